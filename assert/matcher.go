@@ -1,0 +1,53 @@
+package assert
+
+import (
+	"context"
+	"errors"
+)
+
+// A Matcher checks one thing about an [Output]. It may be used by several
+// goroutines at once.
+//
+// A Matcher may have two more methods. "Paid() bool" says that it calls a
+// model, so that it runs only after every free check has passed. "Validate()
+// error" reports a mistake in how it was built, before any agent runs.
+type Matcher interface {
+	// Match reports whether out is as wanted. An error means that it could not
+	// tell: that is neither a pass nor a failure, and [Not] leaves it an error.
+	Match(ctx context.Context, out Output) (Result, error)
+
+	// String says on one line what is wanted, such as `contains "$34"`.
+	String() string
+}
+
+// A Result is a matcher's answer.
+type Result struct {
+	Pass bool
+	// Found says what was there. Give it on a pass too: under [Not], a pass is
+	// the failure that someone has to read.
+	Found string
+	// Diff is an optional comparison, for people. It is shown and never stored.
+	Diff string
+}
+
+// ErrNoDir is returned by a matcher that needs [Output.Dir] when there is none.
+// In an eval file's case, the folder is then made and the matcher asked again.
+var ErrNoDir = errors.New("the output has no folder (Output.Dir)")
+
+// IsPaid reports whether m, or a matcher inside it, calls a model.
+func IsPaid(m Matcher) bool {
+	paid, ok := m.(interface{ Paid() bool })
+	return ok && paid.Paid()
+}
+
+// Validate reports a mistake in how m, or a matcher inside it, was built, such
+// as an empty needle or a bad pattern. Match returns the same error.
+func Validate(m Matcher) error {
+	if m == nil {
+		return errors.New("the matcher is nil")
+	}
+	if checked, ok := m.(interface{ Validate() error }); ok {
+		return checked.Validate()
+	}
+	return nil
+}

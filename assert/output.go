@@ -1,0 +1,87 @@
+package assert
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// Output is what an agent did with a task.
+type Output struct {
+	// Prompt is the user's first message, and Reply the agent's answer to it.
+	Prompt, Reply string
+	// FollowUps are the later turns of the conversation.
+	FollowUps []Turn
+
+	// ToolCalls lists the tools that the agent called, in order.
+	ToolCalls []ToolCall
+	// Skills names the skills that the agent loaded, in order.
+	Skills []string
+	// TextOnly is set by an agent that cannot report tool calls or skills.
+	// Checks on those are then errors, so that a negated one cannot pass unseen.
+	TextOnly bool
+
+	// Dir is the folder that the agent worked in, if there is one.
+	Dir string
+	// Changes lists the files that changed in Dir. It is nil if nobody
+	// measured them, and empty if none changed.
+	Changes []Change
+
+	// Model is the model that answered, as its endpoint reported it.
+	Model    string
+	Usage    Usage
+	Duration time.Duration
+}
+
+// Text returns what text matchers read: every reply, with a blank line between.
+func (o Output) Text() string {
+	if len(o.FollowUps) == 0 {
+		return o.Reply
+	}
+	replies := []string{o.Reply}
+	for _, turn := range o.FollowUps {
+		replies = append(replies, turn.Reply)
+	}
+	return strings.Join(replies, "\n\n")
+}
+
+// A Turn is a message from the user and the agent's answer.
+type Turn struct {
+	Prompt, Reply string
+}
+
+// A ToolCall is one use of a tool.
+type ToolCall struct {
+	Name   string
+	Args   json.RawMessage // valid JSON, or empty
+	Result string          // what the tool returned, where that is known
+	Failed bool
+}
+
+// A Change is a file that differs after the agent's run.
+type Change struct {
+	Path string // from Output.Dir, with forward slashes
+	Kind ChangeKind
+	Diff string // a unified diff, or one line about a file that is not text
+}
+
+// A ChangeKind says what happened to a file.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Created  ChangeKind = "created"
+	Modified ChangeKind = "modified"
+	Removed  ChangeKind = "removed"
+)
+
+// Usage is what model calls consumed. A zero field was not reported.
+type Usage struct {
+	Calls        int
+	InputTokens  int // cached tokens included
+	OutputTokens int
+	Cost         float64 // dollars
+}
+
+// Tokens returns input and output tokens together.
+func (u Usage) Tokens() int { return u.InputTokens + u.OutputTokens }

@@ -1,0 +1,78 @@
+// Package plain keeps text from agents and eval files harmless in a terminal or
+// a CI log, where it could otherwise move the cursor, pose as a test result or
+// issue a workflow command.
+package plain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// CI runners obey these wherever they stand in a line.
+var commands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`, "##teamcity[", `##teamcity\[`)
+
+// Line returns s as one line, with control characters written as Go escapes.
+// Print it after a label of your own, never at the start of a line.
+func Line(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return commands.Replace(b.String())
+}
+
+// Block returns the lines of s, each made safe, behind indent and a bar.
+func Block(s, indent string) string {
+	var lines []string
+	for line := range strings.Lines(s) {
+		line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")
+		lines = append(lines, strings.TrimRight(indent+"| "+Line(line), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Quote returns s as a Go string literal, cut to about limit bytes. A cut says
+// how much was left out.
+func Quote(s string, limit int) string {
+	head := Cut(s, limit)
+	quoted := commands.Replace(strconv.Quote(head))
+	if len(head) < len(s) {
+		quoted += fmt.Sprintf(" (and %d more bytes)", len(s)-len(head))
+	}
+	return quoted
+}
+
+// Cut returns at most limit bytes of s, ending between characters.
+func Cut(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit]
+}
+
+// ShellWord returns s as one word of a POSIX shell command.
+func ShellWord(s string) string {
+	const bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,+@"
+	if s != "" && strings.Trim(s, bare) == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// Count returns "1 case" or "2 cases", for nouns that add an s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

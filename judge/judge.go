@@ -1,0 +1,76 @@
+package judge
+
+import (
+	"context"
+
+	"github.com/evals/evals/assert"
+)
+
+// A Judge decides whether an agent's work meets criteria written in prose. It
+// may be used by several goroutines at once.
+type Judge interface {
+	// Grade returns one verdict for each criterion, in order. An error means
+	// that it could not tell.
+	Grade(ctx context.Context, req Request) (Response, error)
+}
+
+// A Request asks for verdicts on one piece of work.
+type Request struct {
+	Criteria []string
+
+	// Output is the conversation, tool calls and changed files to grade.
+	Output assert.Output
+	// Documents are graded too. An audit has only these.
+	Documents []Document
+	// Reference describes a good answer. It guides the judge and is not graded.
+	Reference string
+
+	// Model and Effort are what the run asks for. A judge built with its own
+	// keeps those.
+	Model, Effort string
+}
+
+// A Document is a named text, usually a file.
+type Document struct {
+	Name, Text string
+}
+
+// A Response holds a judge's verdicts.
+type Response struct {
+	Verdicts []Verdict
+	// Omitted says what was too long to show to the judge.
+	Omitted []string
+	// Model is the model that answered, as its endpoint reported it.
+	Model string
+	Usage assert.Usage
+}
+
+// A Verdict is the decision on one criterion.
+type Verdict struct {
+	Pass     bool
+	Reason   string
+	Evidence string // a short quote from the material, or empty
+	// Votes holds each answer given, where the criterion was asked more than once.
+	Votes []bool
+}
+
+// Score returns the share of votes that were passes.
+func (v Verdict) Score() float64 {
+	votes := v.Votes
+	if len(votes) == 0 {
+		votes = []bool{v.Pass}
+	}
+	passes := 0
+	for _, pass := range votes {
+		if pass {
+			passes++
+		}
+	}
+	return float64(passes) / float64(len(votes))
+}
+
+// Split reports whether the votes disagreed.
+func (v Verdict) Split() bool {
+	score := v.Score()
+	return score > 0 && score < 1
+}
