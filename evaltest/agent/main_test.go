@@ -1,0 +1,9 @@
+package agent_test
+
+import (
+	"testing"
+
+	"github.com/evals/evals/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
