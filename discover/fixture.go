@@ -1,0 +1,75 @@
+package discover
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/repo"
+)
+
+// fixtureFrom finds the file or folder that an eval file calls from: beside
+// the eval file, else from each folder above it up to the repository's root.
+// It never gives a path outside the repository.
+func (s *source) fixtureFrom(from string, line int) (catalogPath string, problem *Problem) {
+	return s.locate("fixture", from, line, s.folders())
+}
+
+// folders lists the eval file's folder and those above it in the repository.
+func (s *source) folders() []string {
+	dir := s.catalog.Abs(path.Dir(s.path))
+	folders := []string{dir}
+	for dir != s.catalog.Root && repo.Contains(s.catalog.Root, dir) {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// locate returns the catalog's path for name in the first of folders that has it.
+func (s *source) locate(noun, name string, line int, folders []string) (string, *Problem) {
+	fail := func(why string) (string, *Problem) {
+		problem := s.errorf(line, "the %s %s %s", noun, plain.Quote(name, 200), why)
+		return "", &problem
+	}
+	slashed := strings.ReplaceAll(strings.TrimSpace(name), `\`, "/")
+	switch {
+	case slashed == "":
+		return fail("has no path")
+	case isAbsolute(slashed):
+		return fail("has an absolute path; put it in the repository and give its path from this file")
+	}
+	outside := false
+	for i, folder := range folders {
+		file := filepath.Join(folder, filepath.FromSlash(slashed))
+		if !repo.Contains(s.catalog.Root, file) {
+			outside = outside || i == 0
+			continue
+		}
+		if _, err := os.Stat(file); err != nil {
+			continue
+		}
+		if s.catalog.holds(file) {
+			return repo.Rel(s.catalog.Dir, file), nil
+		}
+		outside = true
+	}
+	if outside {
+		return fail("is outside the repository; copy it in")
+	}
+	return fail("is not beside this file or in a folder above it; add it, or correct the path")
+}
+
+// isAbsolute reports whether a slashed path is absolute on any system.
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~/") || len(name) > 2 && name[1:3] == ":/"
+}
+
+// holds reports whether file, with its links followed, is in the repository.
+func (c *Catalog) holds(file string) bool {
+	root, rootErr := filepath.EvalSymlinks(c.Root)
+	target, err := filepath.EvalSymlinks(file)
+	return rootErr == nil && err == nil && repo.Contains(root, target)
+}

@@ -1,0 +1,186 @@
+package discover
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/plain"
+)
+
+const (
+	maxDepth = 100
+	// Aliases may add this many values to a file, and this many bytes of text.
+	maxAliasValues = 1_000_000
+	maxAliasBytes  = 64 << 20
+)
+
+var tooDeep = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxDepth)
+
+// parseYAML returns the root of text's one document, with aliases and merge
+// keys resolved. An empty document is a null. The root is nil if the text
+// cannot be read; a repeated key is an error too, but leaves the root usable.
+func parseYAML(s *source, text string) (*yaml.Node, []Problem) {
+	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
+			r := resolver{source: s, anchors: map[*yaml.Node]extent{}}
+			root, _ = r.resolve(root, 0)
+			return root, r.problems
+		case err != nil:
+			return nil, []Problem{yamlProblem(s, err)}
+		case document.Content[0].Tag == "!!null": // a stray "---"
+		case root.Tag != "!!null":
+			return nil, []Problem{s.errorf(document.Line, "a second YAML document starts here; give each one its own file")}
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+var (
+	yamlPosition = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// The library counts lines from 0 in these, its parser's errors, and from 1
+	// in its scanner's.
+	yamlParserError = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
+)
+
+func yamlProblem(s *source, err error) Problem {
+	message, line := err.Error(), 0
+	if match := yamlPosition.FindStringSubmatch(message); match != nil {
+		message = message[len(match[0]):]
+		line, _ = strconv.Atoi(match[1])
+	}
+	if yamlParserError.MatchString(message) {
+		line++
+	}
+	switch {
+	case strings.HasPrefix(message, "exceeded max depth"):
+		return s.errorf(max(line, 1), "%s", tooDeep)
+	case strings.HasPrefix(message, "mapping values are not allowed"):
+		message += `; quote a value that holds ": ", and check the indentation`
+	case strings.HasPrefix(message, "found character that cannot start any token"):
+		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
+	}
+	return s.errorf(max(line, 1), "invalid YAML: %s", plain.Line(message))
+}
+
+// An extent is the size of a value once its aliases are expanded.
+type extent struct{ values, bytes, depth int }
+
+// A resolver replaces each alias by the node that it names. The node is shared
+// and not copied, so the limits are on what a reader would have to visit.
+type resolver struct {
+	source   *source
+	anchors  map[*yaml.Node]extent // those that are complete
+	added    extent
+	problems []Problem
+}
+
+func (r *resolver) fail(line int, message string) (*yaml.Node, extent) {
+	r.problems = append(r.problems, r.source.errorf(line, "%s", message))
+	return nil, extent{}
+}
+
+func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
+	if n.Kind == yaml.AliasNode {
+		return r.alias(n, depth)
+	}
+	size := extent{values: 1, bytes: len(n.Value)}
+	if n.Kind != yaml.ScalarNode {
+		if depth >= maxDepth {
+			return r.fail(n.Line, tooDeep)
+		}
+		size.depth = 1
+	}
+	for i, child := range n.Content {
+		resolved, inner := r.resolve(child, depth+1)
+		if resolved == nil {
+			return nil, extent{}
+		}
+		n.Content[i] = resolved
+		size = extent{size.values + inner.values, size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
+	}
+	if n.Kind == yaml.MappingNode {
+		r.problems = append(r.problems, repeatedKeys(r.source, n)...)
+		r.merge(n)
+	}
+	if n.Anchor != "" {
+		r.anchors[n] = size
+	}
+	return n, size
+}
+
+func (r *resolver) alias(n *yaml.Node, depth int) (*yaml.Node, extent) {
+	size, complete := r.anchors[n.Alias]
+	r.added.values += size.values
+	r.added.bytes += size.bytes
+	switch {
+	case !complete:
+		return r.fail(n.Line, fmt.Sprintf("the alias *%s is inside the value that it names", n.Value))
+	case r.added.values > maxAliasValues || r.added.bytes > maxAliasBytes:
+		return r.fail(n.Line, fmt.Sprintf("aliases expand past the limit of %d values or %d MiB", maxAliasValues, maxAliasBytes>>20))
+	case depth+size.depth > maxDepth:
+		return r.fail(n.Line, tooDeep)
+	}
+	return n.Alias, size
+}
+
+// merge replaces each "<<" key by the pairs that it brings and n lacks.
+func (r *resolver) merge(n *yaml.Node) {
+	if !slices.ContainsFunc(n.Content, func(key *yaml.Node) bool { return key.Tag == "!!merge" }) {
+		return
+	}
+	var own, sources []*yaml.Node
+	have := map[string]bool{}
+	for i := 0; i < len(n.Content); i += 2 {
+		switch key, value := n.Content[i], n.Content[i+1]; {
+		case key.Tag != "!!merge":
+			own, have[key.Value] = append(own, key, value), true
+		case value.Kind == yaml.SequenceNode:
+			sources = append(sources, value.Content...)
+		default:
+			sources = append(sources, value)
+		}
+	}
+	for _, from := range sources {
+		if from.Kind != yaml.MappingNode {
+			r.fail(n.Line, `"<<" takes a map or a list of maps`)
+			continue
+		}
+		for i := 0; i < len(from.Content); i += 2 {
+			if key := from.Content[i]; !have[key.Value] {
+				own, have[key.Value] = append(own, key, from.Content[i+1]), true
+			}
+		}
+	}
+	n.Content = own
+}
+
+// repeatedKeys reports each key that a map has twice, since one value would be
+// lost. Keys that stand for comments may repeat.
+func repeatedKeys(s *source, n *yaml.Node) (problems []Problem) {
+	first := map[string]int{}
+	for i := 0; i < len(n.Content); i += 2 {
+		key := n.Content[i]
+		if key.Kind != yaml.ScalarNode || key.Tag == "!!merge" || key.Value == "//" || key.Value == "_comment" {
+			continue
+		}
+		if line, ok := first[key.Value]; ok {
+			problems = append(problems, s.errorf(key.Line, "the key %s is already on line %d; keep one", plain.Quote(key.Value, 60), line))
+			continue
+		}
+		first[key.Value] = key.Line
+	}
+	return problems
+}
