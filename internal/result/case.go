@@ -1,0 +1,218 @@
+// Package result holds what a run found. Its types, with their JSON names, are
+// the stored report: add to them, but rename and remove nothing.
+package result
+
+import (
+	"time"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/gate"
+)
+
+// An Outcome is how a case, trial or check ended.
+type Outcome string
+
+// The four outcomes.
+const (
+	Pass  Outcome = "pass"
+	Fail  Outcome = "fail"
+	Error Outcome = "error" // could not be evaluated
+	Skip  Outcome = "skip"
+)
+
+// Bad reports whether o fails the run.
+func (o Outcome) Bad() bool { return o == Fail || o == Error }
+
+// A Cause classifies an outcome that the checks alone do not explain.
+type Cause string
+
+// The causes.
+const (
+	NoModel     Cause = "no-model"     // it needs a model call, and has no recording
+	Stale       Cause = "stale"        // its recording is out of date
+	OverBudget  Cause = "budget"       // a limit on spending was reached
+	Invalid     Cause = "invalid"      // its file has an error
+	Interrupted Cause = "interrupted"  // the run was stopped
+	OnRequest   Cause = "on-request"   // its suite is manual or test data
+	NotRunnable Cause = "not-runnable" // its file or the settings rule it out
+	Tolerated   Cause = "tolerated"    // a missed trigger, under a minimum pass rate
+	Known       Cause = "known"        // a failure that the baseline already has
+)
+
+// A Stage is a part of a skill's evaluation. An eval of an agent has none.
+type Stage string
+
+// The stages, in the order in which they run.
+const (
+	Budget   Stage = "budget"
+	Audit    Stage = "audit"
+	Triggers Stage = "triggers"
+	Content  Stage = "content"
+)
+
+// An Ending is an outcome with its explanation.
+type Ending struct {
+	Outcome Outcome `json:"outcome"`
+	Cause   Cause   `json:"cause,omitempty"`
+	// Summary is one line, such as "1 of 2 checks failed".
+	Summary string `json:"summary,omitempty"`
+	// Detail is further text: a stack, a program's stderr, how a request differs.
+	Detail string `json:"detail,omitempty"`
+}
+
+// A Case is the result of one subtest.
+type Case struct {
+	// ID is the subtest's name below the test: group, stage if any, and case.
+	ID     string   `json:"id"`
+	Group  string   `json:"group"` // the eval's or the skill's name
+	Stage  Stage    `json:"stage,omitempty"`
+	Target string   `json:"target,omitempty"` // such as "skill:pdf"
+	Draft  bool     `json:"draft,omitempty"`  // the skill's tier is draft
+	File   string   `json:"file"`             // from the run's folder
+	Line   int      `json:"line"`
+	Tags   []string `json:"tags,omitempty"`
+
+	Ending
+
+	// Subject is the agent or flow that the file names, if it names one.
+	Subject *Subject `json:"subject,omitempty"`
+	// Problems are the errors in its file that kept it from running.
+	Problems []Problem `json:"problems,omitempty"`
+
+	// Trials decide the outcome. Alone holds a regression case's runs with no
+	// other skill, and Without a comparison's runs with no skill at all.
+	Trials  []Trial `json:"trials,omitempty"`
+	Alone   []Trial `json:"alone,omitempty"`
+	Without []Trial `json:"without,omitempty"`
+
+	// Spent and JudgeSpent are what this run paid. A replay pays nothing.
+	Spent      Usage   `json:"spent,omitzero"`
+	JudgeSpent Usage   `json:"judge_spent,omitzero"`
+	Seconds    float64 `json:"seconds"`
+}
+
+// A Subject names an agent or a flow.
+type Subject struct {
+	Agent string `json:"agent,omitempty"`
+	Flow  string `json:"flow,omitempty"`
+}
+
+// A Problem is an error at a place in a file.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// A Trial is one run of an agent and the checks on it.
+type Trial struct {
+	Ending
+
+	Agent string `json:"agent,omitempty"` // "openai", "claude", "host", ...
+	// StandIn is set if the agent only imitates a model. Label its figures so.
+	StandIn    bool   `json:"stand_in,omitempty"`
+	JudgeModel string `json:"judge_model,omitempty"`
+	// Replayed is set if any model call came from a recording.
+	Replayed *Replay `json:"replayed,omitempty"`
+
+	Transcript *Transcript `json:"transcript,omitempty"`
+	Trigger    *Trigger    `json:"trigger,omitempty"`
+	Checks     []Check     `json:"checks,omitempty"`
+	// Notes are remarks that do not bear on the outcome.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A Replay says where recorded answers came from.
+type Replay struct {
+	Model string    `json:"model"`
+	Date  time.Time `json:"date"`
+}
+
+// A Check is the result of one matcher or criterion.
+type Check struct {
+	File    string  `json:"file"`
+	Line    int     `json:"line"`
+	Want    string  `json:"want"`
+	Outcome Outcome `json:"outcome"`
+	// Found is what was there: the judge's reason for a criterion, and the
+	// cause for a check that did not run.
+	Found string `json:"found,omitempty"`
+	// Verdict is set for a criterion that the judge graded.
+	Verdict *Verdict `json:"verdict,omitempty"`
+	// Diff is for the screen alone: its text is not stable.
+	Diff string `json:"-"`
+}
+
+// A Verdict is the judge's part of a [Check].
+type Verdict struct {
+	Evidence string  `json:"evidence,omitempty"`
+	Score    float64 `json:"score"`           // the share of votes for the check
+	Split    bool    `json:"split,omitempty"` // the order of the criteria changed the vote
+}
+
+// Usage is what model calls consumed. It converts to and from assert.Usage.
+type Usage struct {
+	Calls        int     `json:"calls"`
+	InputTokens  int     `json:"input_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Cost         float64 `json:"cost,omitempty"` // dollars
+}
+
+// Plus returns the sum of u and v.
+func (u Usage) Plus(v Usage) Usage { return Usage(gate.Usage(u).Plus(gate.Usage(v))) }
+
+// Tokens returns input and output tokens together.
+func (u Usage) Tokens() int { return assert.Usage(u).Tokens() }
+
+// Unspecified stands for a model that nobody reported.
+const Unspecified = "unspecified"
+
+// Model returns the model that answered the case, as reported.
+func (c *Case) Model() string {
+	for _, trial := range c.Trials {
+		if trial.Transcript != nil && trial.Transcript.Model != "" {
+			return trial.Transcript.Model
+		}
+	}
+	return Unspecified
+}
+
+// Failing reports whether the case failed, also where that was turned into a
+// skip because it is tolerated or known.
+func (c *Case) Failing() bool {
+	return c.Outcome == Fail || c.Cause == Tolerated || c.Cause == Known
+}
+
+// Telling returns the trial to show for the case: the first that did not pass,
+// else the first. It is nil if none ran.
+func (c *Case) Telling() *Trial {
+	for i := range c.Trials {
+		if c.Trials[i].Outcome != Pass && c.Outcome != Pass {
+			return &c.Trials[i]
+		}
+	}
+	if len(c.Trials) == 0 {
+		return nil
+	}
+	return &c.Trials[0]
+}
+
+// Passes counts the trials that passed, and those that passed or failed.
+func Passes(trials []Trial) (passed, decided int) {
+	for i := range trials {
+		switch trials[i].Outcome {
+		case Pass:
+			passed++
+			decided++
+		case Fail:
+			decided++
+		}
+	}
+	return passed, decided
+}
+
+// Flaky reports whether some of the case's trials passed and some failed.
+func (c *Case) Flaky() bool {
+	passed, decided := Passes(c.Trials)
+	return passed > 0 && passed < decided
+}

@@ -1,0 +1,142 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/stats"
+)
+
+const indent = "    "
+
+// Describe returns the case as a person reads it in a terminal: the summary,
+// then indented lines on each check that did not pass. place turns a path in
+// the result into the one to print. It is empty for a plain pass.
+func (c *Case) Describe(place func(file string) string) string {
+	d := describer{place: place}
+	for _, p := range c.Problems {
+		d.linef(1, "%s:%d: %s", place(p.File), p.Line, p.Message)
+	}
+	trial := c.Telling()
+	if c.Outcome != Pass && len(c.Problems) == 0 && (trial == nil || !trial.hasPlace()) {
+		d.linef(1, "%s:%d", place(c.File), c.Line)
+	}
+	if trial != nil {
+		d.trial(c, trial)
+	}
+	if c.Detail != "" {
+		d.block(1, c.Detail)
+	}
+	d.trials(c)
+	if c.Draft {
+		d.linef(1, "the skill is a draft")
+	}
+	if c.Summary == "" && d.Len() == 0 {
+		return ""
+	}
+	return plain.Line(cmp.Or(c.Summary, "passed")) + d.String()
+}
+
+// hasPlace reports whether describing the trial points at a line of a file.
+func (t *Trial) hasPlace() bool {
+	return slices.ContainsFunc(t.Checks, func(c Check) bool { return c.Outcome != Pass })
+}
+
+type describer struct {
+	strings.Builder
+	place func(string) string
+}
+
+func (d *describer) linef(depth int, format string, args ...any) {
+	d.WriteString("\n" + strings.Repeat(indent, depth) + plain.Line(fmt.Sprintf(format, args...)))
+}
+
+func (d *describer) block(depth int, text string) {
+	d.WriteString("\n" + plain.Block(text, strings.Repeat(indent, depth)))
+}
+
+func (d *describer) trial(c *Case, t *Trial) {
+	var previous *Check
+	for i := range t.Checks {
+		check := &t.Checks[i]
+		// Criteria that were all held back for one reason need one line.
+		repeat := previous != nil && check.Outcome == Skip && previous.Outcome == Skip && check.Found == previous.Found
+		if !repeat {
+			d.check(check)
+		}
+		previous = check
+	}
+	if t.Trigger != nil && t.Trigger.Remedy != "" {
+		d.linef(1, "remedy: %s", t.Trigger.Remedy)
+	}
+	for _, note := range t.Notes {
+		d.linef(1, "note: %s", note)
+	}
+	if t.StandIn && c.Outcome != Pass {
+		d.linef(1, "agent: %s, a lexical stand-in and not a model", t.Agent)
+	}
+	if t.Replayed != nil {
+		d.linef(1, "replayed: %s, recorded %s", t.Replayed.Model, t.Replayed.Date.Format(time.DateOnly))
+	}
+}
+
+func (d *describer) check(c *Check) {
+	split := c.Verdict != nil && c.Verdict.Split
+	if c.Outcome == Pass && !split {
+		return
+	}
+	at := fmt.Sprintf("%s:%d", d.place(c.File), c.Line)
+	if c.Outcome == Skip {
+		kind, _, _ := strings.Cut(c.Want, " ")
+		d.linef(1, "%s: %s: not run, because %s", at, strings.TrimSuffix(kind, ":"), c.Found)
+		return
+	}
+	d.linef(1, "%s: %s", at, c.Want)
+	switch c.Outcome {
+	case Error:
+		d.linef(2, "could not evaluate: %s", c.Found)
+	case Fail:
+		d.linef(2, "found: %s", c.Found)
+	}
+	if c.Verdict != nil && c.Verdict.Evidence != "" {
+		d.linef(2, "evidence: %q", c.Verdict.Evidence)
+	}
+	if split {
+		d.linef(2, "the verdict changed with the order of the criteria; asked alone, it was a %s", c.Outcome)
+	}
+	if c.Diff != "" {
+		d.block(2, c.Diff)
+	}
+}
+
+func (d *describer) trials(c *Case) {
+	if passed, n := Passes(c.Trials); n > 1 {
+		d.linef(1, "trials: %s", DescribeTrials(passed, n))
+	}
+	if passed, n := Passes(c.Without); n > 0 {
+		d.linef(1, "without the skill: %d of %d passed", passed, n)
+	} else if len(c.Without) > 0 {
+		d.linef(1, "without the skill: not run: %s", c.Without[0].Summary)
+	}
+	for _, check := range c.PassesEitherWay() {
+		d.linef(1, "%s:%d: passes without the skill too, so it tests nothing: %s", d.place(check.File), check.Line, check.Want)
+	}
+}
+
+// DescribeTrials gives the estimates for a case that passed in passed of n trials.
+func DescribeTrials(passed, n int) string {
+	rate := stats.Wilson(n, passed)
+	text := fmt.Sprintf("%d of %d passed (95%% interval %.0f%% to %.0f%%)", passed, n, 100*rate.Low, 100*rate.High)
+	// At k = n both estimates are 0 or 1, so a smaller k is shown as well.
+	for _, k := range slices.Compact([]int{max(2, (n+1)/2), n}) {
+		text += fmt.Sprintf(", pass@%d %.2f, pass^%d %.2f", k, stats.PassAtK(n, passed, k), k, stats.PassHatK(n, passed, k))
+	}
+	if passed > 0 && passed < n {
+		text += "; flaky"
+	}
+	return text
+}
