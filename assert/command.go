@@ -1,0 +1,88 @@
+package assert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/evals/evals/internal/proc"
+)
+
+const (
+	replyVariable = "EVALS_REPLY_FILE"
+
+	// started is the shell's first output. Without it, the exit status is that
+	// of a sandbox or a syntax error, and says nothing about the reply.
+	started = "evals-check-started"
+
+	// A sandbox with a temporary folder of its own hides the reply's file, so
+	// the shell writes it again in there.
+	restoreReply = `[ -r "$EVALS_REPLY_FILE" ] || { mkdir -p "${EVALS_REPLY_FILE%/*}" && cat >"$EVALS_REPLY_FILE" && exec <"$EVALS_REPLY_FILE"; } || exit; `
+
+	// The statuses by which a shell reports that a command gave no answer.
+	notExecutable, notFound = 126, 127
+	firstSignal, lastSignal = 129, 192
+)
+
+// CommandSucceeds wants a shell script to exit with status 0 in [Output.Dir].
+// Files spell it run.
+//
+// The script gets the reply on standard input, and in the file that
+// $EVALS_REPLY_FILE names. It gets no API keys. A script that cannot start, is
+// not found or is killed is an error, not a failure.
+func CommandSucceeds(script string) Matcher {
+	return &check{wanted: `run "` + verbatim(script) + `"`, invalid: needed("command", script), match: func(ctx context.Context, out Output) (Result, error) {
+		if out.Dir == "" {
+			return Result{}, ErrNoDir
+		}
+		ran, err := runScript(ctx, out, script)
+		if err != nil {
+			return Result{}, fmt.Errorf("the command did not finish: %w", err)
+		}
+		return verdict(ran)
+	}}
+}
+
+func runScript(ctx context.Context, out Output, script string) (proc.Result, error) {
+	scratch, err := os.MkdirTemp("", "evals-reply-")
+	if err != nil {
+		return proc.Result{}, err
+	}
+	defer os.RemoveAll(scratch)
+	reply, file := out.Text(), filepath.Join(scratch, "reply.txt")
+	if err := os.WriteFile(file, []byte(reply), 0o600); err != nil {
+		return proc.Result{}, err
+	}
+	// The braces make the shell parse the whole script before it says started.
+	command := proc.Shell(ctx, out.Dir, restoreReply+"echo "+started+"; { "+script+"\n}")
+	command.Stdin = reply
+	command.Env = append(command.Env, replyVariable+"="+file)
+	return proc.Run(ctx, command)
+}
+
+func verdict(ran proc.Result) (Result, error) {
+	_, stdout, ok := strings.Cut(ran.Stdout, started+"\n")
+	if !ok {
+		cause, _, _ := strings.Cut(strings.TrimSpace(ran.Stderr), "\n")
+		return Result{}, errors.New("the command did not start: " + quote(cause))
+	}
+	found := fmt.Sprintf("exit status %d", ran.ExitCode)
+	if output := strings.TrimSpace(stdout + ran.Stderr); output != "" {
+		found += ": " + quoteAround(output, len(output)-shownBytes+leadBytes) // its end
+	}
+	switch code := ran.ExitCode; {
+	case code < 0:
+		return Result{}, errors.New("the command was killed")
+	case code >= firstSignal && code <= lastSignal:
+		return Result{}, errors.New("the command was killed: " + found)
+	case code == notExecutable:
+		return Result{}, errors.New("the command is not executable: " + found)
+	// Early in a pipeline, a missing command leaves only its message.
+	case code == notFound, code != 0 && strings.Contains(ran.Stderr, ": command not found"):
+		return Result{}, errors.New("the command was not found: " + found)
+	}
+	return Result{Pass: ran.ExitCode == 0, Found: found}, nil
+}

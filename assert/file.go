@@ -1,0 +1,127 @@
+package assert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/textfile"
+)
+
+const noSuchFile = "no such file"
+
+// FileExists wants a file that is not empty, or a folder. Files spell it file.
+func FileExists(pathOrGlob string) Matcher {
+	return inDir("file", pathOrGlob, func(_ context.Context, _ Output, root *os.Root, g glob) (Result, error) {
+		entries, err := g.entries(root)
+		if err != nil {
+			return Result{}, err
+		}
+		for _, e := range entries {
+			switch {
+			case e.IsDir():
+				return Result{Pass: true, Found: verbatim(e.path) + " is a folder"}, nil
+			case e.Mode().IsRegular() && e.Size() > 0:
+				return Result{Pass: true, Found: verbatim(e.path) + " has " + plain.Count(int(e.Size()), "byte")}, nil
+			}
+		}
+		if len(entries) > 0 {
+			return Result{Found: counted("empty file", paths(entries))}, nil
+		}
+		return nothingAt(root), nil
+	})
+}
+
+// FileContains wants m to pass with the text of some matching file as the
+// reply. It fails where there is no such file, whatever m is.
+func FileContains(pathOrGlob string, m Matcher) Matcher {
+	c := inDir("file-contains", pathOrGlob, func(ctx context.Context, out Output, root *os.Root, g glob) (Result, error) {
+		files, err := g.files(root)
+		if err != nil {
+			return Result{}, err
+		}
+		if len(files) == 0 {
+			return nothingAt(root), nil
+		}
+		var first Result
+		for i, file := range files {
+			result, err := matchFile(ctx, out, root, file, m)
+			if err != nil || result.Pass {
+				return result, err
+			}
+			if i == 0 {
+				first = result
+			}
+		}
+		if len(files) > 1 {
+			first.Found += "; also tried " + list(paths(files[1:]))
+		}
+		return first, nil
+	})
+	c.wanted += " " + describe(m)
+	c.invalid, c.paid = cmp.Or(c.invalid, Validate(m)), IsPaid(m)
+	return c
+}
+
+func matchFile(ctx context.Context, out Output, root *os.Root, file entry, m Matcher) (Result, error) {
+	if file.Size() > textfile.MaxSize {
+		return Result{}, unreadable(file.path, textfile.ErrTooLarge)
+	}
+	data, err := root.ReadFile(file.path)
+	if err != nil {
+		return Result{}, unreadable(file.path, err)
+	}
+	result, err := m.Match(ctx, asReply(out, textfile.Decode(data)))
+	if err != nil {
+		return Result{}, fmt.Errorf("%s: %w", verbatim(file.path), err)
+	}
+	result.Found = verbatim(file.path) + ": " + result.Found
+	return result, nil
+}
+
+// FileCount wants least to most matching files, empty ones included. A folder
+// stands for every file below it. A negative most sets no upper limit.
+func FileCount(pathOrGlob string, least, most int) Matcher {
+	want := span{least, most}
+	c := inDir("file-count", pathOrGlob, func(_ context.Context, _ Output, root *os.Root, g glob) (Result, error) {
+		files, err := g.files(root)
+		if err != nil {
+			return Result{}, err
+		}
+		return Result{Pass: want.holds(len(files)), Found: counted("file", paths(files))}, nil
+	})
+	c.wanted += " " + want.String()
+	c.invalid = cmp.Or(c.invalid, want.validate())
+	return c
+}
+
+// inDir makes a matcher that can reach Output.Dir and nothing else.
+func inDir(name, pathOrGlob string, match func(context.Context, Output, *os.Root, glob) (Result, error)) *check {
+	g, invalid := parseGlob(pathOrGlob)
+	return &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, match: func(ctx context.Context, out Output) (Result, error) {
+		if out.Dir == "" {
+			return Result{}, ErrNoDir
+		}
+		root, err := os.OpenRoot(out.Dir)
+		if err != nil {
+			return Result{}, err
+		}
+		defer root.Close()
+		return match(ctx, out, root, g)
+	}}
+}
+
+// nothingAt is the failure for a missing file. It says what is there instead,
+// since the folder is gone by the time anyone reads it.
+func nothingAt(root *os.Root) Result {
+	top, err := search(root, "*")
+	if err != nil {
+		return Result{Found: noSuchFile}
+	}
+	if len(top) == 0 {
+		return Result{Found: noSuchFile + "; the folder is empty"}
+	}
+	return Result{Found: noSuchFile + "; the folder holds " + list(paths(top))}
+}

@@ -1,0 +1,76 @@
+package assert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/evals/evals/internal/plain"
+)
+
+// Func makes a Matcher of a function. The description says what is wanted.
+func Func(description string, match func(ctx context.Context, out Output) (Result, error)) Matcher {
+	m := &check{wanted: plain.Line(description), match: match}
+	switch {
+	case match == nil:
+		m.invalid = errors.New("the function is nil")
+	case strings.TrimSpace(description) == "":
+		m.invalid = errors.New("the description is empty")
+	}
+	return m
+}
+
+// A check is a Matcher made of its parts.
+type check struct {
+	wanted  string
+	invalid error
+	paid    bool
+	match   func(context.Context, Output) (Result, error)
+}
+
+func (c *check) String() string  { return c.wanted }
+func (c *check) Validate() error { return c.invalid }
+func (c *check) Paid() bool      { return c.paid }
+
+func (c *check) Match(ctx context.Context, out Output) (Result, error) {
+	if c.invalid != nil {
+		return Result{}, c.invalid
+	}
+	return c.match(ctx, out)
+}
+
+// A span is a range of counts, ends included. A negative most is no limit.
+type span struct{ least, most int }
+
+func (s span) holds(n int) bool { return n >= s.least && (s.most < 0 || n <= s.most) }
+
+func (s span) String() string {
+	switch {
+	case s.most < 0:
+		return fmt.Sprintf("%d..", s.least)
+	case s.least == s.most:
+		return fmt.Sprint(s.least)
+	}
+	return fmt.Sprintf("%d..%d", s.least, s.most)
+}
+
+func (s span) validate() error {
+	switch {
+	case s.least < 0:
+		return fmt.Errorf("the minimum, %d, is negative", s.least)
+	case s.most >= 0 && s.least > s.most:
+		return fmt.Errorf("the minimum, %d, is above the maximum, %d", s.least, s.most)
+	case s.least == 0 && s.most < 0:
+		return errors.New("every count is in this range; give a minimum or a maximum")
+	}
+	return nil
+}
+
+// needed is the mistake of leaving value blank, if it is.
+func needed(what, value string) error {
+	if strings.TrimSpace(value) == "" {
+		return fmt.Errorf("the %s is empty", what)
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package assert
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/tidwall/gjson"
+)
+
+// ValidJSON wants the reply to be one JSON value and nothing else. Like every
+// JSON matcher, it fails on prose or a code fence around the value.
+func ValidJSON() Matcher {
+	return &check{wanted: "valid-json", match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
+		return Result{Pass: true, Found: compact(text)}, nil
+	})}
+}
+
+// JSONEquals wants the reply to be the same JSON value as want. Spacing and the
+// order of keys do not count, and numbers are compared by their exact value.
+func JSONEquals(want string) Matcher { return compareJSON("json-equals", want, false) }
+
+// JSONSubset is like [JSONEquals], but the reply's objects may have more keys,
+// at any depth. Arrays must have the same length and order.
+func JSONSubset(want string) Matcher { return compareJSON("json-subset", want, true) }
+
+func compareJSON(name, wantText string, subset bool) Matcher {
+	want, invalid := decodeArgument("expected value", wantText)
+	return &check{wanted: name + " " + compact(wantText), invalid: invalid, match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
+		got, err := decode(text)
+		if err != nil {
+			return Result{}, err
+		}
+		if subset {
+			got = project(got, want)
+		}
+		if found := difference("$", want, got); found != "" {
+			return Result{Found: found, Diff: cmp.Diff(want, got, cmp.Comparer(sameNumber))}, nil
+		}
+		return Result{Pass: true, Found: compact(text)}, nil
+	})}
+}
+
+// onJSON calls match with the last reply, or fails if that is not JSON.
+func onJSON(match func(ctx context.Context, out Output, text string) (Result, error)) func(context.Context, Output) (Result, error) {
+	return func(ctx context.Context, out Output) (Result, error) {
+		text := out.Reply
+		if n := len(out.FollowUps); n > 0 {
+			text = out.FollowUps[n-1].Reply
+		}
+		if err := syntaxError(text); err != nil {
+			cause := verbatim(err.Error())
+			if strings.HasPrefix(strings.TrimSpace(text), "```") {
+				cause = "it is in a code fence"
+			}
+			return Result{Found: fmt.Sprintf("not JSON (%s): %s", cause, quote(text))}, nil
+		}
+		return match(ctx, out, text)
+	}
+}
+
+func syntaxError(text string) error {
+	return json.Unmarshal([]byte(text), new(json.RawMessage))
+}
+
+// decode keeps numbers as they were written.
+func decode(text string) (any, error) {
+	return jsonschema.UnmarshalJSON(strings.NewReader(text))
+}
+
+func decodeArgument(what, text string) (any, error) {
+	if err := needed(what, text); err != nil {
+		return nil, err
+	}
+	if err := syntaxError(text); err != nil {
+		return nil, errors.New("the " + what + " is not JSON: " + verbatim(err.Error()))
+	}
+	return decode(text)
+}
+
+func compact(text string) string {
+	if json.Valid([]byte(text)) {
+		text = gjson.Get(text, "@ugly").Raw
+	}
+	return verbatim(text)
+}
+
+func encode(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON
+	return verbatim(strings.TrimSpace(b.String()))
+}
+
+// project removes from got the keys that want does not mention.
+func project(got, want any) any {
+	switch want := want.(type) {
+	case map[string]any:
+		object, _ := got.(map[string]any)
+		for key, value := range object {
+			if wanted, ok := want[key]; ok {
+				object[key] = project(value, wanted)
+			} else {
+				delete(object, key)
+			}
+		}
+	case []any:
+		array, _ := got.([]any)
+		for i := range min(len(array), len(want)) {
+			array[i] = project(array[i], want[i])
+		}
+	}
+	return got
+}
+
+// difference describes the first place where got is not want, or returns "".
+func difference(path string, want, got any) string {
+	switch want := want.(type) {
+	case map[string]any:
+		if object, ok := got.(map[string]any); ok {
+			return objectDifference(path, want, object)
+		}
+	case []any:
+		if array, ok := got.([]any); ok {
+			return arrayDifference(path, want, array)
+		}
+	case json.Number:
+		if number, ok := got.(json.Number); ok && sameNumber(want, number) {
+			return ""
+		}
+	default:
+		if want == got {
+			return ""
+		}
+	}
+	return fmt.Sprintf("%s is %s, not %s", verbatim(path), encode(got), encode(want))
+}
+
+func objectDifference(path string, want, got map[string]any) string {
+	for _, key := range slices.Sorted(maps.Keys(want)) {
+		value, ok := got[key]
+		if !ok {
+			return verbatim(path+"."+key) + " is missing"
+		}
+		if found := difference(path+"."+key, want[key], value); found != "" {
+			return found
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(got)) {
+		if _, ok := want[key]; !ok {
+			return verbatim(path+"."+key) + " is not expected"
+		}
+	}
+	return ""
+}
+
+func arrayDifference(path string, want, got []any) string {
+	if len(got) != len(want) {
+		return fmt.Sprintf("%s has length %d, not %d: %s", verbatim(path), len(got), len(want), encode(got))
+	}
+	for i := range want {
+		if found := difference(fmt.Sprintf("%s[%d]", path, i), want[i], got[i]); found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+func sameNumber(a, b json.Number) bool { return a == b || canonical(a) == canonical(b) }
+
+// canonical writes n as significant digits and an exponent. A big.Rat would
+// work out every digit of 1e999999.
+func canonical(n json.Number) string {
+	mantissa, power, _ := strings.Cut(strings.ToLower(string(n)), "e")
+	mantissa, negative := strings.CutPrefix(mantissa, "-")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	digits := strings.TrimRight(whole+fraction, "0")
+	exponent := big.NewInt(int64(len(whole) - len(digits)))
+	if written, ok := new(big.Int).SetString(power, 10); ok {
+		exponent.Add(exponent, written)
+	}
+	if digits = strings.TrimLeft(digits, "0"); digits == "" {
+		return "0"
+	}
+	if negative {
+		digits = "-" + digits
+	}
+	return digits + "e" + exponent.String()
+}

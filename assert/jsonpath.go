@@ -1,0 +1,90 @@
+package assert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// JSONPath wants the reply to be JSON with a value at path, and the matchers to
+// pass with that value as the reply: a string's own text, or else JSON.
+//
+// The path is written as $.items[0].name, with ['key'] for an awkward key and
+// [*] for every element, or in gjson's syntax, such as items.0.name or items.#.
+func JSONPath(path string, matchers ...Matcher) Matcher {
+	query, invalid := gjsonPath(path)
+	c := &check{wanted: "json-path " + verbatim(path), invalid: invalid}
+	var inner Matcher
+	if len(matchers) > 0 {
+		if inner = matchers[0]; len(matchers) > 1 {
+			inner = All(matchers...)
+		}
+		c.wanted += " " + describe(inner)
+		c.invalid, c.paid = cmp.Or(invalid, Validate(inner)), IsPaid(inner)
+	}
+	// gjson answers a search that finds nothing with an empty array.
+	searches := strings.Contains(query, "#.") || strings.HasSuffix(query, ")#")
+	c.match = onJSON(func(ctx context.Context, out Output, text string) (Result, error) {
+		value := gjson.Get(text, query)
+		switch {
+		case !value.Exists(), searches && strings.Trim(value.Raw, "[],") == "":
+			return Result{Found: "nothing at that path in " + compact(text)}, nil
+		case inner == nil:
+			return Result{Pass: true, Found: compact(value.Raw)}, nil
+		case value.Type == gjson.String:
+			return inner.Match(ctx, asReply(out, value.Str))
+		}
+		return inner.Match(ctx, asReply(out, value.Raw))
+	})
+	return c
+}
+
+var (
+	pathStep = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d+|\*)\]|\['([^']+)'\]|\["([^"]+)"\])`)
+	})
+	// A key followed by a bracket, which gjson would take as part of the key.
+	subscript = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^(\\{]*[^.|(\\{]\[|^\[(\d+|\*)\]`) })
+)
+
+// gjsonPath translates a path that is written with $ or subscripts.
+func gjsonPath(path string) (string, error) {
+	if err := needed("path", path); err != nil {
+		return "", err
+	}
+	var rest string
+	switch {
+	case path == "$":
+		return "@this", nil
+	case strings.HasPrefix(path, "$."), strings.HasPrefix(path, "$["):
+		rest = path[1:]
+	case !subscript().MatchString(path):
+		return path, nil
+	case path[0] == '[':
+		rest = path
+	default:
+		rest = "." + path
+	}
+	var steps []string
+	for rest != "" {
+		parts := pathStep().FindStringSubmatch(rest)
+		if parts == nil || parts[1] == "*" {
+			return "", fmt.Errorf("the path cannot be read from %s on; its steps are .key, ['key'], [0] and [*]", quote(rest))
+		}
+		if parts[2] == "*" || parts[1] == "#" {
+			steps = append(steps, "#")
+		} else {
+			steps = append(steps, gjson.Escape(strings.Join(parts[1:], "")))
+		}
+		rest = rest[len(parts[0]):]
+	}
+	if strings.HasSuffix(path, "[*]") { // a final # would count the elements
+		steps = append(steps, "@this")
+	}
+	return strings.Join(steps, "."), nil
+}

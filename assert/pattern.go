@@ -1,0 +1,105 @@
+package assert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+// backtrackLimit is how long a pattern that RE2 refuses may take on one text.
+const backtrackLimit = time.Second
+
+// Matches wants a regular expression to match somewhere in the reply. Letter
+// case counts unless the pattern says (?i), which the files' matches adds and
+// their matches-cased does not.
+//
+// The syntax is RE2's, plus lookaround and backreferences. A pattern that uses
+// those has a second to finish, and is an error after that.
+func Matches(pattern string) Matcher {
+	p := &patternMatcher{source: pattern}
+	if strings.TrimPrefix(pattern, ignoreCase) == "" {
+		p.invalid = errors.New("the pattern is empty")
+	} else {
+		p.expression, p.invalid = compile(pattern)
+	}
+	return p
+}
+
+const ignoreCase = "(?i)"
+
+type patternMatcher struct {
+	source     string
+	expression expression
+	invalid    error
+}
+
+func (p *patternMatcher) Validate() error { return p.invalid }
+
+func (p *patternMatcher) String() string {
+	if rest, ok := strings.CutPrefix(p.source, ignoreCase); ok {
+		return `matches "` + verbatim(rest) + `"`
+	}
+	return `matches-cased "` + verbatim(p.source) + `"`
+}
+
+func (p *patternMatcher) Match(_ context.Context, out Output) (Result, error) {
+	if p.invalid != nil {
+		return Result{}, p.invalid
+	}
+	text := out.Text()
+	hit, err := p.expression.index(text)
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Pass: hit >= 0, Found: quoteAround(text, hit)}, nil
+}
+
+// An expression is a compiled pattern, in one engine or the other.
+type expression struct {
+	linear       *regexp.Regexp
+	backtracking *regexp2.Regexp
+}
+
+func compile(pattern string) (expression, error) {
+	linear, err := regexp.Compile(pattern)
+	if err == nil {
+		return expression{linear: linear}, nil
+	}
+	backtracking, other := regexp2.Compile(pattern, regexp2.RE2)
+	if other == nil {
+		backtracking.MatchTimeout = backtrackLimit
+		return expression{backtracking: backtracking}, nil
+	}
+	// RE2 words its errors better, but would blame a lookaround that is fine.
+	cause := strings.TrimPrefix(other.Error(), "error parsing regexp: ")
+	cause, _, _ = strings.Cut(cause, " in `")
+	var bad *syntax.Error
+	if errors.As(err, &bad) && bad.Code != syntax.ErrInvalidPerlOp && bad.Code != syntax.ErrInvalidNamedCapture && bad.Code != syntax.ErrInvalidEscape {
+		cause = bad.Code.String()
+	}
+	return expression{}, fmt.Errorf("the pattern is not a regular expression: %s", verbatim(cause))
+}
+
+// index returns the offset of the first match in text, or -1.
+func (e expression) index(text string) (int, error) {
+	if e.linear != nil {
+		if at := e.linear.FindStringIndex(text); at != nil {
+			return at[0], nil
+		}
+		return -1, nil
+	}
+	at, err := e.backtracking.FindAllStringIndex(text, 1)
+	switch {
+	case err != nil: // its message repeats the whole text
+		return -1, fmt.Errorf("the pattern backtracks too much (the limit is %v); remove nested repeats, or the lookaround and backreferences", backtrackLimit)
+	case len(at) == 0:
+		return -1, nil
+	}
+	return at[0][0], nil
+}

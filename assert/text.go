@@ -1,0 +1,129 @@
+package assert
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/evals/evals/internal/plain"
+)
+
+var errEmptyNeedle = errors.New("the text to look for is empty")
+
+// Contains wants s in the reply, byte for byte. Files spell it contains-cased.
+func Contains(s string) Matcher { return containsCased(s) }
+
+// ContainsFold wants s in the reply, whatever its letter case and however its
+// accents are encoded. Files spell it contains.
+func ContainsFold(s string) Matcher { return containsFolded(s) }
+
+// These two are bare strings because a suite may hold a great many.
+type (
+	containsCased  string
+	containsFolded string
+)
+
+func (c containsCased) String() string  { return "contains-cased " + quote(string(c)) }
+func (c containsFolded) String() string { return "contains " + quote(string(c)) }
+
+func (c containsFolded) Validate() error { return containsCased(c).Validate() }
+
+func (c containsCased) Validate() error {
+	if c == "" {
+		return errEmptyNeedle
+	}
+	return nil
+}
+
+func (c containsCased) Match(_ context.Context, out Output) (Result, error) {
+	if err := c.Validate(); err != nil {
+		return Result{}, err
+	}
+	text := out.Text()
+	hit := strings.Index(text, string(c))
+	return Result{Pass: hit >= 0, Found: quoteAround(text, hit)}, nil
+}
+
+func (c containsFolded) Match(_ context.Context, out Output) (Result, error) {
+	if err := c.Validate(); err != nil {
+		return Result{}, err
+	}
+	text := out.Text()
+	hit := strings.Index(fold(text), fold(string(c)))
+	return Result{Pass: hit >= 0, Found: quoteAround(text, unfoldOffset(text, hit))}, nil
+}
+
+// fold gives the form in which caseless matches are equal. It composes accents,
+// so that "cafe" is not found in "café".
+func fold(s string) string {
+	if isASCII(s) {
+		return strings.ToLower(s)
+	}
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(s)))
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// unfoldOffset turns an offset in fold(text) into one at, or just before, the
+// same place in text.
+func unfoldOffset(text string, folded int) int {
+	if len(text) <= shownBytes || isASCII(text) {
+		return folded
+	}
+	const step = 32
+	offset := 0
+	for offset+step < len(text) {
+		end := len(text)
+		if next := norm.NFC.FirstBoundaryInString(text[offset+step:]); next >= 0 {
+			end = offset + step + next
+		}
+		if folded -= len(fold(text[offset:end])); folded < 0 {
+			break
+		}
+		offset = end
+	}
+	return offset
+}
+
+// Equals wants the reply to be s, white space at either end aside.
+func Equals(s string) Matcher {
+	want := strings.TrimSpace(s)
+	return &check{wanted: "equals " + quote(want), match: func(_ context.Context, out Output) (Result, error) {
+		got := strings.TrimSpace(out.Text())
+		if got == want {
+			return Result{Pass: true, Found: quote(got)}, nil
+		}
+		same := 0
+		for same < min(len(got), len(want)) && got[same] == want[same] {
+			same++
+		}
+		result := Result{Found: quoteAround(got, same)}
+		if strings.Contains(want, "\n") {
+			result.Diff = cmp.Diff(want, got)
+		}
+		return result, nil
+	}}
+}
+
+// Length wants a reply of least to most characters (Unicode code points), white
+// space at either end aside. A negative most sets no upper limit.
+func Length(least, most int) Matcher {
+	want := span{least, most}
+	return &check{wanted: "length " + want.String(), invalid: want.validate(), match: func(_ context.Context, out Output) (Result, error) {
+		text := strings.TrimSpace(out.Text())
+		n := utf8.RuneCountInString(text)
+		return Result{Pass: want.holds(n), Found: plain.Count(n, "character") + ": " + quote(text)}, nil
+	}}
+}

@@ -1,0 +1,148 @@
+package assert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+)
+
+var errTextOnly = errors.New("the agent reports only text, not its tool calls or skills")
+
+var atLeastOnce = span{1, -1}
+
+// A ToolMatcher is the [Matcher] that [ToolCalled] returns. Its methods return
+// narrower copies.
+type ToolMatcher struct {
+	name     string
+	times    span
+	argsText string
+	args     any
+	badArgs  error
+}
+
+// ToolCalled wants at least one call of the named tool, failed calls included.
+func ToolCalled(name string) ToolMatcher { return ToolMatcher{name: name, times: atLeastOnce} }
+
+// Times wants least to most calls. A negative most sets no upper limit.
+func (m ToolMatcher) Times(least, most int) ToolMatcher {
+	m.times = span{least, most}
+	return m
+}
+
+// With counts only the calls whose arguments hold this JSON, as in [JSONSubset].
+func (m ToolMatcher) With(argsJSONSubset string) ToolMatcher {
+	m.argsText = argsJSONSubset
+	m.args, m.badArgs = decodeArgument("value for the arguments", argsJSONSubset)
+	return m
+}
+
+// Validate reports a mistake in how m was built.
+func (m ToolMatcher) Validate() error {
+	return cmp.Or(needed("tool's name", m.name), m.times.validate(), m.badArgs)
+}
+
+// String says what is wanted.
+func (m ToolMatcher) String() string {
+	wanted := "tool-called " + quote(m.name)
+	if m.times != atLeastOnce {
+		wanted += " times " + m.times.String()
+	}
+	if m.argsText != "" {
+		wanted += " with " + compact(m.argsText)
+	}
+	return wanted
+}
+
+// Match counts the calls in out.
+func (m ToolMatcher) Match(_ context.Context, out Output) (Result, error) {
+	if err := m.Validate(); err != nil {
+		return Result{}, err
+	}
+	if out.TextOnly {
+		return Result{}, errTextOnly
+	}
+	var hits, others []string
+	for _, call := range out.ToolCalls {
+		if call.Name != m.name {
+			continue
+		}
+		hit, err := m.accepts(call)
+		if err != nil {
+			return Result{}, err
+		}
+		if shown := call.Name + "(" + compact(string(call.Args)) + ")"; hit {
+			hits = append(hits, shown)
+		} else {
+			others = append(others, shown)
+		}
+	}
+	result := Result{Pass: m.times.holds(len(hits))}
+	switch {
+	case len(hits) > 0:
+		result.Found = counted("such call", hits)
+	case len(others) > 0:
+		result.Found = "only other arguments: " + list(others)
+	default:
+		result.Found = counted("tool call", toolNames(out))
+	}
+	return result, nil
+}
+
+func (m ToolMatcher) accepts(call ToolCall) (bool, error) {
+	if m.argsText == "" {
+		return true, nil
+	}
+	args, err := decodeArgument("record of a call's arguments", cmp.Or(string(call.Args), "{}"))
+	if err != nil {
+		return false, err
+	}
+	return difference("$", m.args, project(args, m.args)) == "", nil
+}
+
+// ToolOrder wants calls of the named tools in this order. Other calls may come
+// before, between and after them.
+func ToolOrder(names ...string) Matcher {
+	names = slices.Clone(names)
+	var invalid error
+	if len(names) == 0 {
+		invalid = errors.New("the list of tools is empty")
+	}
+	for _, name := range names {
+		invalid = cmp.Or(invalid, needed("tool's name", name))
+	}
+	return onActions("tool-order "+list(names), invalid, func(out Output) Result {
+		called, pending := toolNames(out), names
+		for _, name := range called {
+			if len(pending) > 0 && name == pending[0] {
+				pending = pending[1:]
+			}
+		}
+		return Result{Pass: len(pending) == 0, Found: counted("tool call", called)}
+	})
+}
+
+// SkillLoaded wants the agent to have loaded the named skill.
+func SkillLoaded(name string) Matcher {
+	return onActions("skill-loaded "+quote(name), needed("skill's name", name), func(out Output) Result {
+		return Result{Pass: slices.Contains(out.Skills, name), Found: counted("loaded skill", out.Skills)}
+	})
+}
+
+// onActions makes a matcher that needs the agent's tool calls or skills.
+func onActions(wanted string, invalid error, match func(Output) Result) Matcher {
+	return &check{wanted: wanted, invalid: invalid, match: func(_ context.Context, out Output) (Result, error) {
+		if out.TextOnly {
+			return Result{}, errTextOnly
+		}
+		return match(out), nil
+	}}
+}
+
+func toolNames(out Output) []string {
+	names := make([]string, len(out.ToolCalls))
+	for i, call := range out.ToolCalls {
+		names[i] = call.Name
+	}
+	return names
+}
