@@ -1,0 +1,97 @@
+// Package stored encodes the JSON files that hold results: each has a version,
+// and none holds a key.
+package stored
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/evals/evals/internal/atomicfile"
+	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/textfile"
+)
+
+// ErrNewer matches the error for a file from a later version of the format.
+var ErrNewer = errors.New("update evals to read it")
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// Line returns v as one line of JSON, with keys masked.
+func Line(v any) ([]byte, error) { return masked(v, "") }
+
+// Write replaces the file at path with v as indented JSON, with keys masked.
+func Write(path string, v any) error {
+	data, err := masked(v, "  ")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return atomicfile.Write(path, data)
+}
+
+// masked looks at one string at a time, because escapes can disguise a key and
+// a key made of digits can match a number.
+func masked(v any, indent string) ([]byte, error) {
+	data, err := encode(v, indent)
+	if err != nil {
+		return nil, err
+	}
+	secret.AddEnv()
+	return jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
+		var text string
+		_ = json.Unmarshal(literal, &text) // the encoder has just checked it
+		if hidden := secret.Mask(text); hidden != text {
+			literal, _ = encode(hidden, "")
+		}
+		return bytes.TrimSpace(literal)
+	}), nil
+}
+
+func encode(v any, indent string) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(v)
+	return b.Bytes(), err
+}
+
+// Decode fills v from data, whose "version" must be from 1 to newest. Errors
+// begin with path, and name the sort of file as kind, such as "baseline".
+func Decode(path string, data []byte, kind string, newest int, v any) error {
+	data = []byte(textfile.Decode(data))
+	var head struct{ Version int }
+	err := json.Unmarshal(data, &head)
+	switch {
+	case err != nil:
+	case head.Version > newest:
+		return fmt.Errorf("%s: the %s is of version %d, and this program reads up to %d: %w", path, kind, head.Version, newest, ErrNewer)
+	case head.Version < 1:
+		return fmt.Errorf(`%s: not a %s: it has no "version"`, path, kind)
+	default:
+		err = json.Unmarshal(data, v)
+	}
+	if err == nil {
+		return nil
+	}
+	offset, cause := locate(err)
+	line := 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
+	return fmt.Errorf("%s:%d: the %s is damaged: %s", path, line, kind, cause)
+}
+
+// locate says where decoding failed, and why in terms of the file.
+func locate(err error) (offset int64, cause string) {
+	var syntax *json.SyntaxError
+	var mistyped *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &syntax):
+		return max(0, syntax.Offset-1), syntax.Error()
+	case errors.As(err, &mistyped) && mistyped.Field == "":
+		return 0, "it is not a JSON object"
+	case errors.As(err, &mistyped):
+		return mistyped.Offset, fmt.Sprintf("unexpected %s in %q", mistyped.Value, mistyped.Field)
+	}
+	return 0, err.Error()
+}
