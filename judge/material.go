@@ -1,0 +1,175 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/secret"
+)
+
+const (
+	// maxMaterial is how many bytes of work the judge is shown, headings aside.
+	maxMaterial = 200_000
+	// minSection is what a section keeps however many there are.
+	minSection = 200
+)
+
+// A section is one part of what the judge is shown.
+type section struct {
+	title, text string
+	guide       bool // it helps the judge, and is not evidence
+}
+
+// material is a request's work as the judge sees it.
+type material struct {
+	text     string
+	omitted  []string
+	quotable quotable
+}
+
+func materialOf(req Request) *material {
+	sections := sectionsOf(req)
+	for i := range sections {
+		s := &sections[i]
+		s.title, s.text = portable(s.title, req.Output.Dir), portable(s.text, req.Output.Dir)
+	}
+	m := &material{}
+	boundary := boundaryOf(sections)
+	limit := sectionLimit(sections)
+
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Material\n\nThe boundary code is %s.\n\n", boundary)
+	for _, s := range sections {
+		head, tail := ends(s.text, limit)
+		if s.text == "" {
+			s.title += " (empty)"
+		}
+		fmt.Fprintf(&b, "[%s] %s\n%s\n", boundary, s.title, head)
+		if left := len(s.text) - len(head) - len(tail); left > 0 {
+			note := fmt.Sprintf("%d of %d bytes from the middle of %s", left, len(s.text), s.title)
+			m.omitted = append(m.omitted, note)
+			fmt.Fprintf(&b, "[%s] left out for length: %s; it goes on\n%s\n", boundary, note, tail)
+		}
+		if !s.guide {
+			m.quotable.add(s.title + "\n" + head)
+			m.quotable.add(tail)
+		}
+	}
+	fmt.Fprintf(&b, "[%s] end of the material\n", boundary)
+	m.text = b.String()
+	return m
+}
+
+// portable takes out what is particular to this machine or must not leave it.
+func portable(text, dir string) string {
+	if len(dir) > 1 { // "." and "/" stand in all sorts of text
+		text = strings.ReplaceAll(text, dir, ".")
+	}
+	return strings.ToValidUTF8(secret.Mask(text), "\uFFFD")
+}
+
+func sectionsOf(req Request) []section {
+	var sections []section
+	if req.Reference != "" {
+		sections = append(sections, section{"the reference, which is not graded", req.Reference, true})
+	}
+	out := req.Output
+	// An audit has documents and no conversation. Otherwise even silence is a reply.
+	if len(req.Documents) == 0 || out.Prompt != "" || out.Text() != "" {
+		sections = append(sections, conversation(out)...)
+	}
+	sections = append(sections, actions(out)...)
+	for _, doc := range req.Documents {
+		sections = append(sections, section{title: "the document " + quoteName(doc.Name), text: doc.Text})
+	}
+	return sections
+}
+
+func conversation(out assert.Output) []section {
+	var sections []section
+	for i, turn := range slices.Concat([]assert.Turn{{Prompt: out.Prompt, Reply: out.Reply}}, out.FollowUps) {
+		number := ""
+		if len(out.FollowUps) > 0 {
+			number = fmt.Sprintf(" in turn %d", i+1)
+		}
+		if turn.Prompt != "" {
+			sections = append(sections, section{title: "the user's message" + number, text: turn.Prompt})
+		}
+		sections = append(sections, section{title: "the agent's reply" + number, text: turn.Reply})
+	}
+	return sections
+}
+
+func actions(out assert.Output) []section {
+	var sections []section
+	if len(out.Skills) > 0 {
+		sections = append(sections, section{title: "the skills that the agent loaded", text: strings.Join(out.Skills, "\n")})
+	}
+	if out.TextOnly {
+		sections = append(sections, section{"a note", "This agent does not report its tool calls, so none are shown.", true})
+	}
+	for i, call := range out.ToolCalls {
+		title := fmt.Sprintf("tool call %d", i+1)
+		if call.Failed {
+			title += ", which failed"
+		}
+		sections = append(sections, section{title: title, text: call.Name + " " + string(call.Args)})
+		if call.Result != "" {
+			sections = append(sections, section{title: fmt.Sprintf("the result of tool call %d", i+1), text: call.Result})
+		}
+	}
+	if out.Changes != nil && len(out.Changes) == 0 {
+		sections = append(sections, section{title: "the changed files", text: "No file was created, modified or removed."})
+	}
+	for _, change := range out.Changes {
+		sections = append(sections, section{title: fmt.Sprintf("the %s file %s", change.Kind, quoteName(change.Path)), text: change.Diff})
+	}
+	return sections
+}
+
+// quoteName keeps a name that an agent chose from leaving its heading.
+func quoteName(name string) string { return plain.Quote(name, minSection) }
+
+// boundaryOf returns a code that the sections cannot hold, being their own hash.
+func boundaryOf(sections []section) string {
+	hash := sha256.New()
+	for _, s := range sections {
+		fmt.Fprintf(hash, "%s\n%d\n%s", s.title, len(s.text), s.text)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}
+
+// sectionLimit returns the greatest length at which all sections fit, so that
+// only the longest are cut.
+func sectionLimit(sections []section) int {
+	var lengths []int
+	for _, s := range sections {
+		lengths = append(lengths, len(s.text))
+	}
+	slices.Sort(lengths)
+	room := maxMaterial
+	for i, length := range lengths {
+		if share := room / (len(lengths) - i); length > share {
+			return max(share, minSection)
+		}
+		room -= length
+	}
+	return maxMaterial
+}
+
+// ends returns the start and end of text, limit bytes in all. Text that fits is all head.
+func ends(text string, limit int) (head, tail string) {
+	if len(text) <= limit {
+		return text, ""
+	}
+	from := len(text) - limit/2
+	for from < len(text) && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	return plain.Cut(text, limit/2), text[from:]
+}

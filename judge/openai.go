@@ -1,0 +1,156 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/chat"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/traits"
+)
+
+// OpenAI returns a judge that asks a model at any OpenAI-compatible endpoint.
+//
+// One criterion takes one call. Several take two, the second in reverse order,
+// and one more for each criterion on which those two disagree. A pass that
+// quotes something which is not in the work is not accepted.
+//
+// The model is the [Model] option, else the request's, else EVALS_JUDGE_MODEL,
+// else EVALS_MODEL. The endpoint is the [Endpoint] option, else
+// EVALS_JUDGE_BASE_URL and EVALS_JUDGE_API_KEY, else OPENAI_BASE_URL and
+// OPENAI_API_KEY. The variables are read at the first call.
+func OpenAI(opts ...Option) Judge {
+	j := &openAI{}
+	for _, opt := range opts {
+		opt(&j.options)
+	}
+	j.client = chat.ForJudge(j.baseURL, j.key)
+	return j
+}
+
+type openAI struct {
+	options
+	client *chat.Client
+}
+
+func (j *openAI) Traits() traits.Traits {
+	return traits.Traits{Name: "openai", Paid: true, Model: j.model, Settings: j.settings()}
+}
+
+func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
+	if err := cmp.Or(j.validate(), validateCriteria(req.Criteria)); err != nil {
+		return Response{}, err
+	}
+	h := &hearing{judge: j, req: req, material: materialOf(req)}
+	verdicts, err := h.decide(ctx)
+	if err != nil && !errors.Is(err, gate.ErrClosed) {
+		err = fmt.Errorf("judge: %w", err)
+	}
+	return Response{Verdicts: verdicts, Omitted: h.material.omitted, Model: h.model, Usage: assert.Usage(h.usage)}, err
+}
+
+func validateCriteria(criteria []string) error {
+	if len(criteria) == 0 {
+		return errors.New("there are no criteria to judge")
+	}
+	for i, criterion := range criteria {
+		if strings.TrimSpace(criterion) == "" {
+			return fmt.Errorf("criterion %d is empty", i+1)
+		}
+	}
+	return nil
+}
+
+// A hearing is the calls that grade one request.
+type hearing struct {
+	judge    *openAI
+	req      Request
+	material *material
+
+	model string
+	usage gate.Usage
+}
+
+// A vote is the model's answer on one criterion in one call.
+type vote struct {
+	Evidence, Reason string
+	Pass             bool
+}
+
+func (h *hearing) decide(ctx context.Context) ([]Verdict, error) {
+	votes := make([][]vote, len(h.req.Criteria))
+	order := make([]int, len(votes))
+	for i := range order {
+		order[i] = i
+	}
+	if err := h.poll(ctx, order, votes); err != nil {
+		return nil, err
+	}
+	if len(order) > 1 {
+		// A model's answer leans on what it was asked just before.
+		slices.Reverse(order)
+		if err := h.poll(ctx, order, votes); err != nil {
+			return nil, err
+		}
+	}
+	verdicts := make([]Verdict, len(votes))
+	for i := range votes {
+		if len(votes[i]) == 2 && votes[i][0].Pass != votes[i][1].Pass {
+			if err := h.poll(ctx, []int{i}, votes); err != nil {
+				return nil, err
+			}
+		}
+		verdicts[i] = h.verdict(votes[i])
+	}
+	return verdicts, nil
+}
+
+// poll asks about the criteria at the given indexes, and adds a vote for each.
+func (h *hearing) poll(ctx context.Context, order []int, votes [][]vote) error {
+	answers, reply, err := chat.Ask(ctx, h.judge.client, chat.Request{
+		Model:       cmp.Or(h.judge.model, h.req.Model),
+		Effort:      cmp.Or(h.judge.effort, h.req.Effort),
+		Temperature: h.judge.temperature,
+		MaxTokens:   h.judge.maxTokens,
+		Messages:    []chat.Message{chat.System(instructions), chat.User(question(h.material, h.req.Criteria, order))},
+		Schema:      answerSchema(order),
+	}, func(answers map[string]vote) error {
+		for _, i := range order {
+			if v := answers[criterionID(i)]; v.Pass && !h.material.holds(v.Evidence) {
+				return fmt.Errorf("%s passes on evidence that is not in the material: %s", criterionID(i), plain.Quote(secret.Mask(v.Evidence), quoteLimit))
+			}
+		}
+		return nil
+	})
+	h.model, h.usage = cmp.Or(reply.Model, h.model), h.usage.Plus(reply.Usage)
+	if err != nil {
+		return err
+	}
+	for _, i := range order {
+		votes[i] = append(votes[i], answers[criterionID(i)])
+	}
+	return nil
+}
+
+// verdict follows the last vote, which is always with the majority: it is the
+// only one, agrees with the first, or settles a split.
+func (h *hearing) verdict(votes []vote) Verdict {
+	last := votes[len(votes)-1]
+	verdict := Verdict{Pass: last.Pass, Reason: strings.TrimSpace(last.Reason)}
+	if h.material.holds(last.Evidence) { // a failure stands, but not its invented quote
+		verdict.Evidence = strings.TrimSpace(last.Evidence)
+	}
+	if len(votes) > 1 {
+		for _, v := range votes {
+			verdict.Votes = append(verdict.Votes, v.Pass)
+		}
+	}
+	return verdict
+}

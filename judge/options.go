@@ -1,0 +1,67 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/evals/evals/internal/chat"
+	"github.com/evals/evals/internal/suggest"
+)
+
+// An Option adjusts [OpenAI].
+type Option func(*options)
+
+type options struct {
+	model, effort string
+	baseURL, key  string
+	temperature   *float64
+	maxTokens     int
+}
+
+// Model sets the model, in place of the run's.
+func Model(id string) Option { return func(o *options) { o.model = id } }
+
+// Effort sets the reasoning effort, in place of the run's: none, low, medium,
+// high, xhigh or max. Without either, the endpoint's default applies.
+func Effort(level string) Option { return func(o *options) { o.effort = level } }
+
+// Endpoint sets the base URL and the key, in place of the environment
+// variables. No other key is sent there.
+func Endpoint(baseURL, key string) Option {
+	return func(o *options) { o.baseURL, o.key = baseURL, key }
+}
+
+// Temperature sets the sampling temperature. Without it none is sent.
+func Temperature(t float64) Option { return func(o *options) { o.temperature = &t } }
+
+// MaxTokens limits the tokens in each reply, which on most endpoints include
+// the model's reasoning. Without it no limit is sent.
+func MaxTokens(n int) Option { return func(o *options) { o.maxTokens = n } }
+
+func (o *options) validate() error {
+	switch {
+	case o.effort != "" && chat.Effort(o.effort) == "":
+		return fmt.Errorf("judge.Effort(%q): unknown effort%s", o.effort, suggest.Hint(o.effort, chat.Efforts()))
+	case o.maxTokens < 0:
+		return fmt.Errorf("judge.MaxTokens(%d): want a number above 0", o.maxTokens)
+	case o.temperature != nil && (*o.temperature < 0 || math.IsNaN(*o.temperature)):
+		return fmt.Errorf("judge.Temperature(%g): want 0 or more", *o.temperature)
+	}
+	return nil
+}
+
+// settings lists the options that were set and can change a verdict.
+func (o *options) settings() map[string]string {
+	set := map[string]string{}
+	if o.effort != "" {
+		set["Effort"] = chat.Effort(o.effort)
+	}
+	if o.temperature != nil {
+		set["Temperature"] = strconv.FormatFloat(*o.temperature, 'g', -1, 64)
+	}
+	if o.maxTokens > 0 {
+		set["MaxTokens"] = strconv.Itoa(o.maxTokens)
+	}
+	return set
+}
