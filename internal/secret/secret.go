@@ -35,9 +35,12 @@ func Add(key string) {
 }
 
 // AddEnv adds the values of the variables whose names say that they are keys.
+// The name is only a hint, so a value as short as a word (CACHE_KEY=production)
+// is left alone.
 func AddEnv() {
+	const longerThanAWord = 16
 	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); Named(name) {
+		if name, value, _ := strings.Cut(pair, "="); Named(name) && len(value) >= longerThanAWord {
 			Add(value)
 		}
 	}

@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/evals/evals/assert"
+)
+
+// CommandJSON is [Command] for a program that needs the whole conversation, or
+// can report more than text. For each turn it reads one JSON object:
+//
+//	{"prompt": "...", "history": [{"prompt": "...", "reply": "..."}],
+//	 "instructions": "...", "follow": "pdf", "trigger_only": false, "model": "...",
+//	 "skills": [{"name": "pdf", "description": "...", "body": "...", "path": "..."}]}
+//
+// and writes one, in which only "reply" is required:
+//
+//	{"reply": "...", "tool_calls": [{"name": "...", "args": {}, "result": "...", "failed": false}],
+//	 "skills": ["pdf"], "model": "...", "usage": {"input_tokens": 0, "output_tokens": 0, "cost": 0}}
+//
+// An unknown key in the answer is an error, since a mistyped "tool_calls" would
+// otherwise read as no calls.
+func CommandJSON(name string, args ...string) Agent {
+	return newCommand(jsonWire{}, name, args)
+}
+
+type jsonWire struct{}
+
+type jsonTurn struct {
+	Prompt string `json:"prompt"`
+	Reply  string `json:"reply"`
+}
+
+type jsonSkill struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Body        string `json:"body"`
+	Path        string `json:"path"`
+}
+
+type jsonTask struct {
+	Prompt       string      `json:"prompt"`
+	History      []jsonTurn  `json:"history"`
+	Instructions string      `json:"instructions"`
+	Skills       []jsonSkill `json:"skills"`
+	Follow       string      `json:"follow"`
+	TriggerOnly  bool        `json:"trigger_only"`
+	Model        string      `json:"model"`
+}
+
+type jsonAnswer struct {
+	Reply     *string `json:"reply"`
+	ToolCalls []struct {
+		Name   string          `json:"name"`
+		Args   json.RawMessage `json:"args"`
+		Result string          `json:"result"`
+		Failed bool            `json:"failed"`
+	} `json:"tool_calls"`
+	Skills []string `json:"skills"`
+	Model  string   `json:"model"`
+	Usage  struct {
+		Calls        int     `json:"calls"`
+		InputTokens  int     `json:"input_tokens"`
+		OutputTokens int     `json:"output_tokens"`
+		Cost         float64 `json:"cost"`
+	} `json:"usage"`
+}
+
+func (jsonWire) encode(task Task) (string, error) {
+	sent := jsonTask{
+		Prompt: task.Prompt, History: []jsonTurn{}, Instructions: task.Instructions,
+		Skills: []jsonSkill{}, Follow: task.Follow, TriggerOnly: task.TriggerOnly, Model: task.Model,
+	}
+	for _, turn := range task.History {
+		sent.History = append(sent.History, jsonTurn(turn))
+	}
+	for _, skill := range task.Skills {
+		sent.Skills = append(sent.Skills, jsonSkill(skill))
+	}
+	data, err := json.Marshal(sent)
+	return string(data) + "\n", err
+}
+
+func (jsonWire) decode(stdout string) (assert.Output, error) {
+	var answer jsonAnswer
+	decoder := json.NewDecoder(strings.NewReader(stdout))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&answer); {
+	case err != nil:
+		return assert.Output{}, fmt.Errorf("stdout is not the expected JSON object: %w", err)
+	case decoder.More():
+		return assert.Output{}, errors.New("stdout goes on after the JSON object")
+	case answer.Reply == nil:
+		return assert.Output{}, errors.New(`the JSON object has no "reply"`)
+	}
+	out := assert.Output{Reply: *answer.Reply, Skills: answer.Skills, Model: answer.Model, Usage: assert.Usage(answer.Usage)}
+	for _, call := range answer.ToolCalls {
+		out.ToolCalls = append(out.ToolCalls, assert.ToolCall(call))
+	}
+	return out, nil
+}
