@@ -12,9 +12,6 @@ import (
 	"github.com/evals/evals/internal/traits"
 )
 
-// quoteLimit is how many bytes of a criterion or a quote a message shows.
-const quoteLimit = 300
-
 // A Matcher is an [assert.Matcher] that asks a [Judge]. Make one with [Criteria].
 type Matcher struct {
 	criteria []string
@@ -65,7 +62,7 @@ func (m Matcher) Validate() error {
 func (m Matcher) String() string {
 	var quoted []string
 	for _, criterion := range m.criteria {
-		quoted = append(quoted, plain.Quote(criterion, quoteLimit))
+		quoted = append(quoted, quote(criterion))
 	}
 	if m.share != 1 {
 		return fmt.Sprintf("judge at least %.4g%% of %s", m.share*100, strings.Join(quoted, ", "))
@@ -92,34 +89,38 @@ func (m Matcher) Match(ctx context.Context, out assert.Output) (assert.Result, e
 	const rounding = 1e-9
 	pass := float64(met)/float64(len(m.criteria)) >= m.share-rounding
 
-	lines := []string{fmt.Sprintf("%d of %d met", met, len(m.criteria))}
+	found := []string{fmt.Sprintf("%d of %d met", met, len(m.criteria))}
 	for i, verdict := range resp.Verdicts {
 		// On a pass the met ones are shown too: under Not, they are the failure.
 		if pass || !verdict.Pass || verdict.Split() {
-			lines = append(lines, describe(m.criteria[i], verdict)...)
+			found = append(found, describe(m.criteria[i], verdict))
 		}
 	}
 	for _, omitted := range resp.Omitted {
-		lines = append(lines, "not shown to the judge: "+plain.Line(omitted))
+		found = append(found, "not shown to the judge: "+omitted)
 	}
-	return assert.Result{Pass: pass, Found: strings.Join(lines, "\n")}, nil
+	return assert.Result{Pass: pass, Found: strings.Join(found, "; ")}, nil
 }
 
-func describe(criterion string, verdict Verdict) []string {
-	head := "not met: "
+func describe(criterion string, verdict Verdict) string {
+	text := "not met: "
 	if verdict.Pass {
-		head = "met: "
+		text = "met: "
 	}
-	head += plain.Quote(criterion, quoteLimit)
+	text += quote(criterion)
 	if verdict.Split() {
-		head += fmt.Sprintf(" (split: %.0f of %d votes to pass)", verdict.Score()*float64(len(verdict.Votes)), len(verdict.Votes))
+		text += fmt.Sprintf(" (split: %.0f of %d votes to pass)", verdict.Score()*float64(len(verdict.Votes)), len(verdict.Votes))
 	}
-	lines := []string{head}
 	if verdict.Reason != "" {
-		lines = append(lines, "  reason: "+plain.Line(secret.Mask(verdict.Reason)))
+		text += ", reason " + quote(verdict.Reason)
 	}
 	if verdict.Evidence != "" {
-		lines = append(lines, "  evidence: "+plain.Quote(secret.Mask(verdict.Evidence), quoteLimit))
+		text += ", evidence " + quote(verdict.Evidence)
 	}
-	return lines
+	return text
+}
+
+func quote(text string) string {
+	const limit = 500
+	return plain.Quote(secret.Mask(text), limit)
 }

@@ -85,7 +85,7 @@ func sectionsOf(req Request) []section {
 	}
 	sections = append(sections, actions(out)...)
 	for _, doc := range req.Documents {
-		sections = append(sections, section{title: "the document " + quoteName(doc.Name), text: doc.Text})
+		sections = append(sections, section{title: "the document " + quote(doc.Name), text: doc.Text})
 	}
 	return sections
 }
@@ -127,13 +127,10 @@ func actions(out assert.Output) []section {
 		sections = append(sections, section{title: "the changed files", text: "No file was created, modified or removed."})
 	}
 	for _, change := range out.Changes {
-		sections = append(sections, section{title: fmt.Sprintf("the %s file %s", change.Kind, quoteName(change.Path)), text: change.Diff})
+		sections = append(sections, section{title: fmt.Sprintf("the %s file %s", change.Kind, quote(change.Path)), text: change.Diff})
 	}
 	return sections
 }
-
-// quoteName keeps a name that an agent chose from leaving its heading.
-func quoteName(name string) string { return plain.Quote(name, minSection) }
 
 // boundaryOf returns a code that the sections cannot hold, being their own hash.
 func boundaryOf(sections []section) string {

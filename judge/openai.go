@@ -11,8 +11,6 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/chat"
 	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/secret"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -124,7 +122,7 @@ func (h *hearing) poll(ctx context.Context, order []int, votes [][]vote) error {
 	}, func(answers map[string]vote) error {
 		for _, i := range order {
 			if v := answers[criterionID(i)]; v.Pass && !h.material.holds(v.Evidence) {
-				return fmt.Errorf("%s passes on evidence that is not in the material: %s", criterionID(i), plain.Quote(secret.Mask(v.Evidence), quoteLimit))
+				return fmt.Errorf("%s passes on evidence that is not in the material: %s", criterionID(i), quote(v.Evidence))
 			}
 		}
 		return nil
