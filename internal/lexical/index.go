@@ -1,0 +1,82 @@
+// Package lexical compares short texts by their words, with no model.
+package lexical
+
+import "math"
+
+// BM25's usual constants: how soon repeats stop counting, and how much a long text is marked down.
+const (
+	saturation   = 1.2
+	lengthWeight = 0.75
+)
+
+// minStrength is the weakest match that counts; see [Index.Best].
+const minStrength = 0.5
+
+// An Index ranks texts against a query by BM25. It may be used by several
+// goroutines at once.
+type Index struct {
+	size     int
+	postings map[string][]posting
+}
+
+// A posting is what one term is worth to one text.
+type posting struct {
+	text   int
+	weight float64
+}
+
+// NewIndex indexes texts.
+func NewIndex(texts []string) *Index {
+	counts := make([]map[string]float64, len(texts))
+	lengths := make([]float64, len(texts))
+	holders := map[string]int{}
+	var meanLength float64
+	for i, text := range texts {
+		counts[i] = map[string]float64{}
+		for _, t := range termsOf(text) {
+			if counts[i][t.key]++; counts[i][t.key] == 1 {
+				holders[t.key]++
+			}
+			lengths[i]++
+		}
+		meanLength += lengths[i] / float64(len(texts))
+	}
+
+	x := &Index{size: len(texts), postings: map[string][]posting{}}
+	for i := range texts {
+		damping := saturation * (1 - lengthWeight + lengthWeight*lengths[i]/meanLength)
+		for key, count := range counts[i] {
+			// Scaled so that a term found in one text is worth about 1, in an index of any size.
+			rarity := x.rarity(holders[key]) / x.rarity(1)
+			x.postings[key] = append(x.postings[key], posting{i, rarity * count * (saturation + 1) / (count + damping)})
+		}
+	}
+	return x
+}
+
+func (x *Index) rarity(holders int) float64 {
+	return math.Log(1 + (float64(x.size-holders)+0.5)/(float64(holders)+0.5))
+}
+
+// Best returns the position of the text that matches query best, the first if
+// several tie. It reports false if that match is too weak. A long query meets
+// more words by chance, so the score that it needs grows with the square root
+// of its length.
+func (x *Index) Best(query string) (best int, ok bool) {
+	terms := distinct(termsOf(query))
+	if len(terms) == 0 || x.size == 0 {
+		return 0, false
+	}
+	scores := make([]float64, x.size)
+	for _, t := range terms {
+		for _, p := range x.postings[t.key] {
+			scores[p.text] += p.weight
+		}
+	}
+	for i, score := range scores {
+		if score > scores[best] {
+			best = i
+		}
+	}
+	return best, scores[best] >= minStrength*math.Sqrt(float64(len(terms)))
+}
