@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/evals/evals/internal/proc"
+)
+
+// toolCommandTime lets the model go on after a command that never ends, such as a server.
+const toolCommandTime = 2 * time.Minute
+
+var errToolCommandTime = fmt.Errorf("still running after %v", toolCommandTime)
+
+var runCommandTool = modelTool{
+	Name: "run_command", Description: "Run a shell command in the working folder. It gets no input, and whatever it leaves running is ended.",
+	params: []toolParam{{name: "command", description: "The command line."}},
+	run:    runToolCommand,
+}
+
+func runToolCommand(ctx context.Context, b *toolbox, args map[string]string) (string, error) {
+	folder, err := b.open()
+	if err != nil {
+		return "", err
+	}
+	policy := proc.PolicyOf(ctx)
+	policy.Root = cmp.Or(policy.Root, folder.root.Name())
+	ctx, cancel := context.WithTimeoutCause(proc.WithPolicy(ctx, policy), toolCommandTime, errToolCommandTime)
+	defer cancel()
+
+	ran, err := proc.Run(ctx, proc.Shell(ctx, folder.dir, args["command"]))
+	output := folder.relativize(ran.Stdout)
+	if ran.Stderr != "" { // capped apart, so that a flood of output cannot hide it
+		output = strings.TrimLeft(strings.TrimRight(output, "\n")+"\n[stderr]\n", "\n") + folder.relativize(ran.Stderr)
+	}
+	switch {
+	case errors.Is(err, errToolCommandTime), errors.Is(err, proc.ErrOutputLimit):
+		return "", misusef("the command was ended: %v\n%s", err, output)
+	case errors.Is(err, syscall.E2BIG), errors.Is(err, syscall.EINVAL):
+		return "", misusef("the command is too long or holds a NUL byte")
+	case err != nil:
+		return "", err
+	case ran.ExitCode != 0:
+		return "", misusef("exit status %d\n%s", ran.ExitCode, output)
+	}
+	return cmp.Or(output, "(no output)"), nil
+}
+
+// relativize caps a command's output, with the workspace's location written as
+// the file tools take it. That location differs on every run.
+func (f *toolFolder) relativize(output string) string {
+	var pairs []string
+	for _, place := range [][2]string{{f.dir, "."}, {f.root.Name(), f.fromStart(".")}} {
+		if resolved, err := filepath.EvalSymlinks(place[0]); err == nil {
+			pairs = append(pairs, resolved, place[1])
+		}
+		pairs = append(pairs, place[0], place[1])
+	}
+	output = strings.NewReplacer(pairs...).Replace(output)
+	return capToolOutput(output, int64(len(output)))
+}
