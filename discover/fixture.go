@@ -2,7 +2,6 @@ package discover
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -14,18 +13,7 @@ import (
 // the eval file, else from each folder above it up to the repository's root.
 // It never gives a path outside the repository.
 func (s *source) fixtureFrom(from string, line int) (catalogPath string, problem *Problem) {
-	return s.locate("fixture", from, line, s.folders())
-}
-
-// folders lists the eval file's folder and those above it in the repository.
-func (s *source) folders() []string {
-	dir := s.catalog.Abs(path.Dir(s.path))
-	folders := []string{dir}
-	for dir != s.catalog.Root && repo.Contains(s.catalog.Root, dir) {
-		dir = filepath.Dir(dir)
-		folders = append(folders, dir)
-	}
-	return folders
+	return s.locate("fixture", from, line, s.catalog.foldersAbove(s.path))
 }
 
 // locate returns the catalog's path for name in the first of folders that has it.
@@ -41,22 +29,22 @@ func (s *source) locate(noun, name string, line int, folders []string) (string, 
 	case isAbsolute(slashed):
 		return fail("has an absolute path; put it in the repository and give its path from this file")
 	}
-	outside := false
-	for i, folder := range folders {
+	escapes, inside := false, false
+	for _, folder := range folders {
 		file := filepath.Join(folder, filepath.FromSlash(slashed))
 		if !repo.Contains(s.catalog.Root, file) {
-			outside = outside || i == 0
 			continue
 		}
+		inside = true
 		if _, err := os.Stat(file); err != nil {
 			continue
 		}
 		if s.catalog.holds(file) {
 			return repo.Rel(s.catalog.Dir, file), nil
 		}
-		outside = true
+		escapes = true
 	}
-	if outside {
+	if escapes || !inside {
 		return fail("is outside the repository; copy it in")
 	}
 	return fail("is not beside this file or in a folder above it; add it, or correct the path")

@@ -1,0 +1,280 @@
+package discover
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/suggest"
+)
+
+// A foreignFile is a file in another tool's format, on its way to a suite.
+type foreignFile struct {
+	*source
+	loader *loader
+	format format
+	root   datum
+	suite  *Suite
+
+	entries []caseEntry
+	strays  []datum // the keys around the cases that mean nothing to us
+
+	// shared holds the errors that every case gets.
+	shared  []Problem
+	rubrics []Rubric
+	// usesRubrics is set even if the rubrics could not be found.
+	usesRubrics bool
+	unknown     map[string]knownKey // the keys already met, and what each may be a slip for
+	hints       int
+	declared    string // the skill that the file names
+	triggerSet  *bool  // see speaksOfTriggers
+}
+
+func (l *loader) readForeign(s *source, file candidate) reading {
+	if file.likelihood != certain && !mayHoldCases(s.text) {
+		return reading{}
+	}
+	f, problems := l.parseForeign(s, file.format)
+	if f.root.Node == nil || len(f.entries) == 0 && len(problems) > 0 {
+		if file.likelihood == certain || promptKey.MatchString(s.text) && gradingKey.MatchString(s.text) {
+			r := failed(s, problems...)
+			r.suite.Target = l.enclosingSkill(s.path)
+			return r
+		}
+		return f.doubt(file, problems)
+	}
+	if f.isSchemaOrResults() || f.isRubric() {
+		return reading{}
+	}
+	if !f.holdsCases(file) {
+		return f.doubt(file, nil)
+	}
+	f.readSuite()
+	f.place(problems)
+	return reading{suite: f.suite}
+}
+
+func (l *loader) parseForeign(s *source, format format) (*foreignFile, []Problem) {
+	var root *yaml.Node
+	var problems []Problem
+	switch format {
+	case jsonLinesFormat:
+		root, problems = parseJSONLines(s, s.text)
+	case yamlFormat:
+		root, problems = parseYAML(s, s.text)
+	default:
+		root, problems = parseJSON(s, s.text, 1)
+	}
+	f := &foreignFile{source: s, loader: l, format: format, root: datum{root}, suite: &Suite{Path: s.path, Name: fileStem(s.path)}}
+	f.findCases()
+	return f, problems
+}
+
+// mayHoldCases spares parsing the data files that lie among evals.
+func mayHoldCases(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(strings.Fields("prompt quer question task input trigger eval case scenario expect criteria checklist rubric positive should"),
+		func(word string) bool { return strings.Contains(text, word) })
+}
+
+// These judge a file that could not be parsed.
+var (
+	promptKey  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|positive_triggers|should_trigger)["'”]?\s*:`)
+	gradingKey = regexp.MustCompile(`(?i)\b(expect\w*|assert\w*|\w*should_\w+|rubric|judge|ground_truth|distractors|case_id)["'”]?\s*:`)
+)
+
+// doubt names a file that gave no cases, if it looks as though it should have.
+func (f *foreignFile) doubt(file candidate, problems []Problem) reading {
+	message := "no cases were read from this file, since it has no list of objects with a prompt and something to check"
+	switch {
+	case file.likelihood == possible, file.likelihood == likely && !promptKey.MatchString(f.text):
+		return reading{}
+	case len(problems) > 0:
+		problem := problems[0]
+		problem.Severity, problem.Message = Warning, "no cases were read from this file: "+problem.Message
+		return reading{problems: []Problem{problem}}
+	case f.root.isNull() || len(f.root.Content) == 0 && !f.root.isText():
+		message = "the file holds no cases"
+	}
+	return reading{problems: []Problem{f.warnf(1, "%s", message)}}
+}
+
+// place puts each syntax problem, such as a repeated key, on the case that
+// holds it, and the rest on the suite.
+func (f *foreignFile) place(problems []Problem) {
+	cases := f.suite.Cases
+	for _, problem := range problems {
+		i, exact := slices.BinarySearchFunc(cases, problem.Line, func(c Case, line int) int { return c.Line - line })
+		if !exact {
+			i--
+		}
+		if i >= 0 && problem.Line <= lastLine(f.entries[i].Node) {
+			cases[i].Problems = append(cases[i].Problems, problem)
+		} else {
+			f.suite.Problems = append(f.suite.Problems, problem)
+		}
+	}
+}
+
+func lastLine(n *yaml.Node) int {
+	if len(n.Content) == 0 {
+		return n.Line
+	}
+	return lastLine(n.Content[len(n.Content)-1])
+}
+
+func (f *foreignFile) readSuite() {
+	suite, root := f.suite, f.root
+	single := f.entries[0].Node == root.Node
+	if single {
+		root = datum{} // its keys are the case's
+	}
+	meta := root.get("meta")
+	setting := func(keys ...string) datum {
+		if value := root.get(keys...); !value.isNull() {
+			return value
+		}
+		return meta.get(keys...)
+	}
+	if name := root.get("name").word(); name != "" {
+		suite.Name = name
+	}
+	suite.TestData = root.get("testdata").isTrue()
+	suite.Model, suite.JudgeModel = setting("modelid", "model").word(), setting("judgemodel").word()
+	for glob := range root.get("inputs").items() {
+		if glob.isText() {
+			suite.Inputs = append(suite.Inputs, glob.word())
+		}
+	}
+	timeout, problem := f.duration(setting("casetimeoutms"), "ms")
+	f.share(problem)
+	f.readRubrics(root.get("repocriteria"))
+	f.findOwner()
+	for _, key := range f.strays {
+		f.share(f.unknownKey(key, fileKeys))
+	}
+
+	suite.Cases = make([]Case, len(f.entries))
+	for i, entry := range f.entries {
+		suite.Cases[i] = Case{Line: entry.Line, Timeout: timeout, Problems: slices.Clip(f.shared)}
+		f.readCase(&suite.Cases[i], entry)
+	}
+	if slices.ContainsFunc(suite.Cases, func(c Case) bool { return c.Meta == nil }) {
+		suite.Rubrics = f.rubrics
+	}
+}
+
+// share gives an error to every case. Past the first few, it adds nothing that
+// each case needs to hold, and goes on the suite.
+func (f *foreignFile) share(problem *Problem) {
+	const few = 10
+	switch {
+	case problem == nil:
+	case len(f.shared) < few:
+		f.shared = append(f.shared, *problem)
+	default:
+		f.suite.Problems = append(f.suite.Problems, *problem)
+	}
+}
+
+// warnOnce adds a warning to the suite, unless one about the same thing is there.
+func (f *foreignFile) warnOnce(about string, line int, format string, args ...any) {
+	if _, done := f.unknown[about]; !done {
+		f.remember(about, knownKey{})
+		f.suite.Problems = append(f.suite.Problems, f.warnf(line, format, args...))
+	}
+}
+
+func (f *foreignFile) remember(name string, meant knownKey) {
+	if f.unknown == nil {
+		f.unknown = map[string]knownKey{}
+	}
+	f.unknown[name] = meant
+}
+
+// unknownKey returns an error for a slip, which loses something that its author
+// meant to check. Any other key gets one warning a file.
+func (f *foreignFile) unknownKey(key datum, table keyTable) *Problem {
+	meant, seen := f.unknown[key.Value]
+	if !seen {
+		if meant, _ = table.meant(key.Value); meant.name == "" {
+			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, plain.Quote(key.Value, 60))
+		}
+		f.remember(key.Value, meant)
+	}
+	if meant.name == "" {
+		return nil
+	}
+	return pointerTo(f.errorf(key.Line, "unknown key %s; did you mean %q?", plain.Quote(key.Value, 60), meant.name))
+}
+
+func pointerTo[T any](value T) *T { return &value }
+
+// findOwner sets the suite's target, from the file's words and its place.
+func (f *foreignFile) findOwner() {
+	if kind, name, line := f.declaredTarget(); kind != Skill {
+		if f.suite.Target = f.loader.named(kind, name, f.path); f.suite.Target == nil {
+			f.share(f.unresolved(kind, name, line))
+		}
+	} else {
+		f.findSkill(name, line)
+	}
+}
+
+func (f *foreignFile) findSkill(name string, line int) {
+	spans := f.usesRubrics && name == "" || slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.routes(f) })
+	owner := f.loader.skillFor(f.path, name, spans && name == "")
+	f.suite.Target, f.declared = owner, name
+	switch {
+	case name == "" || owner.answersTo(name):
+	case owner == nil:
+		f.share(f.unresolved(Skill, name, line))
+	case f.loader.index.find(Skill, path.Base(name), f.path) != owner && !strings.HasSuffix(name, ":"+owner.Name):
+		f.suite.Problems = append(f.suite.Problems, f.warnf(line, "the file names the skill %s, but by its place it belongs to %q, and runs against that", plain.Quote(name, 80), owner.Name))
+	}
+}
+
+// declaredTarget returns the target that the file names, or that its place in
+// commands/evals or evals/commands does. The name of a skill may be empty.
+func (f *foreignFile) declaredTarget() (kind TargetKind, name string, line int) {
+	if id := f.root.get("targetid", "target"); strings.Contains(id.word(), ":") {
+		prefix, name, _ := strings.Cut(id.word(), ":")
+		switch kind := TargetKind(strings.ToLower(prefix)); {
+		case kind == Hook && name == "cursor":
+			return Hook, "cursor-workspace", id.Line
+		case kind == Skill, kind == Command, kind == Agent, kind == Hook:
+			return kind, strings.TrimSpace(name), id.Line
+		}
+	}
+	for i, key := range []string{"commandname", "agentname", "hookplugin"} {
+		if name := f.root.get(key); name.word() != "" {
+			return []TargetKind{Command, Agent, Hook}[i], name.word(), name.Line
+		}
+	}
+	if names := slices.Collect(f.root.get("skillname", "skill", "skills", "targetid").items()); len(names) == 1 {
+		return Skill, names[0].word(), names[0].Line
+	}
+	for _, kind := range []TargetKind{Command, Agent} {
+		dir, folder := "/"+filepath.ToSlash(f.catalog.folderOf(f.path)), string(kind)+"s"
+		if (strings.HasSuffix(dir, "/"+folder+"/evals") || strings.HasSuffix(dir, "/evals/"+folder)) && f.loader.named(kind, fileStem(f.path), f.path) != nil {
+			return kind, fileStem(f.path), 1
+		}
+	}
+	return Skill, "", 1
+}
+
+func (f *foreignFile) unresolved(kind TargetKind, name string, line int) *Problem {
+	const mostHints = 3 // each costs a pass over every name
+	hint := "; add it, or correct the name"
+	if f.hints++; f.hints <= mostHints {
+		if nearest, distance := suggest.Nearest(name, f.loader.repository().names(kind)); nearest != "" && distance <= 2 {
+			hint = "; did you mean " + plain.Quote(nearest, 80) + "?"
+		}
+	}
+	return pointerTo(f.errorf(line, "there is no %s named %s%s", kind, plain.Quote(name, 80), hint))
+}

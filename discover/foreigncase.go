@@ -1,0 +1,278 @@
+package discover
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/textfile"
+)
+
+// A foreignCase is one case of a foreignFile, on its way to a Case.
+type foreignCase struct {
+	*Case
+	file  *foreignFile
+	entry caseEntry
+
+	reference datum
+	// said holds the criteria so far, since some files give one list twice.
+	said map[Criterion]bool
+}
+
+func (f *foreignFile) readCase(into *Case, entry caseEntry) {
+	c := &foreignCase{Case: into, file: f, entry: entry}
+	hasPrompt := c.readPrompt()
+	c.readName()
+	if !hasPrompt {
+		c.explainNoPrompt()
+		return
+	}
+	c.readTrigger()
+	for _, field := range entry.fields {
+		if !field.value.isNull() || field.role == unknownRole {
+			c.readField(field)
+		}
+	}
+	c.readReference()
+	if strings.TrimSpace(c.Prompt) == "" && c.Kind != EdgeCase {
+		c.fail(entry.Line, "the prompt is empty; only an edge_case may have none")
+	}
+	if c.Meta != nil {
+		c.Workspace = Empty
+	} else if c.Workspace != Empty {
+		c.StartDir = f.loader.packageOf(f.suite)
+	}
+}
+
+func (c *foreignCase) fail(line int, format string, args ...any) {
+	c.Problems = append(c.Problems, c.file.errorf(line, format, args...))
+}
+
+func (c *foreignCase) report(problem *Problem) {
+	if problem != nil {
+		c.Problems = append(c.Problems, *problem)
+	}
+}
+
+// cannotRun skips the case, and says so where a check of the files will see it.
+func (c *foreignCase) cannotRun(line int, why string) {
+	c.Skip = cmp.Or(c.Skip, why)
+	c.file.warnOnce(why, line, "a case is skipped, since %s", why)
+}
+
+// texts returns the items of a field that holds text, or a list of it.
+func (c *foreignCase) texts(field caseField) (texts []datum) {
+	for item := range field.value.items() {
+		if item.isText() {
+			texts = append(texts, item)
+		} else {
+			c.fail(item.Line, "%q takes text, or a list of it", field.name)
+		}
+	}
+	return texts
+}
+
+func (c *foreignCase) readField(field caseField) {
+	switch field.role {
+	case unknownRole:
+		if c.entry.Node != c.file.root.Node || fileKeys.lookup(field.name).role == unknownRole {
+			c.report(c.file.unknownKey(field.key, caseKeys))
+		}
+	case followUpsRole:
+		c.readFollowUps(field)
+	case tagsRole:
+		for tag := range field.value.items() {
+			if tag.word() != "" {
+				c.Tags = append(c.Tags, tag.word())
+			}
+		}
+	case metaRole:
+		c.Generated = field.value.get("generated").isTrue()
+	case timeoutRole, thresholdRole, trialsRole:
+		c.readNumber(field)
+	case wrapperRole, filesRole, testDataRole, workspaceRole, ownFilesRole, unrunnableRole:
+		c.readSetup(field)
+	default:
+		c.readGrading(field)
+	}
+}
+
+func (c *foreignCase) readPrompt() bool {
+	field := c.entry.first(promptRole)
+	for _, other := range c.entry.fields {
+		if other.role == promptRole && other.key != field.key && !other.value.isNull() && other.value.text() != field.value.text() {
+			c.file.warnOnce(other.name, other.key.Line, "%q is ignored, since %q is the prompt", other.name, field.name)
+		}
+	}
+	if field.value.isList() && field.name != "prompts" && field.name != "input" {
+		return c.readTurns(field.value)
+	}
+	c.Prompt = field.value.text()
+	if task := c.file.taskFile(); field.key.Node == nil && task != "" {
+		text, err := textfile.Read(task)
+		if err != nil {
+			c.fail(1, "cannot read %s: %s", filepath.Base(task), causeOf(err))
+		}
+		c.Prompt, c.Name = strings.TrimSpace(text), filepath.Base(filepath.Dir(task))
+		c.file.suite.Name = c.Name
+		c.addCaseFolderInputs(filepath.Dir(task))
+		return true
+	}
+	return field.value.isText()
+}
+
+// taskFile returns the file that holds the prompt, where a case is a folder.
+func (f *foreignFile) taskFile() string {
+	if len(f.entries) == 1 && f.entries[0].Node == f.root.Node && !f.entries[0].hasPrompt() {
+		for _, name := range []string{"task.md", "prompt.md"} {
+			if file := f.catalog.Abs(path.Join(path.Dir(f.path), name)); exists(file) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// readTurns reads a conversation, if it is only the user's side of one.
+func (c *foreignCase) readTurns(list datum) bool {
+	var turns []string
+	for turn := range list.items() {
+		if turn.isMap() {
+			role := turn.get("role").word()
+			if role != "" && role != "user" || newEntry(turn, container{}).has(grades) {
+				return false
+			}
+			turn = turn.get("content", "prompt", "user", "text")
+		}
+		if !turn.isText() {
+			return false
+		}
+		turns = append(turns, turn.text())
+	}
+	if len(turns) > 0 {
+		c.Prompt, c.FollowUps = turns[0], turns[1:]
+	}
+	return len(turns) > 0
+}
+
+// readFollowUps reads later turns. Scripted answers take the place of any others.
+func (c *foreignCase) readFollowUps(field caseField) {
+	if field.name == "answers" && field.wrapper != "interactions" {
+		c.report(c.file.unknownKey(field.key, keyTable{}))
+		return
+	}
+	answered := c.entry.has(func(f caseField) bool {
+		return f.name == "answers" && f.wrapper == "interactions" && len(f.value.Content) > 0
+	})
+	if answered && field.name != "answers" {
+		return
+	}
+	for _, turn := range c.texts(field) {
+		c.FollowUps = append(c.FollowUps, turn.text())
+	}
+}
+
+func (c *foreignCase) explainNoPrompt() {
+	for _, field := range c.entry.fields {
+		if field.role != unknownRole {
+			continue
+		}
+		if meant, _ := caseKeys.meant(field.name); meant.role == promptRole {
+			c.report(c.file.unknownKey(field.key, caseKeys))
+			return
+		}
+	}
+	if !c.entry.isMap() {
+		c.fail(c.entry.Line, "a case must be an object with a prompt")
+		return
+	}
+	c.Generated = c.entry.first(metaRole).value.get("generated").isTrue()
+	c.cannotRun(c.entry.Line, "it has no plain prompt")
+}
+
+var wellFormedCaseID = regexp.MustCompile(`^[a-z0-9_]+$`)
+
+func (c *foreignCase) readName() {
+	id := c.entry.first(idRole)
+	c.ID = id.value.word()
+	if id.name == "case_id" && c.file.format == jsonLinesFormat && !wellFormedCaseID.MatchString(c.ID) {
+		c.Problems = append(c.Problems, c.file.warnf(id.key.Line, "the case_id %s should be lower-case letters, digits and underscores", plain.Quote(c.ID, 80)))
+	}
+	if c.Name = cmp.Or(c.entry.first(nameRole).value.word(), c.ID, c.entry.key, c.Name); c.Name == "" {
+		c.Name = cmp.Or(promptSlug(c.Prompt), "case")
+	}
+}
+
+// promptSlug names a case by its prompt's first words, in any script.
+func promptSlug(prompt string) string {
+	const longest = 48
+	var slug []rune
+	for _, r := range prompt {
+		switch {
+		case len(slug) >= longest:
+			if words := string(slug); unicode.IsLetter(r) && strings.LastIndexByte(words, '-') > len(words)/2 {
+				return words[:strings.LastIndexByte(words, '-')]
+			}
+			return strings.TrimSuffix(string(slug), "-")
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
+			slug = append(slug, unicode.ToLower(r))
+		case len(slug) > 0 && slug[len(slug)-1] != '-' && r != '\'' && r != '’':
+			slug = append(slug, '-')
+		}
+	}
+	return strings.TrimSuffix(string(slug), "-")
+}
+
+func (c *foreignCase) readNumber(field caseField) {
+	number, ok := field.value.number()
+	switch field.role {
+	case timeoutRole:
+		unit := "s"
+		if field.name == "timeout_ms" {
+			unit = "ms"
+		}
+		timeout, problem := c.file.duration(field.value, unit)
+		c.Timeout = timeout
+		c.report(problem)
+	case thresholdRole:
+		if !ok || number <= 0 || number > 1 {
+			c.file.warnOnce(field.name, field.value.Line, "%q is not a share above 0 and up to 1, so every criterion must pass", field.name)
+			return
+		}
+		c.Threshold = number
+	default:
+		if !ok || number < 1 || number > math.MaxInt32 || number != math.Trunc(number) {
+			c.fail(field.value.Line, "%q takes a whole number from 1", field.name)
+			return
+		}
+		c.Trials = int(number)
+	}
+}
+
+func (d datum) number() (float64, bool) {
+	number, err := strconv.ParseFloat(d.word(), 64)
+	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
+}
+
+// duration reads "90s", or a bare number in the given unit.
+func (f *foreignFile) duration(value datum, unit string) (time.Duration, *Problem) {
+	if value.isNull() {
+		return 0, nil
+	}
+	text := value.word()
+	if number, ok := value.number(); ok {
+		text = strconv.FormatFloat(number, 'f', -1, 64) + unit
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, pointerTo(f.errorf(value.Line, `the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.json(), 40)))
+	}
+	return duration, nil
+}

@@ -1,0 +1,66 @@
+package discover
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+var topLevelKey = regexp.MustCompile(`^([\w-]+)[ \t]*:(?:\s|$)`)
+
+// parseLoosely reads a target's frontmatter as agents do: as YAML, and where it
+// is not YAML, key by key, with a value that YAML refuses taken as plain text.
+func parseLoosely(s *source, front string) (datum, []Problem) {
+	root, problems := parseYAML(s, front)
+	if fields := (datum{root}); fields.isMap() || root != nil && fields.isNull() {
+		for i := range problems {
+			problems[i].Severity = Warning // agents take a repeated key
+		}
+		return fields, problems
+	}
+	fields := datum{&yaml.Node{Kind: yaml.MappingNode}}
+	for _, entry := range frontmatterEntries(front) {
+		parsed, _ := parseYAML(s, entry)
+		if !(datum{parsed}).isMap() {
+			key, value, _ := strings.Cut(entry, ":")
+			parsed, _ = parseYAML(s, key+": "+strconv.Quote(unquoted(strings.Join(strings.Fields(value), " "))))
+		}
+		if parsed != nil {
+			fields.Content = append(fields.Content, parsed.Content...)
+		}
+	}
+	switch {
+	case len(fields.Content) > 0:
+		return fields, nil
+	case root != nil:
+		return fields, []Problem{s.errorf(root.Line, `the frontmatter must be "key: value" lines`)}
+	}
+	return fields, problems
+}
+
+// frontmatterEntries splits frontmatter before each unindented key.
+func frontmatterEntries(front string) (entries []string) {
+	start, offset := -1, 0
+	for line := range strings.Lines(front) {
+		if topLevelKey.MatchString(line) {
+			if start >= 0 {
+				entries = append(entries, front[start:offset])
+			}
+			start = offset
+		}
+		offset += len(line)
+	}
+	if start >= 0 {
+		entries = append(entries, front[start:])
+	}
+	return entries
+}
+
+func unquoted(value string) string {
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.IndexByte(`"'`, value[0]) >= 0 {
+		return value[1:last]
+	}
+	return value
+}

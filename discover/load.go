@@ -1,0 +1,194 @@
+package discover
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/evals/evals/internal/plain"
+)
+
+// Load reads the targets and evals in a folder, or the evals in one file. The
+// error is only for a path that cannot be opened: whatever is wrong in the files
+// is a [Problem] in the catalog.
+func Load(path string, opts Options) (*Catalog, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{Dir: dir}
+	if !info.IsDir() {
+		c.Dir, c.File = filepath.Dir(dir), filepath.Base(dir)
+	}
+	c.Root = rootFor(c.Dir)
+	if opts.IgnoreBase, err = filepath.Abs(cmp.Or(opts.IgnoreBase, c.Dir)); err != nil {
+		return nil, err
+	}
+	opts.Ignore = c.validGlobs(opts.Ignore)
+
+	l := &loader{catalog: c, options: &opts, read: map[string]*Target{}, inert: pathSet{}}
+	if info.IsDir() {
+		found := walkTree(c, &opts, startingPlace(c, c.Dir))
+		c.Problems = append(c.Problems, found.problems...)
+		l.load(found.targets, found.candidates)
+	} else {
+		l.load(nil, []candidate{{path: c.File, format: formatOf(c.File), likelihood: certain}})
+	}
+	l.addNeighbours()
+	return c, nil
+}
+
+func (c *Catalog) validGlobs(globs []string) (valid []string) {
+	for _, glob := range globs {
+		if doublestar.ValidatePattern(glob) {
+			valid = append(valid, strings.TrimPrefix(path.Clean(glob), "/"))
+		} else {
+			c.Problems = append(c.Problems, Problem{".", 1, Error, "the ignore pattern " + plain.Quote(glob, 200) + " has an unpaired bracket or brace"})
+		}
+	}
+	return valid
+}
+
+// AllProblems returns the problems of the catalog and of its targets, suites
+// and cases, by path and line, each once.
+func (c *Catalog) AllProblems() []Problem {
+	all := slices.Clone(c.Problems)
+	for _, t := range c.Targets {
+		all = append(all, t.Problems...)
+	}
+	for _, suite := range c.Suites {
+		all = append(all, suite.Problems...)
+		if suite.Target != nil {
+			all = append(all, suite.Target.Problems...)
+		}
+		for i := range suite.Cases {
+			all = append(all, suite.Cases[i].Problems...)
+		}
+	}
+	slices.SortFunc(all, func(a, b Problem) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(all)
+}
+
+// A loader turns what a walk found into a catalog. Files are read side by side.
+type loader struct {
+	catalog *Catalog
+	options *Options
+
+	index      *index        // of the loaded folder
+	repository func() *index // of the whole repository, made on first use
+	ids        map[string]*Target
+	inert      pathSet
+
+	mu      sync.Mutex
+	read    map[string]*Target // by path
+	rubrics sync.Map           // path to rubricFile
+	// host keeps the host's functions in Options.Matchers to one call at a time.
+	host sync.Mutex
+}
+
+// A reading is what one file gave: a suite, problems, or neither.
+type reading struct {
+	suite    *Suite
+	problems []Problem
+}
+
+func (l *loader) load(files []targetFile, candidates []candidate) {
+	c := l.catalog
+	targets, aliases := l.readTargets(files)
+	l.setTargets(targets, aliases, candidates)
+	candidates = slices.DeleteFunc(candidates, func(file candidate) bool {
+		return file.results != "" && l.index.find(Skill, file.results, file.path) == nil
+	})
+	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
+	readings := mapConcurrently(candidates, l.readCandidate)
+
+	var suites []*Suite
+	for _, r := range readings {
+		if r.suite != nil {
+			suites = append(suites, r.suite)
+		}
+	}
+	l.markFixtures(suites)
+	isInert := func(t *Target) bool { return l.inert.covers(c.Abs(t.Path)) }
+	if slices.ContainsFunc(targets, isInert) {
+		// A skill that turned out to be a fixture may have swayed who owns what.
+		l.setTargets(slices.DeleteFunc(targets, isInert), aliases, candidates)
+		readings = mapConcurrently(candidates, l.readCandidate)
+	}
+	for i, r := range readings {
+		if r.suite == nil && r.problems == nil || l.inert.covers(c.Abs(candidates[i].path)) {
+			continue
+		}
+		if c.Problems = append(c.Problems, r.problems...); r.suite != nil {
+			c.Suites = append(c.Suites, r.suite)
+		}
+	}
+}
+
+// readTargets reads each target once. A file that is a link to another target
+// is returned as an alias of it.
+func (l *loader) readTargets(files []targetFile) (targets []*Target, aliases map[string]*Target) {
+	targets, aliases = mapConcurrently(files, l.target), map[string]*Target{}
+	if slices.ContainsFunc(files, func(file targetFile) bool { return file.linked }) {
+		first := map[string]*Target{}
+		for _, linked := range []bool{false, true} {
+			for i, file := range files {
+				if file.linked != linked {
+					continue
+				}
+				if resolved, err := filepath.EvalSymlinks(l.catalog.Abs(file.path)); err == nil && first[resolved] != nil {
+					aliases[file.path] = first[resolved]
+				} else if err == nil {
+					first[resolved] = targets[i]
+				}
+			}
+		}
+	}
+	targets = slices.DeleteFunc(targets, func(t *Target) bool { return aliases[t.Path] != nil })
+	slices.SortFunc(targets, byTargetPath)
+	return targets, aliases
+}
+
+func (l *loader) setTargets(targets []*Target, aliases map[string]*Target, candidates []candidate) {
+	c := l.catalog
+	c.Targets, l.ids = targets, map[string]*Target{}
+	assignIDs(c, targets, l.ids)
+	l.index, l.repository = newIndex(c, targets, candidates), sync.OnceValue(l.indexRepository)
+	for file, t := range aliases {
+		if t.Kind == Skill {
+			l.index.skillAt[c.folderOf(file)] = t
+		}
+	}
+}
+
+func byTargetPath(a, b *Target) int { return strings.Compare(a.Path, b.Path) }
+
+// mapConcurrently returns f of each item, in order, using every processor.
+func mapConcurrently[T, R any](items []T, f func(T) R) []R {
+	results := make([]R, len(items))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+				results[i] = f(items[i])
+			}
+		})
+	}
+	workers.Wait()
+	return results
+}

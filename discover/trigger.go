@@ -1,0 +1,254 @@
+package discover
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/suggest"
+)
+
+// A caseType is one of the seven types of a JSONL case.
+type caseType struct {
+	kind   Kind
+	should *bool // nil if the case is not about triggering
+}
+
+var (
+	caseTypeNames = []string{"trigger_positive", "trigger_negative", "execution", "regression", "rephrasing", "negative_boundary", "edge_case"}
+	caseTypes     = map[string]caseType{
+		"triggerpositive":  {"", pointerTo(true)},
+		"triggernegative":  {"", pointerTo(false)},
+		"execution":        {},
+		"regression":       {Regression, nil},
+		"rephrasing":       {Rephrasing, pointerTo(true)},
+		"negativeboundary": {NegativeBoundary, pointerTo(false)},
+		"edgecase":         {EdgeCase, nil},
+	}
+)
+
+// readTrigger works out which skill the case is about and whether it should
+// load, from its type, its flag, the skill that it names and the list it is in.
+func (c *foreignCase) readTrigger() {
+	should, typed := c.readType()
+	if flag := c.readFlag(); flag != nil {
+		if should != nil && *should != *flag {
+			c.fail(c.entry.Line, "the case's type and its flag disagree on whether the skill should trigger; keep one")
+		}
+		should = flag
+	}
+	if should == nil {
+		should = c.impliedFlag()
+	}
+	route := c.entry.route(c.file)
+	switch {
+	case should != nil:
+		c.Trigger = &Trigger{Should: *should}
+		c.nameSkill(route)
+	case route.key.Node != nil && !typed:
+		c.readRoute(route.value)
+	default:
+		return
+	}
+	for _, name := range c.texts(c.entry.first(coTriggersRole)) {
+		c.Trigger.CoTriggers = append(c.Trigger.CoTriggers, c.skillName(name))
+	}
+	if c.Trigger.Should && c.Trigger.Skill == "" && c.file.suite.Target == nil && len(c.file.shared) == 0 {
+		c.file.warnOnce("no owner", c.entry.Line, `no skill owns this file, so any skill that loads passes its positive cases; name one with "skill_name"`)
+	}
+}
+
+// readType reads the JSONL types. In other formats a type is a label, unless it
+// is plainly about triggering. typed says that the type settles the matter.
+func (c *foreignCase) readType() (should *bool, typed bool) {
+	field := c.entry.first(typeRole)
+	word, jsonl := suggest.Fold(field.value.word()), c.file.format == jsonLinesFormat
+	strict := jsonl && c.entry.first(idRole).name == "case_id" || c.file.isJSONLSet()
+	if t, ok := caseTypes[word]; ok && (jsonl || strings.HasPrefix(word, "trigger")) {
+		c.Kind = t.kind
+		return t.should, true
+	}
+	_, isFlag := flagWords[word]
+	if word != "" && !isFlag && field.name == "type" && (strict || isSlip(word, "triggerpositive") || isSlip(word, "triggernegative")) {
+		c.fail(field.value.Line, "unknown type %s%s", plain.Quote(field.value.word(), 60), suggest.Hint(word, caseTypeNames))
+	}
+	return nil, jsonl && strings.EqualFold(fileStem(c.file.path), "golden")
+}
+
+// isJSONLSet is true of the three files that have the seven types.
+func (f *foreignFile) isJSONLSet() bool {
+	return f.format == jsonLinesFormat && slices.Contains([]string{"trigger", "golden", "adversarial"}, strings.ToLower(fileStem(f.path)))
+}
+
+func (c *foreignCase) readFlag() *bool {
+	for _, field := range c.entry.fields {
+		if field.role != flagRole && field.role != negatedFlagRole && field.role != expectedRole {
+			continue
+		}
+		should, ok := c.file.flag(field)
+		switch {
+		case ok:
+			return pointerTo(should != (field.role == negatedFlagRole))
+		case field.name == "trigger": // as often the words that should do it
+			c.report(c.file.unknownKey(field.key, keyTable{}))
+		case field.value.isNull() && field.role != expectedRole:
+			c.file.warnOnce(field.name, field.key.Line, "%q is null, so the case does not test triggering", field.name)
+		case field.role != expectedRole:
+			c.fail(field.value.Line, "%q takes true or false, not %s", field.name, plain.Line(plain.Cut(field.value.json(), 60)))
+		}
+	}
+	return nil
+}
+
+// flag reads a field as a word on triggering. Under "expected", a plain yes or
+// no is one only in a file about triggers: elsewhere it is the answer.
+func (f *foreignFile) flag(field caseField) (should, ok bool) {
+	word := suggest.Fold(field.value.word())
+	if field.role != expectedRole {
+		if word == "0" || word == "1" {
+			return word == "1", true
+		}
+	} else if !strings.Contains(word, "trigger") && !strings.Contains(word, "fire") && !f.speaksOfTriggers() {
+		return false, false
+	}
+	should, ok = flagWords[word]
+	return should, ok
+}
+
+func (f *foreignFile) speaksOfTriggers() bool {
+	if f.triggerSet == nil {
+		f.triggerSet = pointerTo(f.isTriggerFile() || nameHas(f.path, triggerWords[:2]) || slices.ContainsFunc(f.entries, func(e caseEntry) bool {
+			word := suggest.Fold(e.first(expectedRole).value.word())
+			return word == "trigger" || word == "fire" || word == "activate"
+		}))
+	}
+	return *f.triggerSet
+}
+
+// impliedFlag is what the case's list says, or its label in a file about triggers.
+func (c *foreignCase) impliedFlag() *bool {
+	if c.entry.should != nil {
+		return c.entry.should
+	}
+	for _, field := range c.entry.fields {
+		if field.role != typeRole && field.name != "label" && field.name != "category" {
+			continue
+		}
+		word := suggest.Fold(field.value.word())
+		if should, ok := flagWords[word]; ok && (strings.HasPrefix(word, "should") || c.file.speaksOfTriggers()) {
+			return &should
+		}
+	}
+	return nil
+}
+
+// route returns the field that names the skill which should win, if there is one.
+func (e caseEntry) route(f *foreignFile) caseField {
+	if field := e.first(routeRole); field.key.Node != nil {
+		return field
+	}
+	field := e.first(expectedRole)
+	name := field.value.word()
+	if _, isFlag := f.flag(field); isFlag || field.key.Node == nil || strings.ContainsAny(name, " \n") {
+		return caseField{}
+	}
+	if f.isTriggerFile() && (name != "" || field.value.isNull()) || name != "" && f.loader.index.find(Skill, name, f.path) != nil {
+		return field
+	}
+	return caseField{}
+}
+
+func (e caseEntry) routes(f *foreignFile) bool {
+	field := e.route(f)
+	return field.value.isText() && field.name != "expected_skill"
+}
+
+// nameSkill says which skill a flag is about, where the case names one.
+func (c *foreignCase) nameSkill(route caseField) {
+	name := route.value
+	if !name.isText() {
+		name = c.entry.first(skillRole).value
+	}
+	if _, isFlag := flagWords[suggest.Fold(name.word())]; isFlag || name.word() == "" || c.isOwner(name.word()) {
+		return
+	}
+	// Beside a false flag, another skill's name says who should get the prompt
+	// instead. Only the JSONL types use it for the skill that must stay quiet.
+	_, typed := caseTypes[suggest.Fold(c.entry.first(typeRole).value.word())]
+	if !c.Trigger.Should && !typed && name == route.value && c.file.suite.Target != nil {
+		return
+	}
+	c.Trigger.Skill = c.skillName(name)
+}
+
+// readRoute reads the name of the skill that should win. None should, if it is
+// null; in a list, the rest may load beside the first.
+func (c *foreignCase) readRoute(route datum) {
+	names := slices.Collect(route.items())
+	c.Trigger = &Trigger{}
+	if len(names) == 0 || names[0].isText() && names[0].word() == "" {
+		return
+	}
+	if should, isFlag := flagWords[suggest.Fold(names[0].word())]; isFlag {
+		c.Trigger.Should = should
+		return
+	}
+	name, owner := names[0].word(), c.file.suite.Target
+	switch {
+	case c.isOwner(name):
+		c.Trigger.Should = true
+	case owner != nil && c.file.loader.named(Skill, name, c.file.path) == nil && !isSlip(suggest.Fold(name), suggest.Fold(owner.Name)):
+		c.file.warnOnce("skill "+name, names[0].Line, "there is no skill named %s, so its cases ask only that %q does not trigger", plain.Quote(name, 80), owner.Name)
+		return
+	default:
+		c.Trigger.Should, c.Trigger.Skill = true, c.skillName(names[0])
+	}
+	for _, other := range names[1:] {
+		c.Trigger.CoTriggers = append(c.Trigger.CoTriggers, c.skillName(other))
+	}
+}
+
+func (c *foreignCase) isOwner(name string) bool {
+	return c.file.suite.Target.answersTo(name) || name != "" && name == c.file.declared && c.file.suite.Target != nil
+}
+
+// skillName returns the Name of the skill that a case refers to.
+func (c *foreignCase) skillName(name datum) string {
+	if c.isOwner(name.word()) {
+		return c.file.suite.Target.Name
+	}
+	skill := c.file.loader.named(Skill, name.word(), c.file.path)
+	if skill == nil {
+		c.report(c.file.unresolved(Skill, name.word(), name.Line))
+		return name.word()
+	}
+	return skill.Name
+}
+
+var (
+	// A whole sentence that says no more than "the skill triggers".
+	saysTriggers = regexp.MustCompile(`(?i)^(the |this )?(agent |[\w-]+ )?(skill )?(should |must |will |is |gets |be )*` +
+		`((trigger|fire|activate|invoke|load|route)(s|d|ed)?)( to)?( the| this)?( [\w-]+)??( skill)?[.!]?$`)
+	// Any talk of a skill loading or staying quiet.
+	aboutTriggering = regexp.MustCompile(`(?i)\b(trigger|activat|fire[sd]?\b|stays? (silent|quiet)|route[sd]? to)|` +
+		`\b(invoke|load|use|using|read|select)\w* (\S+ ){0,3}skill\b|\bskill\b.{0,30}\b(invoked|loaded|used|selected|apply)\b`)
+)
+
+// restatesTrigger reports whether a sentence only repeats the case's trigger.
+// The trigger stage settles that, and the content stage could not: it hands the
+// skill to the agent.
+func (c *foreignCase) restatesTrigger(sentence string) bool {
+	switch {
+	case c.Trigger == nil:
+		return false
+	case c.ownerStaysQuiet():
+		return aboutTriggering.MatchString(sentence)
+	}
+	const longest = 100
+	return len(sentence) < longest && saysTriggers.MatchString(sentence)
+}
+
+func (c *foreignCase) ownerStaysQuiet() bool {
+	return c.Trigger != nil && (!c.Trigger.Should || c.Trigger.Skill != "" && c.file.suite.Target != nil)
+}

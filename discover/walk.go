@@ -1,0 +1,264 @@
+package discover
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/evals/evals/internal/repo"
+)
+
+// A likelihood is how strongly a file's name and place say that it is an eval.
+// The less they say, the more its content must.
+type likelihood int
+
+const (
+	possible likelihood = iota // a usual name, or a folder that may hold evals
+	likely                     // somewhere in an evals folder
+	certain                    // a usual name there, or evals.json anywhere
+)
+
+// A candidate is a file that may hold evals.
+type candidate struct {
+	path       string
+	format     format
+	likelihood likelihood
+	results    string // the name of the folder of old results that it seems to be in
+}
+
+// A targetFile is where a target was found.
+type targetFile struct {
+	path   string
+	kind   TargetKind
+	linked bool
+}
+
+// A place is a folder, with what the folders above it say about it.
+type place struct {
+	path     string // in the catalog
+	real     string // absolute, with links followed
+	inEvals  bool
+	inSkill  bool
+	ownSkill bool // that skill is the folder being loaded
+	aside    bool // in a folder such as a skill's tests
+	results  string
+}
+
+// A walker lists a tree's targets and candidates without opening a file.
+type walker struct {
+	catalog *Catalog
+	options *Options
+
+	visited map[string]bool
+	links   []place
+
+	targets    []targetFile
+	candidates []candidate
+	problems   []Problem
+}
+
+// walkTree walks from top. Links come last, so that a folder that can be
+// reached both ways is known by its own path.
+func walkTree(c *Catalog, opts *Options, top place) *walker {
+	w := &walker{catalog: c, options: opts, visited: map[string]bool{}}
+	w.folder(top, true)
+	for i := 0; i < len(w.links); i++ {
+		if link := w.links[i]; !repo.Contains(link.real, top.real) && w.worthFollowing(link) {
+			w.folder(link, false)
+		}
+	}
+	return w
+}
+
+// startingPlace describes dir, which the walk does not reach from above.
+func startingPlace(c *Catalog, dir string) place {
+	p := place{path: repo.Rel(c.Dir, dir), real: dir}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		p.real = resolved
+	}
+	for ; !exists(dir, skillFile); dir = filepath.Dir(dir) {
+		// A project that happens to be called evals is not an evals folder.
+		project := dir == c.Root && (exists(dir, ".git") || exists(dir, "go.mod"))
+		p.inEvals = p.inEvals || !project && isEvalsFolder(filepath.Base(dir))
+		if dir == c.Root || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return p
+}
+
+func (w *walker) folder(p place, top bool) {
+	if w.visited[p.real] {
+		return
+	}
+	w.visited[p.real] = true
+	entries, err := os.ReadDir(p.real)
+	if err != nil {
+		w.problems = append(w.problems, Problem{p.path, 1, severityIf(p.inEvals || top), "cannot read the folder: " + causeOf(err)})
+	}
+	isSkill := slices.ContainsFunc(entries, isSkillFile)
+	name := filepath.Base(w.catalog.Abs(p.path))
+	if !top && isInertFolder(p, name, entries, isSkill) {
+		return
+	}
+	if isSkill {
+		p.inEvals, p.aside, p.inSkill, p.ownSkill = false, false, true, top
+	}
+	kind := w.kindOfFiles(p, name, isSkill)
+	for _, entry := range entries {
+		w.entry(p, entry, kind)
+	}
+}
+
+func isSkillFile(entry fs.DirEntry) bool {
+	return !entry.IsDir() && entry.Name() == skillFile
+}
+
+// isInertFolder is true of templates, and of the scratch folder that a
+// benchmark of some skill leaves behind.
+func isInertFolder(p place, name string, entries []fs.DirEntry, isSkill bool) bool {
+	if isTemplate(name) {
+		return !isSkill || name[0] == '_' || path.Base(path.Dir(p.path)) != "skills"
+	}
+	skill, scratch := strings.CutSuffix(p.real, "-workspace")
+	return scratch && !isSkill && (exists(skill, skillFile) ||
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "iteration-") }))
+}
+
+// kindOfFiles returns the kind of target that a folder's own files are, if any.
+func (w *walker) kindOfFiles(p place, name string, isSkill bool) TargetKind {
+	kind := map[string]TargetKind{"commands": Command, "agents": Agent, "hooks": Hook}[name]
+	switch {
+	case name == ".cursor" && !exists(p.real, "hooks", "hooks.json"):
+		return Hook
+	case kind == "" || isSkill || isEvalsFolder(path.Base(path.Dir(p.path))) && !exists(p.real, "evals"):
+		return ""
+	case !servesAgents(w.catalog.Abs(p.path), p.inSkill):
+		return ""
+	}
+	return kind
+}
+
+func (w *walker) entry(p place, entry fs.DirEntry, kind TargetKind) {
+	name, linked := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+	if entry.IsDir() {
+		if child, ok := w.child(p, name); ok {
+			w.folder(child, false)
+		}
+		return
+	}
+	if linked && w.queueLink(p, name) {
+		return
+	}
+	format := formatOf(name)
+	switch {
+	case format == noFormat:
+		return
+	case isSkillFile(entry):
+		kind = Skill
+	case kind == Hook && name == "hooks.json":
+	case kind != Hook && kind != "" && format == markdownFormat && !strings.EqualFold(fileStem(name), "readme"):
+	default:
+		if c, ok := p.candidate(name, format); ok && !w.ignores(c.path) {
+			w.candidates = append(w.candidates, c)
+		}
+		return
+	}
+	if file := path.Join(p.path, name); !w.ignores(file) {
+		w.targets = append(w.targets, targetFile{file, kind, linked})
+	}
+}
+
+func (w *walker) child(p place, name string) (place, bool) {
+	p.path, p.real = path.Join(p.path, name), filepath.Join(p.real, name)
+	if strings.HasPrefix(p.path, "..") { // walking from above, back into the catalog's folder
+		p.path = repo.Rel(w.catalog.Dir, w.catalog.Abs(p.path))
+	}
+	if p.inEvals && p.results == "" && isResultsFolder(name) {
+		p.results = name
+	}
+	p.inEvals = p.inEvals || isEvalsFolder(name)
+	p.aside = p.aside || p.inSkill && slices.Contains(sideFolders, name)
+	return p, !slices.Contains(leftOut, name) && !w.ignores(p.path)
+}
+
+// queueLink reports whether name is a link to a folder, and keeps it for later.
+func (w *walker) queueLink(p place, name string) bool {
+	target, err := filepath.EvalSymlinks(filepath.Join(p.real, name))
+	if err != nil {
+		return false
+	}
+	if info, err := os.Stat(target); err != nil || !info.IsDir() {
+		return false
+	}
+	if child, ok := w.child(p, name); ok {
+		child.real = target
+		w.links = append(w.links, child)
+	}
+	return true
+}
+
+// worthFollowing keeps the walk out of linked build caches and home folders.
+func (w *walker) worthFollowing(link place) bool {
+	name := path.Base(link.path)
+	if isEvalsFolder(name) || name == "commands" || name == "agents" || exists(link.real, skillFile) || exists(link.real, "skills") {
+		return true
+	}
+	entries, _ := os.ReadDir(link.real) // unreadable: nothing to follow
+	return link.inEvals || name == "skills" || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return exists(link.real, e.Name(), skillFile) })
+}
+
+// candidate says whether a file in p is worth opening.
+func (p place) candidate(name string, format format) (candidate, bool) {
+	c := candidate{format: format, results: p.results}
+	switch {
+	case format == evalYAMLFormat:
+		c.likelihood = certain
+	case format == markdownFormat && (p.inEvals || p.path == "."):
+		c.likelihood = likely
+	case format == markdownFormat:
+		if p.inSkill && !p.aside && !p.ownSkill {
+			return c, false
+		}
+	case strings.EqualFold(name, "evals.json"), p.inEvals && (nameHas(name, evalWords) || isEvalsFolder(filepath.Base(p.real)) && hasUsualName(name)):
+		c.likelihood = certain
+	case p.inEvals:
+		c.likelihood = likely
+	case !p.aside && p.path != "." && name != "criteria.json" && !hasUsualName(name):
+		return c, false
+	}
+	c.path = path.Join(p.path, name)
+	// Editors and macOS leave copies and locks with such names.
+	litter := strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#")
+	return c, !litter && !isInertFile(name)
+}
+
+func (w *walker) ignores(file string) bool {
+	return len(w.options.Ignore) > 0 && w.options.ignores(w.catalog.Abs(file))
+}
+
+func (o *Options) ignores(file string) bool {
+	file = repo.Rel(o.IgnoreBase, file)
+	return slices.ContainsFunc(o.Ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+}
+
+func severityIf(isError bool) Severity {
+	if isError {
+		return Error
+	}
+	return Warning
+}
+
+// causeOf words err without its path, which the problem gives.
+func causeOf(err error) string {
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return err.Error()
+}
