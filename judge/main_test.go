@@ -1,0 +1,31 @@
+package judge_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/judge"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+var priced = assert.Output{Prompt: "How much is it?", Reply: "The **RG-40** costs\n$34.50 – with tax."}
+
+// live opens the gate, with a budget of the test's own.
+func live(t *testing.T) context.Context {
+	return gate.WithBudget(gate.WithLive(t.Context(), true), &gate.Budget{})
+}
+
+func scriptedJudge(t *testing.T, script scripted.Script, opts ...judge.Option) (judge.Judge, *scripted.Server) {
+	server := scripted.Start(t, script)
+	return judge.OpenAI(append([]judge.Option{judge.Endpoint(server.URL, ""), judge.Model("m")}, opts...)...), server
+}
+
+// saying returns a judge with fixed verdicts.
+func saying(verdicts ...judge.Verdict) judge.Func {
+	return func(context.Context, judge.Request) ([]judge.Verdict, error) { return verdicts, nil }
+}

@@ -1,0 +1,126 @@
+package judge_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/traits"
+	"github.com/evals/evals/judge"
+)
+
+func TestMatcher(t *testing.T) {
+	m := judge.Criteria("a", "b", "c").By(saying(
+		judge.Verdict{Pass: true},
+		judge.Verdict{Reason: "wrong\nprice", Evidence: "$43"},
+		judge.Verdict{Pass: true, Votes: []bool{true, false, true}},
+	))
+	const rest = `not met: "b", reason "wrong\nprice", evidence "$43"; met: "c" (split: 2 of 3 votes to pass)`
+	for _, tt := range []struct {
+		matcher judge.Matcher
+		wanted  string
+		result  assert.Result
+	}{
+		{m, `judge "a", "b", "c"`, assert.Result{Found: "2 of 3 met; " + rest}},
+		{m.AtLeast(0.7), `judge at least 70% of "a", "b", "c"`, assert.Result{Found: "2 of 3 met; " + rest}},
+		{m.AtLeast(2.0 / 3), `judge at least 66.67% of "a", "b", "c"`, assert.Result{Pass: true, Found: `2 of 3 met; met: "a"; ` + rest}},
+	} {
+		result, err := tt.matcher.Match(gate.WithLive(t.Context(), false), priced)
+		require.NoError(t, err, "a free judge runs behind a closed gate")
+		require.Equal(t, tt.result, result)
+		require.Equal(t, tt.wanted, tt.matcher.String())
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	one := judge.Criteria("a")
+	for want, m := range map[string]judge.Matcher{
+		"there are no criteria to judge": {},
+		"criterion 2 is empty":           judge.Criteria("a", " "),
+		"the judge is nil":               one.By(nil),
+		"AtLeast(0): want a share above 0 and at most 1, such as 0.8":   one.AtLeast(0),
+		"AtLeast(80): want a share above 0 and at most 1, such as 0.8":  one.AtLeast(80),
+		"AtLeast(NaN): want a share above 0 and at most 1, such as 0.8": one.AtLeast(math.NaN()),
+		`judge.Effort("hihg"): unknown effort; did you mean "high"?`:    one.By(judge.OpenAI(judge.Effort("hihg"))),
+		"judge.MaxTokens(-1): want a number above 0":                    one.By(judge.OpenAI(judge.MaxTokens(-1))),
+		"judge.Temperature(-1): want 0 or more":                         one.By(judge.OpenAI(judge.Temperature(-1))),
+	} {
+		require.EqualError(t, assert.Validate(m), want)
+		_, err := m.Match(live(t), priced)
+		require.EqualError(t, err, want)
+	}
+}
+
+// hosted is a judge as a host would write one.
+type hosted judge.Response
+
+func (h hosted) Grade(context.Context, judge.Request) (judge.Response, error) {
+	return judge.Response(h), nil
+}
+
+func TestWrongCountOfVerdictsIsAnErrorUnderNot(t *testing.T) {
+	for _, j := range []judge.Judge{saying(), hosted{}, judge.Paid(hosted{})} {
+		_, err := assert.Not(judge.Criteria("a").By(j)).Match(live(t), priced)
+		require.ErrorContains(t, err, "the judge gave 0 verdicts, want 1: one for each criterion")
+	}
+}
+
+func TestWhichMatchersArePaid(t *testing.T) {
+	m := judge.Criteria("a")
+	require.True(t, assert.IsPaid(m))
+	require.False(t, assert.IsPaid(m.By(saying())))
+	require.True(t, assert.IsPaid(m.By(judge.Paid(saying()))))
+}
+
+func TestPaid(t *testing.T) {
+	req := judge.Request{Criteria: []string{"a"}}
+	j := judge.Paid(judge.Paid(hosted{Verdicts: []judge.Verdict{{}}, Model: "own", Usage: assert.Usage{InputTokens: 7}}))
+	require.Equal(t, traits.Traits{Name: "host", Paid: true}, traits.Of(j))
+
+	_, err := j.Grade(gate.WithLive(t.Context(), false), req)
+	require.ErrorIs(t, err, gate.ErrClosed)
+
+	meter := &gate.Meter{}
+	resp, err := j.Grade(gate.WithMeter(live(t), meter), req)
+	require.NoError(t, err)
+	require.Equal(t, assert.Usage{Calls: 1, InputTokens: 7}, resp.Usage)
+	require.Equal(t, gate.Reading{Usage: gate.Usage(resp.Usage), Model: "own"}, meter.Read())
+}
+
+func TestPaidAroundGatedCalls(t *testing.T) {
+	inner, _ := scriptedJudge(t, scripted.Request.PassAll)
+	swallowing := judge.Paid(judge.Func(func(ctx context.Context, req judge.Request) ([]judge.Verdict, error) {
+		_, err := inner.Grade(ctx, req)
+		return []judge.Verdict{{Pass: !errors.Is(err, context.Canceled)}}, nil
+	}))
+	ctx, req := live(t), judge.Request{Criteria: []string{"a"}}
+	gate.BudgetOf(ctx).Set(gate.Limits{Calls: 3}, nil)
+
+	resp, err := swallowing.Grade(ctx, req)
+	require.NoError(t, err)
+	require.Equal(t, scripted.InputTokens, resp.Usage.InputTokens, "booked once")
+
+	_, err = swallowing.Grade(ctx, req)
+	require.ErrorIs(t, err, gate.ErrBudget)
+}
+
+// A closedT is a test behind a closed gate, which notes that it was skipped.
+type closedT struct {
+	*testing.T
+	skipped bool
+}
+
+func (t *closedT) Context() context.Context { return gate.WithLive(t.T.Context(), false) }
+func (t *closedT) Skip(...any)              { t.skipped = true }
+
+func TestHandWrittenTestSkipsWithNothingSet(t *testing.T) {
+	closed := &closedT{T: t}
+	require.False(t, assert.That(closed, priced, judge.Criteria("quotes a price")))
+	require.True(t, closed.skipped)
+}
