@@ -38,6 +38,9 @@ func Guard(parent context.Context) (ctx context.Context, release func()) {
 		current = listen()
 	}
 	ctx, cancel := context.WithCancelCause(parent)
+	if current.ctx.Err() != nil {
+		cancel(ErrInterrupted) // AfterFunc would leave time to start new work
+	}
 	unlink := context.AfterFunc(current.ctx, func() { cancel(ErrInterrupted) })
 	return ctx, sync.OnceFunc(func() {
 		unlink()
@@ -53,7 +56,11 @@ func Guard(parent context.Context) (ctx context.Context, release func()) {
 func listen() *watch {
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &watch{signals: make(chan os.Signal, 1), caught: make(chan os.Signal, 1), ctx: ctx}
-	signal.Notify(w.signals, os.Interrupt, syscall.SIGTERM)
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		if !signal.Ignored(sig) { // as Ctrl-C is in a shell's background job
+			signal.Notify(w.signals, sig)
+		}
+	}
 	go func() {
 		sig := <-w.signals
 		signal.Stop(w.signals)
@@ -73,6 +80,6 @@ func (w *watch) end() {
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(sig) == nil {
 		time.Sleep(time.Second) // delivery is asynchronous
 	}
-	// Windows cannot signal itself, and a signal ignored at start-up stays ignored.
+	// Windows cannot signal itself, and another listener may have taken the signal.
 	os.Exit(130)
 }

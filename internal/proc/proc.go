@@ -66,8 +66,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	cmd.Dir, cmd.Env = c.Dir, append([]string{}, c.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 	cmd.WaitDelay = drainTime
+	tree := newTree()
 	cmd.Cancel = func() error {
-		killTree(cmd.Process)
+		tree.kill(cmd.Process)
 		return nil
 	}
 	isolate(cmd)
@@ -77,8 +78,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		}
 		return Result{}, err
 	}
+	tree.claim(cmd.Process)
 	waitErr := cmd.Wait()
-	killLeftovers(cmd.Process)
+	tree.killLeftovers(cmd.Process)
 	stdout.flush()
 
 	result := Result{Stdout: stdout.buf.String(), Stderr: stderr.buf.String(), ExitCode: cmd.ProcessState.ExitCode()}

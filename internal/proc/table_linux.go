@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // processes reads /proc without package os, whose every open is logged as an
@@ -48,9 +50,23 @@ func readStat(pid int, buf []byte) (process, bool) {
 	}
 	// The line is "pid (name) state parent group session ...", and name may hold anything.
 	afterName := buf[bytes.LastIndexByte(buf[:n], ')')+1 : n]
-	p := process{pid: pid}
+	p := process{pid: pid, mark: markOf(pid)}
 	var state string
 	var group int
 	_, err = fmt.Sscan(string(afterName), &state, &p.parent, &group, &p.session)
 	return p, err == nil
+}
+
+// setMark keeps the mark in the limit on file locks, which Linux has not
+// enforced since 2.4. A limit is inherited through fork, exec, setsid and a
+// cleared environment. If it cannot be set, descendants are still found by
+// parent and session.
+func setMark(pid int, mark uint64) {
+	_ = unix.Prlimit(pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: mark, Max: unix.RLIM_INFINITY}, nil)
+}
+
+func markOf(pid int) uint64 {
+	var limit unix.Rlimit
+	_ = unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) // zero is no tree's mark
+	return limit.Cur
 }

@@ -24,3 +24,6 @@ func processes() []process {
 	}
 	return table
 }
+
+// setMark does nothing: only Linux can set and read a limit of another process.
+func setMark(int, uint64) {}

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"syscall"
@@ -15,29 +16,44 @@ func isolate(cmd *exec.Cmd) {
 }
 
 // A process is one row of the system's process table.
-type process struct{ pid, parent, session int }
+type process struct {
+	pid, parent, session int
+	mark                 uint64 // that of its tree, where the system can carry one
+}
 
-// killTree kills root and its descendants, also those that moved to a group or
+// A tree is a process and its descendants.
+type tree struct {
+	// mark finds a daemon: a descendant with a session of its own, whose parent is gone.
+	mark uint64
+}
+
+// newTree picks a mark that is far from any limit that a person would set.
+func newTree() tree { return tree{mark: 1<<62 | rand.Uint64N(1<<62)} }
+
+// claim marks root, which has just started, and so all that it goes on to start.
+func (t tree) claim(root *os.Process) { setMark(root.Pid, t.mark) }
+
+// kill kills root and its descendants, also those that moved to a group or
 // session of their own. Each is frozen as it is found, so that none can fork
 // or be orphaned between the look and the kill.
-func killTree(root *os.Process) {
-	tree := map[int]bool{root.Pid: true}
+func (t tree) kill(root *os.Process) {
+	found := map[int]bool{root.Pid: true}
 	_ = syscall.Kill(-root.Pid, syscall.SIGSTOP) // here and below, the process may be gone already
 	for grew := true; grew; {
 		grew = false
 		for _, p := range processes() {
-			if !tree[p.pid] && (tree[p.parent] || tree[p.session]) {
+			if !found[p.pid] && (found[p.parent] || found[p.session] || p.mark == t.mark) {
 				_ = syscall.Kill(p.pid, syscall.SIGSTOP)
-				tree[p.pid], grew = true, true
+				found[p.pid], grew = true, true
 			}
 		}
 	}
 	_ = syscall.Kill(-root.Pid, syscall.SIGKILL)
-	delete(tree, root.Pid)
-	for pid := range tree {
+	delete(found, root.Pid)
+	for pid := range found {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
 }
 
-// killLeftovers kills what root, which has exited, left in its session.
-func killLeftovers(root *os.Process) { killTree(root) }
+// killLeftovers kills what root, which has exited, left running.
+func (t tree) killLeftovers(root *os.Process) { t.kill(root) }

@@ -11,7 +11,14 @@ func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-func killTree(root *os.Process) {
+// A tree is a process and its descendants, which taskkill finds by itself.
+type tree struct{}
+
+func newTree() tree { return tree{} }
+
+func (tree) claim(*os.Process) {}
+
+func (tree) kill(root *os.Process) {
 	// Either may find the process gone already.
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(root.Pid)).Run()
 	_ = root.Kill()
@@ -19,4 +26,4 @@ func killTree(root *os.Process) {
 
 // killLeftovers does nothing: Windows reuses the id of an exited process at
 // once, so its children cannot be told from a stranger's.
-func killLeftovers(*os.Process) {}
+func (tree) killLeftovers(*os.Process) {}
