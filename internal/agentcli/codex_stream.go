@@ -45,6 +45,7 @@ func readCodex(t *turn, event gjson.Result) {
 	case "turn.failed":
 		t.ended, t.failure = true, cmp.Or(event.Get("error.message").String(), t.notice, unexplained)
 		t.badKey = codexUnauthorized(t.failure)
+		t.tooSoon = strings.Contains(t.failure, "last status: 429") // it retries only after a Retry-After header
 	case "turn.completed":
 		t.ended = true
 		codexSpent(t, event.Get("usage"))
@@ -121,8 +122,9 @@ func readCodexCommand(t *turn, command, output string, failed bool) {
 	}
 }
 
-// completeCodex reads the session file for the model's name, and for the usage
-// of a turn that was cut off.
+// completeCodex reads the session file for what the stream lacks: the model's
+// name, the usage of a turn that was cut off, and commands that the sandbox
+// blocked, one of which may be a trigger run's choice of skill.
 func completeCodex(s *session, t *turn, _ proc.Result) {
 	home := os.DirFS(codexHome(s))
 	files, _ := fs.Glob(home, "sessions/*/*/*/rollout-*.jsonl") // the pattern is sound
@@ -132,15 +134,22 @@ func completeCodex(s *session, t *turn, _ proc.Result) {
 		}
 		text, _ := fs.ReadFile(home, file) // without it, both stay unknown
 		for line := range strings.Lines(string(text)) {
-			switch entry := gjson.Parse(line); {
-			case entry.Get("type").String() == "turn_context":
-				t.model = entry.Get("payload.model").String()
-			case !t.ended && entry.Get("payload.type").String() == "token_count":
-				codexSpent(t, entry.Get("payload.info.total_token_usage"))
-			}
+			readCodexSession(t, gjson.Parse(line))
 		}
 	}
 	if used, ok := t.usage[""]; ok {
 		t.usage = map[string]gate.Usage{t.model: used}
+	}
+}
+
+func readCodexSession(t *turn, entry gjson.Result) {
+	payload := entry.Get("payload")
+	switch kind := payload.Get("type").String(); {
+	case entry.Get("type").String() == "turn_context":
+		t.model = payload.Get("model").String()
+	case kind == "token_count" && !t.ended:
+		codexSpent(t, payload.Get("info.total_token_usage"))
+	case (kind == "function_call" || kind == "custom_tool_call") && t.task.TriggerOnly && len(t.skills) == 0:
+		readCodexCommand(t, payload.Get("arguments").String()+payload.Get("input").String(), "", true)
 	}
 }

@@ -31,7 +31,7 @@ var Gemini = &CLI{
 const geminiSettings = `{
   "security": {
     "auth": {"selectedType": "gemini-api-key"},
-    "environmentVariableRedaction": {"enabled": true, "blocked": %s, "allowed": %s}
+    "environmentVariableRedaction": {"enabled": true, "blocked": %s}
   },
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": %d},
   "model": {"maxSessionTurns": %s},
@@ -53,6 +53,7 @@ priority = 900
 toolName = %s
 decision = "allow"
 priority = 950
+allowRedirection = true
 `
 
 func configureGemini(s *session) (args, env []string, err error) {
@@ -66,8 +67,7 @@ func configureGemini(s *session) (args, env []string, err error) {
 		_, staged := s.task.skill(name)
 		return staged
 	})
-	passed := slices.DeleteFunc(append([]string{}, s.config.PassEnv...), func(name string) bool { return slices.Contains(s.cli.keyVars, name) })
-	settings := fmt.Sprintf(geminiSettings, quote(s.cli.keyVars), quote(passed), 1+retries,
+	settings := fmt.Sprintf(geminiSettings, quote(s.cli.keyVars), 1+retries,
 		cmp.Or(s.turnLimit(), "-1"), quote(bundled), quote([]string{s.root, s.skillsHome()}))
 	return append(args, s.config.Args...), env, errors.Join(
 		writeFile(filepath.Join(config, "settings.json"), settings),

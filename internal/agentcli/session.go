@@ -4,24 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/proc"
 )
 
 // emptyPrompt stands for a message with no text, which every CLI refuses.
 const emptyPrompt = "(no message)"
-
-// shownLimit is the most of a CLI's own words that an error repeats.
-const shownLimit = 2000
-
-var errBadKey = errors.New("the endpoint refused the key")
 
 // A session is one conversation with a CLI.
 type session struct {
@@ -40,7 +35,7 @@ type session struct {
 // converse takes every turn. The gate has admitted the first.
 func (s *session) converse(ctx context.Context) (err error) {
 	s.out.Prompt = s.task.Prompt
-	if s.out.Reply, err = s.take(ctx, s.task.Prompt); err != nil || s.task.TriggerOnly {
+	if s.out.Reply, err = s.begin(ctx); err != nil || s.task.TriggerOnly {
 		return err
 	}
 	for i, prompt := range s.task.FollowUps {
@@ -57,6 +52,25 @@ func (s *session) converse(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// begin takes the first turn, afresh if it meets a rate limit before anything
+// has happened. A follow-up is never repeated: the session would hold it twice.
+func (s *session) begin(ctx context.Context) (string, error) {
+	attempts := 0
+	return backoff.Retry(ctx, func() (string, error) {
+		if attempts++; attempts > 1 {
+			if err := gate.Enter(ctx); err != nil {
+				return "", backoff.Permanent(err)
+			}
+		}
+		s.id = ""
+		reply, err := s.take(ctx, s.task.Prompt)
+		if errors.Is(err, errRateLimited) && reply == "" && len(s.out.ToolCalls) == 0 {
+			return "", err
+		}
+		return reply, backoff.Permanent(err)
+	}, backoff.WithMaxTries(1+retries))
 }
 
 // take runs one process, adds what it did to the output and returns its reply.
@@ -108,93 +122,6 @@ func asText(prompt string) string {
 		return " " + prompt
 	}
 	return prompt
-}
-
-// verdict returns why a turn cannot be graded, or nil. The exit code alone says
-// little: a trigger hit can exit 1, and a refused tool call exits 0.
-func (s *session) verdict(t *turn, result proc.Result) error {
-	name := s.cli.Name
-	switch {
-	case t.badKey:
-		return fmt.Errorf("%s: %w; check %s: %s", name, errBadKey, s.signIn.source, s.shown(t.failure))
-	case t.failure != "":
-		return fmt.Errorf("%s failed: %s", name, s.shown(t.failure))
-	case t.decided, t.atLimit && s.task.TriggerOnly:
-		return nil
-	case t.atLimit:
-		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns", name)
-	case !t.ended:
-		return fmt.Errorf("%s ended (%s) with no final event%s", name, exit(result), s.stderr(result))
-	case result.ExitCode != 0:
-		return fmt.Errorf("%s answered, then failed (%s)%s", name, exit(result), s.stderr(result))
-	}
-	return nil
-}
-
-func exit(result proc.Result) string {
-	if result.ExitCode < 0 {
-		return "killed by a signal"
-	}
-	return fmt.Sprintf("exit code %d", result.ExitCode)
-}
-
-// shown masks before it cuts, so that no half of a key is left.
-func (s *session) shown(message string) string {
-	return plain.Quote(s.tidy(message), shownLimit)
-}
-
-// stderr returns the end of the process's stderr, where the cause usually is.
-func (s *session) stderr(result proc.Result) string {
-	text := strings.TrimSpace(s.tidy(result.Stderr))
-	if text == "" {
-		return " and wrote nothing to stderr"
-	}
-	if extra := len(text) - shownLimit; extra > 0 {
-		text = "..." + text[len(plain.Cut(text, extra)):]
-	}
-	return "; stderr:\n" + plain.Block(text, "    ")
-}
-
-// book tells the gate what the turn cost. A turn that succeeded is booked even
-// with no figures, so that a dollar limit learns that it cannot price it.
-func (s *session) book(ctx context.Context, t *turn, succeeded bool) {
-	total := gate.Usage(s.out.Usage)
-	total.Calls++
-	if len(t.usage) == 0 && succeeded {
-		gate.Spend(ctx, t.model, gate.Usage{})
-	}
-	// The meter keeps the last model that it is told of, so helper models go first.
-	models := slices.DeleteFunc(slices.Sorted(maps.Keys(t.usage)), func(model string) bool { return model == t.model })
-	if _, used := t.usage[t.model]; used {
-		models = append(models, t.model)
-	}
-	for _, model := range models {
-		used := t.usage[model]
-		if s.cli.runningUsage {
-			used = s.since(model, used)
-		}
-		used = gate.Spend(ctx, model, used)
-		used.Calls = 0
-		total = total.Plus(used)
-	}
-	s.out.Usage = assert.Usage(total)
-}
-
-// since turns a running total into this turn's part.
-func (s *session) since(model string, total gate.Usage) gate.Usage {
-	before := s.booked[model]
-	if s.booked == nil {
-		s.booked = map[string]gate.Usage{}
-	}
-	s.booked[model] = total
-	if total.InputTokens < before.InputTokens || total.OutputTokens < before.OutputTokens {
-		return total // it has begun to count afresh
-	}
-	return gate.Usage{
-		InputTokens:  total.InputTokens - before.InputTokens,
-		OutputTokens: total.OutputTokens - before.OutputTokens,
-		Cost:         max(0, total.Cost-before.Cost),
-	}
 }
 
 // keep adds the turn's findings to the session's.

@@ -32,6 +32,7 @@ type turn struct {
 	atLimit bool   // it stopped at its limit of turns
 	failure string // why it failed, in the CLI's words
 	badKey  bool   // the failure is a refused key
+	tooSoon bool   // the failure is a rate limit that the CLI did not wait out
 	notice  string // the last trouble that it carried on from
 }
 
