@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/evals/evals/internal/atomicfile"
 	"github.com/evals/evals/internal/result"
@@ -33,8 +34,10 @@ var idPattern = regexp.MustCompile(`^\d{8}T\d{6}Z-[0-9a-f]{8}$`)
 func newID(run *result.Run) string {
 	var random [4]byte
 	_, _ = rand.Read(random[:]) // it never fails
-	return fmt.Sprintf("%s-%x", run.Started.UTC().Format("20060102T150405Z"), random)
+	return fmt.Sprintf("%s-%x", stamp(run.Started), random)
 }
+
+func stamp(t time.Time) string { return t.UTC().Format("20060102T150405Z") }
 
 // Save stores run in a new folder inside resultsDir, sets its ID, and adds it
 // to the history. Any number of processes may save to one place at once.

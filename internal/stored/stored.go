@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/evals/evals/internal/atomicfile"
 	"github.com/evals/evals/internal/secret"
@@ -17,14 +18,21 @@ import (
 // ErrNewer matches the error for a file from a later version of the format.
 var ErrNewer = errors.New("update evals to read it")
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var (
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	// obeyed matches what JSON allows in a string and a terminal or CI runner acts on.
+	obeyed = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]|##(?:vso|teamcity)?\[`)
+)
 
 // Line returns v as one line of JSON, with keys masked.
 func Line(v any) ([]byte, error) { return masked(v, "") }
 
-// Write replaces the file at path with v as indented JSON, with keys masked.
+// Marshal returns v as indented JSON, with keys masked.
+func Marshal(v any) ([]byte, error) { return masked(v, "  ") }
+
+// Write replaces the file at path with what [Marshal] returns.
 func Write(path string, v any) error {
-	data, err := masked(v, "  ")
+	data, err := Marshal(v)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
@@ -45,8 +53,13 @@ func masked(v any, indent string) ([]byte, error) {
 		if hidden := secret.Mask(text); hidden != text {
 			literal, _ = encode(hidden, "")
 		}
-		return bytes.TrimSpace(literal)
+		return obeyed.ReplaceAllFunc(bytes.TrimSpace(literal), escapeLast)
 	}), nil
+}
+
+func escapeLast(text []byte) []byte {
+	last, size := utf8.DecodeLastRune(text)
+	return fmt.Appendf(nil, `%s\u%04x`, text[:len(text)-size], last)
 }
 
 func encode(v any, indent string) ([]byte, error) {
