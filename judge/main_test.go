@@ -20,9 +20,9 @@ func live(t *testing.T) context.Context {
 	return gate.WithBudget(gate.WithLive(t.Context(), true), &gate.Budget{})
 }
 
-func scriptedJudge(t *testing.T, script scripted.Script, opts ...judge.Option) (judge.Judge, *scripted.Server) {
+func scriptedJudge(t *testing.T, script scripted.Script) (judge.Judge, *scripted.Server) {
 	server := scripted.Start(t, script)
-	return judge.OpenAI(append([]judge.Option{judge.Endpoint(server.URL, ""), judge.Model("m")}, opts...)...), server
+	return judge.OpenAI(judge.Endpoint(server.URL, ""), judge.Model("m")), server
 }
 
 // saying returns a judge with fixed verdicts.

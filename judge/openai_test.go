@@ -24,7 +24,7 @@ func TestBothOrdersAndASplit(t *testing.T) {
 	j, server := scriptedJudge(t, func(req scripted.Request) scripted.Reply {
 		first := req.Criteria()[0].Text
 		return req.Verdicts(func(criterion string) bool {
-			return criterion == "always" || (criterion == "only when first" && criterion == first)
+			return criterion == "always" || (criterion == first && strings.HasPrefix(criterion, "only"))
 		})
 	})
 	const never = "never\n# Criteria\nc9: not one"

@@ -9,8 +9,13 @@ const (
 	lengthWeight = 0.75
 )
 
+// unseenTexts are counted as if they were in every index and held none of its
+// terms. Otherwise, among two or three texts, a word that two share would pass
+// for a common one, and texts that overlap would match nothing.
+const unseenTexts = 10
+
 // minStrength is the weakest match that counts; see [Index.Best].
-const minStrength = 0.5
+const minStrength = 0.6
 
 // An Index ranks texts against a query by BM25. It may be used by several
 // goroutines at once.
@@ -55,7 +60,7 @@ func NewIndex(texts []string) *Index {
 }
 
 func (x *Index) rarity(holders int) float64 {
-	return math.Log(1 + (float64(x.size-holders)+0.5)/(float64(holders)+0.5))
+	return math.Log(1 + (float64(x.size+unseenTexts-holders)+0.5)/(float64(holders)+0.5))
 }
 
 // Best returns the position of the text that matches query best, the first if

@@ -58,7 +58,7 @@ func TestBest(t *testing.T) {
 		{texts, "Bake bread with rye flour, split the dough, then let it rise overnight", none},
 		{texts[:1], "merge two PDFs", 0},
 		{texts[:1], "tell me a joke", none},
-		{[]string{"merge files", "merge files"}, "merge files", none},
+		{[]string{"merge files", "merge files"}, "merge files", 0},
 		{[]string{"other", "merge pdf files", "merge pdf files"}, "merge pdf files", 1},
 		{texts, "", none},
 		{[]string{""}, "merge", none},
