@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/evals/evals/internal/suggest"
 )
 
@@ -67,12 +69,16 @@ func (f *foreignFile) lists(parent datum, in container) {
 			if in.should != nil || in.listed && value.isMap() || holdsGradedCases(value) {
 				f.namedList(key, value, inner)
 			}
-			meant, slip := fileKeys.meant(key.Value)
-			if len(f.entries) == found || slip && parent == f.root && meant.name != key.Value+"s" {
+			if len(f.entries) == found || parent == f.root && isMistypedList(key.Value) {
 				f.strays = append(f.strays[:strays], key)
 			}
 		}
 	}
+}
+
+func isMistypedList(key string) bool {
+	meant, slip := fileKeys.meant(key)
+	return slip && meant.name != key+"s"
 }
 
 // namedList reads what is under a key that the author chose: a split, a
@@ -91,7 +97,7 @@ func (f *foreignFile) list(list datum, in container) {
 		f.lists(list, in)
 		return
 	}
-	if !list.isList() {
+	if !list.isList() || !in.listed && in.should == nil && list != f.root && !slices.ContainsFunc(list.Content, mayBeCase) {
 		return
 	}
 	for item := range list.items() {
@@ -110,16 +116,23 @@ func (f *foreignFile) list(list datum, in container) {
 	}
 }
 
+func mayBeCase(n *yaml.Node) bool {
+	item := datum{n}
+	entry := newEntry(item, container{})
+	return item.isList() || item.isMap() && (entry.hasPrompt() || entry.has(grades) || isGroup(item))
+}
+
 // isGroup is true of an item that holds a list of cases.
 func isGroup(item datum) bool {
 	for key, value := range item.pairs() {
-		switch fileKeys.lookup(key.Value).role {
+		if !value.isList() || len(value.Content) == 0 {
+			continue
+		}
+		switch first := (datum{value.Content[0]}); fileKeys.lookup(key.Value).role {
 		case positivesRole, negativesRole:
-			if value.isList() {
-				return true
-			}
+			return true
 		case casesRole, unknownRole:
-			if value.isList() && len(value.Content) > 0 && newEntry(datum{value.Content[0]}, container{}).hasPrompt() && caseKeys.lookup(key.Value).role <= remarkRole {
+			if first.isMap() && caseKeys.lookup(key.Value).role <= remarkRole && newEntry(first, container{}).hasPrompt() {
 				return true
 			}
 		}
@@ -211,13 +224,14 @@ func grades(f caseField) bool {
 
 // holdsCases weighs what was found against where it was found.
 func (f *foreignFile) holdsCases(file candidate) bool {
-	inEvals := file.likelihood != possible
+	inEvals, inTriggerFile := file.likelihood != possible, f.isTriggerFile()
+	announced := nameHas(path.Base(f.path), evalWords) || !f.root.get("skillname", "skill", "shouldtrigger", "positivetriggers").isNull()
 	return slices.ContainsFunc(f.entries, func(e caseEntry) bool {
 		prompt := e.first(promptRole)
 		switch {
 		case e.hasPrompt() && (e.should != nil || e.has(grades)):
 			// Table tests of ordinary code have an input and an expected value too.
-			return inEvals || prompt.rank < caseKeys.lookup("input").rank && !e.isTableTest() || f.aboutSkills(e)
+			return inEvals || announced || e.isAboutSkills(inTriggerFile) || prompt.rank < caseKeys.lookup("input").rank && !e.isTableTest()
 		case e.Node == f.root.Node:
 			return inEvals && (e.hasPrompt() && file.likelihood == certain || e.has(holdsCriteria) && e.first(idRole).value.isText()) ||
 				e.has(holdsCriteria) && f.taskFile() != ""
@@ -236,14 +250,11 @@ func (e caseEntry) isTableTest() bool {
 	})
 }
 
-// aboutSkills is true of a case outside an evals folder that is about triggers,
-// or is in a file with an eval's name.
-func (f *foreignFile) aboutSkills(e caseEntry) bool {
-	name := path.Base(f.path)
-	return nameHas(name, evalWords) || e.should != nil && (nameHas(name, triggerWords) || f.root.get("shouldtrigger", "positivetriggers").isList()) ||
-		!f.root.get("skillname", "skill").isNull() || e.has(func(field caseField) bool {
-		return field.role == flagRole && field.name != "trigger" || field.name == "expected_skill" || field.name == "rubric" ||
-			field.role == typeRole && strings.HasPrefix(field.value.word(), "trigger_") || field.role == expectedRole && f.isTriggerFile()
+// isAboutSkills is true of a case that no ordinary program would have.
+func (e caseEntry) isAboutSkills(inTriggerFile bool) bool {
+	return e.should != nil && inTriggerFile || e.has(func(f caseField) bool {
+		return f.role == flagRole && f.name != "trigger" || f.name == "expected_skill" || f.name == "rubric" ||
+			f.role == typeRole && strings.HasPrefix(f.value.word(), "trigger_") || f.role == expectedRole && inTriggerFile
 	})
 }
 
@@ -251,17 +262,15 @@ func (f *foreignFile) isTriggerFile() bool { return nameHas(path.Base(f.path), t
 
 // isSchemaOrResults is true of the files that only look like evals.
 func (f *foreignFile) isSchemaOrResults() bool {
-	if strings.Contains(f.root.get("$schema").text(), "json-schema.org") {
-		return true
-	}
-	if f.catalog.File != "" || strings.EqualFold(path.Base(f.path), "evals.json") {
+	switch name := strings.ToLower(path.Base(f.path)); {
+	case len(f.entries) == 0:
+		return f.root.get("results", "runs").isList() || strings.Contains(f.root.get("$schema").text(), "json-schema.org")
+	case f.catalog.File != "" || name == "evals.json":
 		return false
-	}
-	if f.root.get("results", "runs").isList() && f.root.get(strings.Fields(suggest.Fold(strings.ReplaceAll(surelyCases, " ", "\n")))...).isNull() ||
-		path.Base(f.path) == "eval_metadata.json" {
+	case name == "eval_metadata.json": // a benchmark's copy of one case
 		return true
 	}
-	return len(f.entries) > 0 && !slices.ContainsFunc(f.entries, func(e caseEntry) bool {
+	return !slices.ContainsFunc(f.entries, func(e caseEntry) bool {
 		return !e.get("passed", "pass", "triggered").isBool() && e.get("triggerrate").isNull()
 	})
 }

@@ -77,7 +77,7 @@ var fileKeys = newKeyTable(map[role]string{
 	targetRole:  `target_id target command_name agent_name hook_plugin`,
 	rubricsRole: `repo_criteria`,
 	settingRole: `name test_data model_id model judge_model case_timeout_ms inputs`,
-	remarkRole: remarks + ` id title type skill_path skill_version agent_config boundary_notes env resources routes stop_list
+	remarkRole: remarks + ` results runs id title type skill_path skill_version agent_config boundary_notes env resources routes stop_list
 		negative_patterns recommended_threshold margin_warning_threshold should_fire_rate_min should_not_fire_rate_max`,
 })
 

@@ -10,7 +10,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
 )
 
 // A foreignFile is a file in another tool's format, on its way to a suite.
@@ -52,6 +51,9 @@ func (l *loader) readForeign(s *source, file candidate) reading {
 		return reading{}
 	}
 	if !f.holdsCases(file) {
+		if slips := f.slips(); len(slips) > 0 && file.likelihood == certain {
+			return failed(s, slips...)
+		}
 		return f.doubt(file, nil)
 	}
 	f.readSuite()
@@ -102,6 +104,16 @@ func (f *foreignFile) doubt(file candidate, problems []Problem) reading {
 		message = "the file holds no cases"
 	}
 	return reading{problems: []Problem{f.warnf(1, "%s", message)}}
+}
+
+// slips returns the errors for mistyped keys around the cases.
+func (f *foreignFile) slips() (problems []Problem) {
+	for _, key := range f.strays {
+		if problem := f.unknownKey(key, fileKeys); problem != nil {
+			problems = append(problems, *problem)
+		}
+	}
+	return problems
 }
 
 // place puts each syntax problem, such as a repeated key, on the case that
@@ -155,8 +167,8 @@ func (f *foreignFile) readSuite() {
 	f.share(problem)
 	f.readRubrics(root.get("repocriteria"))
 	f.findOwner()
-	for _, key := range f.strays {
-		f.share(f.unknownKey(key, fileKeys))
+	for _, problem := range f.slips() {
+		f.share(&problem)
 	}
 
 	suite.Cases = make([]Case, len(f.entries))
@@ -169,13 +181,13 @@ func (f *foreignFile) readSuite() {
 	}
 }
 
-// share gives an error to every case. Past the first few, it adds nothing that
-// each case needs to hold, and goes on the suite.
+// share gives an error to every case. A warning, or an error past the first
+// few, changes nothing for them and goes on the suite.
 func (f *foreignFile) share(problem *Problem) {
 	const few = 10
 	switch {
 	case problem == nil:
-	case len(f.shared) < few:
+	case problem.Severity == Error && len(f.shared) < few:
 		f.shared = append(f.shared, *problem)
 	default:
 		f.suite.Problems = append(f.suite.Problems, *problem)
@@ -272,7 +284,7 @@ func (f *foreignFile) unresolved(kind TargetKind, name string, line int) *Proble
 	const mostHints = 3 // each costs a pass over every name
 	hint := "; add it, or correct the name"
 	if f.hints++; f.hints <= mostHints {
-		if nearest, distance := suggest.Nearest(name, f.loader.repository().names(kind)); nearest != "" && distance <= 2 {
+		if nearest, ok := f.loader.repository().nearest(kind, name); ok {
 			hint = "; did you mean " + plain.Quote(nearest, 80) + "?"
 		}
 	}

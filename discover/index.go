@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/suggest"
 )
 
 // An index finds targets by place and by name, without a scan of them all.
@@ -14,7 +14,8 @@ import (
 type index struct {
 	catalog *Catalog
 	skillAt map[string]*Target
-	named   map[targetKey][]*Target
+	named   map[targetKey]*Target
+	clashes map[targetKey]bool // the names that several targets have
 	// sole has an entry for each folder with skills below it: the skill if they
 	// all have one name, else nil.
 	sole map[string]*Target
@@ -23,20 +24,32 @@ type index struct {
 }
 
 type targetKey struct {
-	kind TargetKind
-	name string // in lower case
+	kind  TargetKind
+	name  string // in lower case
+	below string // for a name that clashes, a folder to look in
 }
 
 func newIndex(c *Catalog, targets []*Target, candidates []candidate) *index {
-	x := &index{c, map[string]*Target{}, map[targetKey][]*Target{}, map[string]*Target{}, map[string][]string{}}
+	x := &index{
+		catalog: c, skillAt: map[string]*Target{}, sole: map[string]*Target{},
+		named: map[targetKey]*Target{}, clashes: map[targetKey]bool{}, files: map[string][]string{},
+	}
 	for _, t := range targets {
-		key := targetKey{t.Kind, strings.ToLower(t.Name)}
-		x.named[key] = append(x.named[key], t)
-		if declared := (targetKey{t.Kind, strings.ToLower(t.Declared)}); declared != key && declared.name != "" {
-			x.named[declared] = append(x.named[declared], t)
+		for _, key := range targetKeys(t) {
+			if x.named[key] != nil {
+				x.clashes[key] = true
+			}
+			x.offer(key, t)
 		}
 		if t.Kind == Skill {
 			x.addSkill(t)
+		}
+	}
+	for _, t := range targets {
+		for _, key := range slices.DeleteFunc(targetKeys(t), func(key targetKey) bool { return !x.clashes[key] }) {
+			for _, key.below = range c.foldersAbove(t.Path) {
+				x.offer(key, t)
+			}
 		}
 	}
 	for _, file := range candidates {
@@ -45,6 +58,28 @@ func newIndex(c *Catalog, targets []*Target, candidates []candidate) *index {
 		}
 	}
 	return x
+}
+
+func targetKeys(t *Target) []targetKey {
+	keys := []targetKey{{kind: t.Kind, name: strings.ToLower(t.Name)}}
+	if t.Declared != "" && !strings.EqualFold(t.Declared, t.Name) {
+		keys = append(keys, targetKey{kind: t.Kind, name: strings.ToLower(t.Declared)})
+	}
+	return keys
+}
+
+// offer keeps the better target for a key. One that has the name only in its
+// frontmatter comes after any whose folder has it.
+func (x *index) offer(key targetKey, t *Target) {
+	rank := func(t *Target) int {
+		if strings.EqualFold(t.Name, key.name) {
+			return precedence(t)
+		}
+		return precedence(t) + lastPrecedence + 1
+	}
+	if best := x.named[key]; best == nil || rank(t) < rank(best) {
+		x.named[key] = t
+	}
 }
 
 func (x *index) addSkill(t *Target) {
@@ -63,37 +98,34 @@ func (x *index) addSkill(t *Target) {
 
 // find returns the target of that name which is nearest to the file from.
 func (x *index) find(kind TargetKind, name, from string) *Target {
-	matches := x.named[targetKey{kind, strings.ToLower(name)}]
-	if len(matches) == 0 {
-		return nil
-	}
-	if len(matches) > 1 {
-		for _, dir := range x.catalog.foldersAbove(from) {
-			near := slices.DeleteFunc(slices.Clone(matches), func(t *Target) bool { return !repo.Contains(dir, x.catalog.Abs(t.Path)) })
-			if len(near) > 0 {
-				matches = near
-				break
+	key := targetKey{kind: kind, name: strings.ToLower(name)}
+	anywhere := x.named[key]
+	if anywhere != nil && x.clashes[key] {
+		for _, key.below = range x.catalog.foldersAbove(from) {
+			if near := x.named[key]; near != nil {
+				return near
 			}
 		}
 	}
-	rank := func(t *Target) int {
-		if strings.EqualFold(t.Name, name) {
-			return precedence(t)
-		}
-		return precedence(t) + 10 // only its frontmatter has the name
-	}
-	return slices.MinFunc(matches, func(a, b *Target) int { return rank(a) - rank(b) })
+	return anywhere
 }
 
-// names lists the names of one kind of target, in order.
-func (x *index) names(kind TargetKind) (names []string) {
+// nearest returns the name that a mistyped one may stand for. Among a great
+// many targets it does not look, since each mistake would cost a pass over all.
+func (x *index) nearest(kind TargetKind, name string) (string, bool) {
+	const many = 500
+	if len(x.named) > many {
+		return "", false
+	}
+	var names []string
 	for key := range x.named {
-		if key.kind == kind {
+		if key.kind == kind && key.below == "" {
 			names = append(names, key.name)
 		}
 	}
 	slices.Sort(names)
-	return names
+	nearest, distance := suggest.Nearest(name, names)
+	return nearest, nearest != "" && distance <= min(2, len(name)/3)
 }
 
 func (c *Catalog) folderOf(file string) string { return c.Abs(path.Dir(file)) }

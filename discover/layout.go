@@ -44,13 +44,18 @@ func fileStem(file string) string {
 
 // isEvalsFolder is true of evals, skill-evals and eval_sets, and not of my-eval-plugin.
 func isEvalsFolder(name string) bool {
+	if !strings.Contains(strings.ToLower(name), "eval") { // spares most folders the split
+		return false
+	}
 	words := nameWords(name)
 	return len(words) > 0 && (slices.Contains(evalWords, words[0]) || slices.Contains(evalWords, words[len(words)-1]))
 }
 
-func isResultsFolder(name string) bool {
+// isResultsFolder is true of _runs and eval-results, and not of git-history.
+func isResultsFolder(name string, inEvals bool) bool {
 	words := nameWords(name)
-	return len(words) > 0 && slices.Contains(resultFolders, words[len(words)-1])
+	return (len(words) == 1 && inEvals || len(words) == 2 && slices.Contains(evalWords, words[0])) &&
+		slices.Contains(resultFolders, words[len(words)-1])
 }
 
 // isTemplate is true of template, templates and _TEMPLATE.
@@ -69,6 +74,11 @@ func isInertFile(name string) bool {
 // hasUsualName is true of the names that eval files commonly have.
 func hasUsualName(name string) bool {
 	return nameHas(name, evalWords) || nameHas(name, triggerWords) || nameHas(name, caseWords)
+}
+
+// isGenericName is true of trigger-evals, and not of pdf-evals.
+func isGenericName(stem string) bool {
+	return !slices.ContainsFunc(nameWords(stem), func(word string) bool { return !hasUsualName(word) })
 }
 
 // A format is the way that a file is read.

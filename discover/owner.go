@@ -41,7 +41,7 @@ func (l *loader) named(kind TargetKind, name, file string) *Target {
 // the file gives, if any; shared says that the file may span skills.
 func (l *loader) skillFor(file, declared string, shared bool) *Target {
 	around := l.enclosingSkill(file)
-	if around != nil && (around.answersTo(declared) || declared == "" && path.Dir(path.Dir(file)) == path.Dir(around.Path) && l.index.sole[l.catalog.folderOf(around.Path)] != nil) {
+	if around.answersTo(declared) {
 		return around
 	}
 	for _, name := range l.namesFor(file, declared, around) {
@@ -62,12 +62,14 @@ func (l *loader) namesFor(file, declared string, around *Target) (names []string
 	if declared != "" {
 		names = append(names, declared)
 	}
-	stem := fileStem(file)
-	if !isEvalsFolder(stem) || len(nameWords(stem)) > 1 {
+	// pdf-trigger-evals.json gives pdf-trigger-evals, pdf-trigger and pdf.
+	for stem := fileStem(file); !isGenericName(stem); {
 		names = append(names, stem)
-	}
-	if cut := strings.LastIndexAny(stem, "-_."); cut > 0 && hasUsualName(stem[cut:]) {
-		names = append(names, stem[:cut]) // pdf-evals.json
+		cut := strings.LastIndexAny(stem, "-_.")
+		if cut < 0 || !hasUsualName(stem[cut:]) {
+			break
+		}
+		stem = stem[:cut]
 	}
 	for _, dir := range l.catalog.foldersAbove(file) {
 		if dir == l.catalog.Root || around != nil && dir == l.catalog.folderOf(around.Path) {

@@ -10,19 +10,19 @@ import (
 	"github.com/evals/evals/internal/textfile"
 )
 
-// isRubric is true of a file of criteria that has no prompts.
+// isRubric is true of a file of criteria that has no prompts. In evals.json or
+// x_evals.json, those are cases whose prompts are missing.
 func (f *foreignFile) isRubric() bool {
-	name := path.Base(f.path)
-	if len(f.entries) == 0 || nameHas(name, evalWords[1:2]) && !nameHas(fileStem(name)[max(strings.LastIndexAny(fileStem(name), "-_"), 0):], rubricWords) || f.taskFile() != "" {
+	words := nameWords(fileStem(f.path))
+	if len(f.entries) == 0 || len(words) > 0 && words[len(words)-1] == "evals" || f.taskFile() != "" {
 		return false
 	}
+	named := slices.Contains(words, "rubric") || slices.Contains(words, "rubrics")
 	return !slices.ContainsFunc(f.entries, func(e caseEntry) bool {
-		onlyCriteria := e.has(holdsCriteria) && !e.has(func(field caseField) bool { return field.role == unknownRole || field.role == promptRole })
-		return !onlyCriteria && (e.hasPrompt() || !nameHas(name, rubricWords))
+		onlyCriteria := e.has(holdsCriteria) && !e.has(func(field caseField) bool { return field.role == unknownRole })
+		return e.hasPrompt() || !named && !onlyCriteria
 	})
 }
-
-var rubricWords = []string{"rubric", "rubrics"}
 
 // A rubricFile is a rubric as read once for all the suites that name it.
 type rubricFile struct {
@@ -109,6 +109,6 @@ func (l *loader) readRubric(file string) rubricFile {
 	if len(rubric.Criteria) == 0 && len(problems) == 0 {
 		problems = []Problem{s.errorf(1, `the rubric has no criteria; list them as {"evals": [{"id": ..., "expected_repo_state": [...]}]}`)}
 	}
-	rubric.problems = problems
+	rubric.problems = append(problems, f.suite.Problems...)
 	return rubric
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/textfile"
 )
 
@@ -72,14 +73,16 @@ func contentHash(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+const lastPrecedence = 3
+
 // precedence orders targets of one name: the first keeps the plain ID, and wins
 // a suite that could belong to either.
 func precedence(t *Target) int {
-	switch file := "/" + strings.TrimLeft(strings.ReplaceAll(t.Path, "../", ""), "/"); {
+	switch file := "/" + strings.ReplaceAll(t.Path, "../", ""); {
 	case strings.Contains(file, "/.agents/skills/"):
 		return 0
 	case strings.Contains(file, "/."):
-		return 3
+		return lastPrecedence
 	case strings.Contains(file, "/upstream-vendor/"):
 		return 2
 	}
@@ -106,8 +109,7 @@ func assignIDs(c *Catalog, targets []*Target, taken map[string]*Target) {
 // qualifier tells a target from others of its name: "cursor" for one under
 // .cursor/commands, "plugins/docs" for one under plugins/docs/skills.
 func qualifier(c *Catalog, t *Target) string {
-	file, _ := filepath.Rel(c.Root, c.Abs(t.Path)) // both are absolute
-	dir := path.Dir(filepath.ToSlash(file))
+	dir := repo.Rel(c.Root, c.folderOf(t.Path))
 	if t.Kind == Skill {
 		dir = path.Dir(dir)
 	}

@@ -163,8 +163,13 @@ func simpleCheck(matcher func(string) assert.Matcher, keys ...string) checkBuild
 }
 
 func textCheck(t *typedCheck) (assert.Matcher, error) {
+	operands := t.get("pattern", "regex", "value", "values", "phrase", "needle", "substring")
+	// Under "text", a word or two is what to look for, and more is a sentence.
+	if text := t.object.get("text"); operands.isNull() && len(text.word()) < 30 && strings.Count(text.word(), " ") < 2 {
+		operands = text
+	}
 	var matchers []assert.Matcher
-	for operand := range t.get("pattern", "regex", "value", "values", "phrase", "needle", "substring").items() {
+	for operand := range operands.items() {
 		matcher, err := t.textMatcher(operand)
 		if err != nil {
 			return nil, err

@@ -131,9 +131,11 @@ func isInertFolder(p place, name string, entries []fs.DirEntry, isSkill bool) bo
 		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "iteration-") }))
 }
 
+var kindByFolder = map[string]TargetKind{"commands": Command, "agents": Agent, "hooks": Hook}
+
 // kindOfFiles returns the kind of target that a folder's own files are, if any.
 func (w *walker) kindOfFiles(p place, name string, isSkill bool) TargetKind {
-	kind := map[string]TargetKind{"commands": Command, "agents": Agent, "hooks": Hook}[name]
+	kind := kindByFolder[name]
 	switch {
 	case name == ".cursor" && !exists(p.real, "hooks", "hooks.json"):
 		return Hook
@@ -180,10 +182,11 @@ func (w *walker) child(p place, name string) (place, bool) {
 	if strings.HasPrefix(p.path, "..") { // walking from above, back into the catalog's folder
 		p.path = repo.Rel(w.catalog.Dir, w.catalog.Abs(p.path))
 	}
-	if p.inEvals && p.results == "" && isResultsFolder(name) {
+	named := isEvalsFolder(name)
+	if (p.inEvals || named) && p.results == "" && isResultsFolder(name, p.inEvals) {
 		p.results = name
 	}
-	p.inEvals = p.inEvals || isEvalsFolder(name)
+	p.inEvals = p.inEvals || named
 	p.aside = p.aside || p.inSkill && slices.Contains(sideFolders, name)
 	return p, !slices.Contains(leftOut, name) && !w.ignores(p.path)
 }
