@@ -1,0 +1,142 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/evals/evals/discover"
+)
+
+// A site is a case in its suite.
+type site struct {
+	suite *discover.Suite
+	*discover.Case
+}
+
+// from says where s is, to someone who is looking at a case of another site.
+func (s site) from(other site) string {
+	if s.suite == other.suite {
+		return fmt.Sprintf("on line %d", s.Line)
+	}
+	return fmt.Sprintf("at %s:%d", s.suite.Path, s.Line)
+}
+
+// Conflicts returns the errors that fail single cases, beyond those from
+// loading: a case with nothing to check, and a prompt that both must and must
+// not trigger one skill. The keys point into cat's suites.
+func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
+	found := map[*discover.Case][]discover.Problem{}
+	var triggers []site
+	for _, suite := range cat.Suites {
+		if suite.Skip != "" {
+			continue
+		}
+		// A suite that failed to load may have lost its rubric, and has said so.
+		shared := sharedCriteria(suite) > 0 || hasError(suite.Problems)
+		for i := range suite.Cases {
+			switch c := &suite.Cases[i]; {
+			case c.Skip != "":
+			case c.Trigger != nil:
+				triggers = append(triggers, site{suite, c})
+			case len(c.Checks)+len(c.Criteria) == 0 && !shared && c.Kind != discover.EdgeCase && !hasError(c.Problems):
+				found[c] = append(found[c], errorAt(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
+			}
+		}
+	}
+	addContradictions(found, triggers, indexSkills(cat))
+	return found
+}
+
+// sharedCriteria counts the criteria that a suite's rubrics add to each case.
+func sharedCriteria(suite *discover.Suite) (n int) {
+	for _, rubric := range suite.Rubrics {
+		if !rubric.Audit {
+			n += len(rubric.Criteria)
+		}
+	}
+	return n
+}
+
+// A question is whether one prompt, in one setting, loads one skill.
+type question struct {
+	skill   *discover.Target
+	name    string          // the skill's, where it was not found
+	suite   *discover.Suite // set where other suites have no say
+	setting string
+}
+
+func addContradictions(found map[*discover.Case][]discover.Problem, triggers []site, skills skillIndex) {
+	type answers struct{ yes, no site } // the first of each
+	asked := make(map[question]*answers, len(triggers))
+	answersTo := make([]*answers, len(triggers))
+	for i, s := range triggers {
+		q := question{skill: skills.of(s), setting: setting(s.Case)}
+		if q.skill == nil || s.suite.TestData {
+			q.name, q.suite = s.Trigger.Skill, s.suite
+		}
+		a := asked[q]
+		if a == nil {
+			a = &answers{}
+			asked[q] = a
+		}
+		if s.Trigger.Should && a.yes.Case == nil {
+			a.yes = s
+		} else if !s.Trigger.Should && a.no.Case == nil {
+			a.no = s
+		}
+		answersTo[i] = a
+	}
+	for i, s := range triggers {
+		other, here, there := answersTo[i].no, "positive", "negative"
+		if !s.Trigger.Should {
+			other, here, there = answersTo[i].yes, there, here
+		}
+		if other.Case != nil {
+			found[s.Case] = append(found[s.Case], errorAt(s.suite.Path, s.Line,
+				"this prompt is a %s trigger here and a %s one %s; keep one", here, there, other.from(s)))
+		}
+	}
+}
+
+// setting is equal for cases that an agent cannot tell apart in its first turn.
+func setting(c *discover.Case) string {
+	prompt := strings.Join(strings.Fields(c.Prompt), " ")
+	if len(c.Fixtures) == 0 && c.Workspace == discover.Empty {
+		return prompt
+	}
+	return fmt.Sprintf("%s\n%q %q %q", prompt, c.Workspace, c.StartDir, c.Fixtures)
+}
+
+// A skillIndex finds skills by name.
+type skillIndex map[string][]*discover.Target
+
+func indexSkills(cat *discover.Catalog) skillIndex {
+	skills := skillIndex{}
+	for _, list := range [][]*discover.Target{cat.Targets, cat.Neighbours} {
+		for _, t := range list {
+			if t.Kind == discover.Skill {
+				skills[t.Name] = append(skills[t.Name], t)
+			}
+		}
+	}
+	return skills
+}
+
+// of returns the skill that a trigger case is about, or nil. Of several with
+// its name, that is the nearest to the suite.
+func (skills skillIndex) of(s site) (nearest *discover.Target) {
+	if owner := s.suite.Target; s.Trigger.Skill == "" || owner != nil && owner.Kind == discover.Skill && owner.Name == s.Trigger.Skill {
+		return owner
+	}
+	most := -1
+	for _, t := range skills[s.Trigger.Skill] {
+		same := 0
+		for same < min(len(t.Path), len(s.suite.Path)) && t.Path[same] == s.suite.Path[same] {
+			same++
+		}
+		if folders := strings.Count(t.Path[:same], "/"); folders > most {
+			nearest, most = t, folders
+		}
+	}
+	return nearest
+}

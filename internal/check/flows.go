@@ -1,0 +1,125 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/flow"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/suggest"
+)
+
+// inertFolders hold other people's code, our stores, and material for tests.
+var inertFolders = []string{
+	".git", "node_modules", "vendor", ".evals", ".results", ".recordings",
+	"evals", "test_data", "resources", "template", "templates",
+}
+
+// projectsOf returns, by folder, the projects under the catalog's folder and
+// those that its suites name a subject in.
+func projectsOf(cat *discover.Catalog, cfg *config.Config) map[string]*flow.Project {
+	projects := map[string]*flow.Project{}
+	fixtures := map[string]bool{}
+	for _, suite := range cat.Suites {
+		if suite.Agent != "" || suite.Flow != "" {
+			if p := flow.Find(cat.Abs(suite.Path), cat.Root); p != nil {
+				projects[p.Dir] = p
+			}
+		}
+		for i := range suite.Cases {
+			for _, fixture := range suite.Cases[i].Fixtures {
+				fixtures[fixture.From] = true
+			}
+		}
+	}
+	if cat.File != "" {
+		return projects
+	}
+	skip := func(dir string) bool {
+		return slices.Contains(inertFolders, filepath.Base(dir)) || fixtures[repo.Rel(cat.Dir, dir)] || ignored(cat, cfg, dir)
+	}
+	for _, p := range flow.Under(cat.Dir, cat.Root, skip) {
+		projects[p.Dir] = p
+	}
+	return projects
+}
+
+// ignored reports whether the settings leave out a file, or a folder above it.
+func ignored(cat *discover.Catalog, cfg *config.Config, abs string) bool {
+	if len(cfg.Ignore) == 0 {
+		return false
+	}
+	rel := repo.Rel(cmp.Or(cfg.Base, cat.Dir), abs)
+	return slices.ContainsFunc(cfg.Ignore, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(path.Join(glob, "**"), rel)
+	})
+}
+
+func flowProblems(cat *discover.Catalog, cfg *config.Config, projects map[string]*flow.Project) (found []discover.Problem) {
+	for _, p := range projects {
+		for _, problem := range fromCatalog(cat, p, p.Check(cfg.Registered.Agents)) {
+			if !ignored(cat, cfg, cat.Abs(problem.Path)) {
+				found = append(found, problem)
+			}
+		}
+	}
+	for _, suite := range cat.Suites {
+		found = append(found, subjectProblems(cat, suite, cfg.Registered.Agents)...)
+		if suite.Flow != "" && !suite.Manual && suite.Skip == "" {
+			found = append(found, warningAt(suite.Path, suite.SubjectLine,
+				`each case runs the whole flow, in every live run; add "trigger: manual" to run them only on request`))
+		}
+	}
+	return found
+}
+
+// subjectProblems returns why the agent or flow that a suite names cannot be run.
+func subjectProblems(cat *discover.Catalog, suite *discover.Suite, registered []string) []discover.Problem {
+	name := cmp.Or(suite.Flow, suite.Agent)
+	if name == "" || slices.Contains(registered, name) {
+		return nil
+	}
+	kind, file := "agent", "agents/"+name+"/agent.md"
+	if suite.Flow != "" {
+		kind, file = "flow", "flows/"+name+".md"
+	}
+	known := registered
+	if p := flow.Find(cat.Abs(suite.Path), cat.Root); p != nil {
+		var err error
+		if suite.Flow != "" {
+			_, err = p.Flow(name, registered)
+		} else {
+			_, err = p.Agent(name)
+		}
+		if broken := (*flow.Error)(nil); errors.As(err, &broken) {
+			return fromCatalog(cat, p, broken.Problems)
+		}
+		if err == nil {
+			return nil
+		}
+		known = append(p.Names(), registered...)
+	}
+	hint := suggest.Hint(name, known)
+	if slices.Contains(known, name) {
+		hint = `; "agent:" and "flow:" may be mixed up`
+	}
+	return []discover.Problem{errorAt(suite.Path, suite.SubjectLine,
+		"no %s is named %s: add %s beside the evals folder or, if Go code provides it, list it under registered.agents in .evals/config.yml%s",
+		kind, plain.Quote(name, shownBytes), plain.Line(file), hint)}
+}
+
+// fromCatalog rewrites the paths of a project's problems to start at the catalog's folder.
+func fromCatalog(cat *discover.Catalog, p *flow.Project, problems []discover.Problem) []discover.Problem {
+	for i := range problems {
+		problems[i].Path = repo.Rel(cat.Dir, filepath.Join(p.Dir, filepath.FromSlash(problems[i].Path)))
+	}
+	return problems
+}
