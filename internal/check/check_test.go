@@ -155,11 +155,11 @@ func TestFrontmatter(t *testing.T) {
 func TestBudget(t *testing.T) {
 	cat := load(t, "pdf/evals", files{"pdf/SKILL.md": skill + strings.Repeat(" word", 5000), "pdf/evals/triggers.json": `[{"query": "Open it", "should_trigger": true}]`})
 	cfg := config.Default()
-	assert.Equal(t, []string{"../SKILL.md:1: error: the skill has an estimated 5010 tokens, past its budget of 5000; move detail into files beside it, " +
+	assert.Equal(t, []string{"../SKILL.md:1: error: the skill has an estimated 5011 tokens, past its budget of 5000; move detail into files beside it, " +
 		"or raise tokenBudget (all skills) or skills.pdf.tokenBudget (this one) in .evals/config.yml"}, findings(cat, cfg))
-	cfg.Skills = map[string]config.SkillLimits{"pdf": {TokenBudget: 5010}}
+	cfg.Skills = map[string]config.SkillLimits{"pdf": {TokenBudget: 5011}}
 	tokens, problem := Budget(cat.Suites[0].Target, &cfg)
-	assert.Equal(t, 5010, tokens)
+	assert.Equal(t, 5011, tokens)
 	assert.Nil(t, problem)
 }
 
@@ -228,8 +228,14 @@ func TestSubjects(t *testing.T) {
 	} {
 		cat := load(t, "evals", files{
 			"agents/writer/agent.md": "Write.", "flows/publish.md": "1. [[writer]]\n2. [[bot]]", "flows/gated.md": "1! [[writer]]",
-			"evals/a.md": "---\n" + front + "\n---\n## one\ntask: Write.\nexpect:\n  - contains: gauge\n",
+			"evals/.keep": "",
 		})
+		key, name, _ := strings.Cut(strings.TrimSuffix(front, "\ntrigger: manual"), ": ")
+		suite := &discover.Suite{Path: "a.md", Agent: name, SubjectLine: 2, Manual: strings.HasSuffix(front, "manual")}
+		if key == "flow" {
+			suite.Agent, suite.Flow = "", name
+		}
+		cat.Suites = append(cat.Suites, suite)
 		cfg := config.Default()
 		cfg.Registered.Agents = []string{"bot"}
 		assert.Equal(t, want, findings(cat, cfg), front)

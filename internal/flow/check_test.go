@@ -55,6 +55,8 @@ func TestFlowErrors(t *testing.T) {
 		"1. [[writter]]":                    `1: the step names no agent: there is no agents/writter/agent.md; did you mean "writer"?`,
 		"1. [[The Writer]]":                 `1: "The Writer" is not a name: use lower-case letters, digits and dashes`,
 		"1. [[writer] - Go.":                `1: this is not quite a step; write it as "1. [[agent]] - instruction"`,
+		"1. [[writer]]\n**2.** [[editor]]":  `2: this is not quite a step; write it as "1. [[agent]] - instruction"`,
+		"\u200b1. [[writer]]":               `1: this is not quite a step; write it as "1. [[agent]] - instruction"`,
 		"---\nname: f\n":                    `1: the frontmatter has no closing "---" line`,
 		step + "```\n2. [[editor]]":         "2: this code fence is never closed, so no step after it would run",
 		step + "on-fail: fixr":              `2: on-fail names no agent: there is no agents/fixr/agent.md; did you mean "fixer"?`,

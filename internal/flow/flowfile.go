@@ -41,7 +41,7 @@ type step struct {
 
 var (
 	stepLine    = regexp.MustCompile(`^(\d+)([?!]?[.)]?[?!]?)[\s\p{Zs}]*\[\[([^\]]*)\]\][\s\p{Zs}]*(?:[—–:]|--?)?(.*)$`)
-	nearStep    = regexp.MustCompile(`^\d+\W*\[\[`)
+	nearStep    = regexp.MustCompile(`^(?:\x1b\[[\d;]*m|[*_\p{C}])*\d+[\W_]*\[\[`)
 	validName   = regexp.MustCompile(`^(?:flow:)?[a-z0-9-]+$`)
 	blockSyntax = regexp.MustCompile(`^(?:[-*+]\s|\d+[.)]\s|#+\s|[>|]|---)`)
 )

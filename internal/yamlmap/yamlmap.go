@@ -52,6 +52,10 @@ func explain(err error, text string) *SyntaxError {
 		message = m[2]
 	}
 	switch {
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		message += "; remove the markdown code fence"
+	case strings.Contains(text, ":\u00a0"), strings.Contains(text, "\n\u00a0"):
+		message += "; replace the no-break spaces (U+00A0) with plain ones"
 	case strings.Contains(message, "cannot start any token") && strings.Contains(text, "\t"):
 		message += "; indent with spaces, not tabs"
 	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "alphabetic or numeric"),

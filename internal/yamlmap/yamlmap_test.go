@@ -13,6 +13,8 @@ func TestParseRefuses(t *testing.T) {
 		"a:\n\tb: 1\n":           {2, "bad YAML: found character that cannot start any token; indent with spaces, not tabs"},
 		"a: 1\nb: **/drafts\n":   {2, "bad YAML: did not find expected alphabetic or numeric character; put a value that starts with *, @ or % in quotes"},
 		"a: 1\nb: use: this\n":   {2, `bad YAML: mapping values are not allowed in this context; check the indentation, and put a value that holds ": " in quotes`},
+		"```yaml\na: 1\n```\n":   {1, "bad YAML: found character that cannot start any token; remove the markdown code fence"},
+		"a:\u00a01\nb: 2\n":      {2, "bad YAML: mapping values are not allowed in this context; replace the no-break spaces (U+00A0) with plain ones"},
 		"a: 1\na: 2\n":           {2, `bad YAML: mapping key "a" already defined at line 1`},
 		"a: 1\n---\nb: 2\n":      {2, `a second YAML document starts here; remove the "---" line`},
 		"a: &a {b: 1, <<: *a}\n": {1, "bad YAML: anchor 'a' value contains itself"},
