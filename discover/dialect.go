@@ -122,6 +122,17 @@ var caseKeys = newKeyTable(map[role]string{
 		control_baseline label intent`,
 })
 
+// Objects in a list of criteria or of files have many keys that are only labels,
+// so there nothing but a slip is reported.
+var (
+	assertionKeys = newKeyTable(map[role]string{
+		criteriaRole: `pattern content_pattern regex flags value values phrase needle substring command expect negate
+			min_count max_count case_insensitive case_sensitive ignore_case weight max_score check criterion rubric`,
+		remarkRole: `expected checks criteria patterns phrases commands comment rubrics weights`,
+	})
+	fixtureKeys = newKeyTable(map[role]string{filesRole: `content contents source`, remarkRole: `context`})
+)
+
 // phrasedKeys hold fragments, which these openings make into criteria. The
 // fragments are as often ideas as they are text to find, so the judge gets them.
 var phrasedKeys = map[string]string{

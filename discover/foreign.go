@@ -1,11 +1,11 @@
 package discover
 
 import (
-	"path"
-	"path/filepath"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -39,26 +39,23 @@ func (l *loader) readForeign(s *source, file candidate) reading {
 		return reading{}
 	}
 	f, problems := l.parseForeign(s, file.format)
-	if f.root.Node == nil || len(f.entries) == 0 && len(problems) > 0 {
-		if file.likelihood == certain || promptKey.MatchString(s.text) && gradingKey.MatchString(s.text) {
-			r := failed(s, problems...)
-			r.suite.Target = l.enclosingSkill(s.path)
-			return r
-		}
-		return f.doubt(file, problems)
-	}
-	if f.isSchemaOrResults() || f.isRubric() {
+	if len(problems) == 0 && (f.isSchemaOrResults() || f.isRubric()) {
 		return reading{}
 	}
-	if !f.holdsCases(file) {
-		if slips := f.slips(); len(slips) > 0 && file.likelihood == certain {
-			return failed(s, slips...)
-		}
-		return f.doubt(file, nil)
+	if f.holdsCases(file) {
+		f.readSuite()
+		f.place(problems)
+		return reading{suite: f.suite}
 	}
-	f.readSuite()
-	f.place(problems)
-	return reading{suite: f.suite}
+	if file.likelihood == certain {
+		problems = append(problems, f.slips()...)
+	}
+	if len(problems) > 0 && (file.likelihood == certain || promptKey.MatchString(s.text) && gradingKey.MatchString(s.text)) {
+		r := failed(s, problems...)
+		r.suite.Target = l.enclosingSkill(s.path)
+		return r
+	}
+	return f.doubt(file, problems)
 }
 
 func (l *loader) parseForeign(s *source, format format) (*foreignFile, []Problem) {
@@ -141,36 +138,14 @@ func lastLine(n *yaml.Node) int {
 }
 
 func (f *foreignFile) readSuite() {
-	suite, root := f.suite, f.root
-	single := f.entries[0].Node == root.Node
-	if single {
-		root = datum{} // its keys are the case's
-	}
-	meta := root.get("meta")
-	setting := func(keys ...string) datum {
-		if value := root.get(keys...); !value.isNull() {
-			return value
-		}
-		return meta.get(keys...)
-	}
-	if name := root.get("name").word(); name != "" {
-		suite.Name = name
-	}
-	suite.TestData = root.get("testdata").isTrue()
-	suite.Model, suite.JudgeModel = setting("modelid", "model").word(), setting("judgemodel").word()
-	for glob := range root.get("inputs").items() {
-		if glob.isText() {
-			suite.Inputs = append(suite.Inputs, glob.word())
-		}
-	}
-	timeout, problem := f.duration(setting("casetimeoutms"), "ms")
-	f.share(problem)
-	f.readRubrics(root.get("repocriteria"))
+	timeout := f.readSettings()
+	f.readRubrics(f.root.get("repocriteria"))
 	f.findOwner()
 	for _, problem := range f.slips() {
 		f.share(&problem)
 	}
 
+	suite := f.suite
 	suite.Cases = make([]Case, len(f.entries))
 	for i, entry := range f.entries {
 		suite.Cases[i] = Case{Line: entry.Line, Timeout: timeout, Problems: slices.Clip(f.shared)}
@@ -179,6 +154,25 @@ func (f *foreignFile) readSuite() {
 	if slices.ContainsFunc(suite.Cases, func(c Case) bool { return c.Meta == nil }) {
 		suite.Rubrics = f.rubrics
 	}
+}
+
+// readSettings reads the file's own keys, and returns the time for each case.
+func (f *foreignFile) readSettings() time.Duration {
+	suite, root := f.suite, f.root
+	setting := func(keys ...string) datum { return cmp.Or(root.get(keys...), root.get("meta").get(keys...)) }
+	suite.TestData = root.get("testdata").isTrue()
+	suite.Model, suite.JudgeModel = setting("modelid", "model").word(), setting("judgemodel").word()
+	if f.entries[0].datum != root { // else these keys are the case's
+		suite.Name = cmp.Or(root.get("name").word(), suite.Name)
+		for glob := range root.get("inputs").items() {
+			if glob.isText() {
+				suite.Inputs = append(suite.Inputs, glob.word())
+			}
+		}
+	}
+	timeout, problem := f.duration(setting("casetimeoutms"), "ms")
+	f.share(problem)
+	return timeout
 }
 
 // share gives an error to every case. A warning, or an error past the first
@@ -209,6 +203,8 @@ func (f *foreignFile) remember(name string, meant knownKey) {
 	f.unknown[name] = meant
 }
 
+const didYouMeanKey = "unknown key %s; did you mean %q?"
+
 // unknownKey returns an error for a slip, which loses something that its author
 // meant to check. Any other key gets one warning a file.
 func (f *foreignFile) unknownKey(key datum, table keyTable) *Problem {
@@ -222,71 +218,7 @@ func (f *foreignFile) unknownKey(key datum, table keyTable) *Problem {
 	if meant.name == "" {
 		return nil
 	}
-	return pointerTo(f.errorf(key.Line, "unknown key %s; did you mean %q?", plain.Quote(key.Value, 60), meant.name))
+	return pointerTo(f.errorf(key.Line, didYouMeanKey, plain.Quote(key.Value, 60), meant.name))
 }
 
 func pointerTo[T any](value T) *T { return &value }
-
-// findOwner sets the suite's target, from the file's words and its place.
-func (f *foreignFile) findOwner() {
-	if kind, name, line := f.declaredTarget(); kind != Skill {
-		if f.suite.Target = f.loader.named(kind, name, f.path); f.suite.Target == nil {
-			f.share(f.unresolved(kind, name, line))
-		}
-	} else {
-		f.findSkill(name, line)
-	}
-}
-
-func (f *foreignFile) findSkill(name string, line int) {
-	spans := f.usesRubrics && name == "" || slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.routes(f) })
-	owner := f.loader.skillFor(f.path, name, spans && name == "")
-	f.suite.Target, f.declared = owner, name
-	switch {
-	case name == "" || owner.answersTo(name):
-	case owner == nil:
-		f.share(f.unresolved(Skill, name, line))
-	case f.loader.index.find(Skill, path.Base(name), f.path) != owner && !strings.HasSuffix(name, ":"+owner.Name):
-		f.suite.Problems = append(f.suite.Problems, f.warnf(line, "the file names the skill %s, but by its place it belongs to %q, and runs against that", plain.Quote(name, 80), owner.Name))
-	}
-}
-
-// declaredTarget returns the target that the file names, or that its place in
-// commands/evals or evals/commands does. The name of a skill may be empty.
-func (f *foreignFile) declaredTarget() (kind TargetKind, name string, line int) {
-	if id := f.root.get("targetid", "target"); strings.Contains(id.word(), ":") {
-		prefix, name, _ := strings.Cut(id.word(), ":")
-		switch kind := TargetKind(strings.ToLower(prefix)); {
-		case kind == Hook && name == "cursor":
-			return Hook, "cursor-workspace", id.Line
-		case kind == Skill, kind == Command, kind == Agent, kind == Hook:
-			return kind, strings.TrimSpace(name), id.Line
-		}
-	}
-	for i, key := range []string{"commandname", "agentname", "hookplugin"} {
-		if name := f.root.get(key); name.word() != "" {
-			return []TargetKind{Command, Agent, Hook}[i], name.word(), name.Line
-		}
-	}
-	if names := slices.Collect(f.root.get("skillname", "skill", "skills", "targetid").items()); len(names) == 1 {
-		return Skill, names[0].word(), names[0].Line
-	}
-	for _, kind := range []TargetKind{Command, Agent} {
-		dir, folder := "/"+filepath.ToSlash(f.catalog.folderOf(f.path)), string(kind)+"s"
-		if (strings.HasSuffix(dir, "/"+folder+"/evals") || strings.HasSuffix(dir, "/evals/"+folder)) && f.loader.named(kind, fileStem(f.path), f.path) != nil {
-			return kind, fileStem(f.path), 1
-		}
-	}
-	return Skill, "", 1
-}
-
-func (f *foreignFile) unresolved(kind TargetKind, name string, line int) *Problem {
-	const mostHints = 3 // each costs a pass over every name
-	hint := "; add it, or correct the name"
-	if f.hints++; f.hints <= mostHints {
-		if nearest, ok := f.loader.repository().nearest(kind, name); ok {
-			hint = "; did you mean " + plain.Quote(nearest, 80) + "?"
-		}
-	}
-	return pointerTo(f.errorf(line, "there is no %s named %s%s", kind, plain.Quote(name, 80), hint))
-}

@@ -54,6 +54,8 @@ func TestDialects(t *testing.T) {
 			"e | rephrasing | fires", "f | negative_boundary | quiet", "g | edge_case",
 		}},
 		{"golden", "golden.jsonl", `{"input":"p","expected_output":"plan","rubric":["r"],"expected_output_format":"json"}`, []string{"p | valid-json | judge r"}},
+		{"a list in a .jsonl", "trigger.jsonl", "[\n{\"input\": \"a\",\n\"type\": \"trigger_negative\"}\n]", []string{"a | quiet"}},
+		{"saved on Windows", "trigger.jsonl", "\uFEFF{\"Input\": \"a\", \"Type\": \"Trigger_Positive\"}\r\n\r\n", []string{"a | fires"}},
 		{"triggers.json", "triggers.json", `{"skill": "pdf", "positive_triggers": ["a", {"prompt": "b", "permitted_co_triggers": ["ocr"], "_meta": {"generated": true}}],
 			"distractors": ["c"]}`, []string{"a | fires", "b | fires | with [ocr] | generated", "c | quiet"}},
 		{"flags", "queries.json", `[{"query": "a", "should_trigger": true, "assert": "The skill should fire."},
@@ -116,6 +118,10 @@ func TestForeignProblems(t *testing.T) {
 		{"unknown key, once", "evals.json", "[{\"prompt\": \"p\", \"fixes\": 1},\n{\"prompt\": \"q\", \"fixes\": 1}]", 2, `1: warning: the key "fixes" is unknown, and is ignored; start it with "_" if it is a note`},
 		{"trailing comma", "evals.json", "[\n{\"prompt\": \"p\"},\n]", 0, "2: error: invalid JSON: a comma follows the last item; remove it"},
 		{"comment", "evals.json", "[\n// a\n]", 0, `2: error: invalid JSON: JSON has no comments; use a "_comment" key`},
+		{"code fence", "evals.json", "```json\n[]\n```", 0, "1: error: invalid JSON: a markdown code fence is around the text; remove its ``` lines"},
+		{"lines in a .json", "evals.json", "{}\n{}", 0, "2: error: invalid JSON: a second value starts here; put them in a list, or one on each line of a .jsonl file"},
+		{"no text", "evals.json", "", 0, "1: error: invalid JSON: the file is empty"},
+		{"no-break space", "eval.yaml", "cases:\n- name:\u00a0a\n  prompt: b", 0, "2: error: invalid YAML: a no-break space follows the colon; type a plain space"},
 		{"curly quotes", "evals.json", "[{“prompt”: 1}]", 0, `1: error: invalid JSON: JSON needs straight double quotes (")`},
 		{"cut off", "deep/a.json", `[{"prompt": "p", "expectations": [`, 0, "1: error: invalid JSON: the text ends before the value does; close each bracket, brace and quote"},
 		{"repeated key", "evals.json", "[{\"prompt\": \"p\",\n\"prompt\": \"p\"}]", 1, `2: error: the key "prompt" is already on line 1; keep one`},
@@ -134,6 +140,8 @@ func TestForeignProblems(t *testing.T) {
 		{"fixture going outside", "evals.json", `[{"prompt": "p", "files": [{"path": "../a", "content": ""}]}]`, 1, `1: error: the fixture's path "../a" is not inside the agent's folder`},
 		{"suite as its own fixture", "evals.json", `[{"prompt": "p", "files": ["."]}]`, 1, `1: error: the fixture "." holds this eval file, which the agent must not see; name the files that it needs`},
 		{"mistyped check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "output_contians", "value": "a", "description": "d"}]}]`, 1, `1: error: unknown check "output_contians"; did you mean "contains"?`},
+		{"near miss in a check", "evals.json", `[{"prompt": "p", "graders": [{"type": "tool-called", "tool": "a", "maxCont": 1}]}]`, 1, `1: error: unknown key "maxCont"; did you mean "max_count"?`},
+		{"near miss in a fixture", "evals.json", `[{"prompt": "p", "fixtures": {"files": [{"path": "a", "contnet": "b"}]}}]`, 1, `1: error: unknown key "contnet"; did you mean "content"?`},
 		{"no operand", "evals.json", `[{"prompt": "p", "assertions": [{"type": "contains"}]}]`, 1, `1: error: the check "contains" has nothing to look for; give it a value, a pattern or a path`},
 		{"bad pattern", "evals.json", `[{"prompt": "p", "assertion_patterns": ["("]}]`, 1, "1: error: the pattern is not a regular expression: missing closing )"},
 		{"foreign check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "python", "value": "f()"}]}]`, 1, `1: warning: a case is skipped, since it has a check of the unknown type "python"`},
@@ -273,6 +281,11 @@ func TestRubrics(t *testing.T) {
 
 	alone := files.load(t, ".agents/skills/fix")
 	assert.Equal(t, "../../../pkg/lint/evals/code.json", alone.Suites[0].Rubrics[0].Path)
+}
+
+func TestSuiteSettings(t *testing.T) {
+	suite := loadEvalFile(t, "evals.json", `{"name": "n", "model_id": "a", "inputs": ["src/**"], "_meta": {"model_id": "x", "judge_model": "b"}, `+oneCase[1:]).Suites[0]
+	assert.Equal(t, []string{"n", "a", "b", "src/**"}, append([]string{suite.Name, suite.Model, suite.JudgeModel}, suite.Inputs...))
 }
 
 func TestCaseFolder(t *testing.T) {

@@ -67,6 +67,20 @@ func (c *foreignCase) cannotRun(line int, why string) {
 	c.file.warnOnce(why, line, "a case is skipped, since %s", why)
 }
 
+// reportSlips fails the case for each mistyped key of an object, and says if there was one.
+func (c *foreignCase) reportSlips(object datum, table keyTable) (found bool) {
+	for key := range object.pairs() {
+		if table.lookup(key.Value).role != unknownRole {
+			continue
+		}
+		if meant, slip := table.meant(key.Value); slip {
+			c.fail(key.Line, didYouMeanKey, plain.Quote(key.Value, 60), meant.name)
+			found = true
+		}
+	}
+	return found
+}
+
 // texts returns the items of a field that holds text, or a list of it.
 func (c *foreignCase) texts(field caseField) (texts []datum) {
 	for item := range field.value.items() {
@@ -272,7 +286,7 @@ func (f *foreignFile) duration(value datum, unit string) (time.Duration, *Proble
 	}
 	duration, err := time.ParseDuration(text)
 	if err != nil || duration < 0 {
-		return 0, pointerTo(f.errorf(value.Line, `the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.json(), 40)))
+		return 0, pointerTo(f.errorf(value.Line, `the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.word(), 40)))
 	}
 	return duration, nil
 }

@@ -8,7 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-var topLevelKey = regexp.MustCompile(`^([\w-]+)[ \t]*:(?:\s|$)`)
+var topLevelKey = regexp.MustCompile(`^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
 
 // parseLoosely reads a target's frontmatter as agents do: as YAML, and where it
 // is not YAML, key by key, with a value that YAML refuses taken as plain text.

@@ -135,7 +135,7 @@ func (c *foreignCase) readGraders(list datum) {
 func (c *foreignCase) readAssertion(item datum, negate bool) {
 	check := typedCheck{kind: item.get("type", "kind").word(), line: item.Line, negate: negate, object: item}
 	sentence := item.get("text", "check", "criterion", "assertion", "expectation", "rubric", "statement", "description", "criteria", "name")
-	if c.addTypedObject(check) {
+	if (check.kind != "" || sentence.isText()) && c.reportSlips(item, assertionKeys) || c.addTypedObject(check) {
 		return
 	}
 	operand := item.get(operandKeys...)

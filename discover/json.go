@@ -32,6 +32,12 @@ func jsonProblem(s *source, data []byte, line int) Problem {
 	switch rest := string(data[at:min(at+len("“"), len(data))]); {
 	case strings.Contains(cause, "exceeded max depth"):
 		return s.errorf(line+strings.Count(before, "\n"), "%s", tooDeep)
+	case strings.TrimSpace(string(data)) == "":
+		cause = "the file is empty"
+	case rest == "```":
+		cause = strayFence
+	case strings.HasSuffix(cause, "after top-level value") && rest[0] == '{':
+		cause = "a second value starts here; put them in a list, or one on each line of a .jsonl file"
 	case strings.HasPrefix(cause, "unexpected end"):
 		cause = "the text ends before the value does; close each bracket, brace and quote"
 	case strings.HasSuffix(last, ",") && strings.IndexAny(rest, "]}") == 0:
@@ -135,6 +141,9 @@ func (t *jsonTree) quoted() string {
 // parseJSONLines returns a list of the values on text's lines. A line that
 // cannot be read is reported and left out.
 func parseJSONLines(s *source, text string) (*yaml.Node, []Problem) {
+	if strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text)) { // a list, saved under the wrong ending
+		return parseJSON(s, text, 1)
+	}
 	list := &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Line: 1}
 	var problems []Problem
 	number := 0

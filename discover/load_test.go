@@ -61,6 +61,7 @@ func TestSkillFrontmatter(t *testing.T) {
 	for front, want := range map[string]string{
 		"name: n\ndescription: >\n  Two\n  lines\ntier: draft":            "n|Two lines|draft",
 		"name: n\ndescription: Use when: a\n  form is due\ntier: draft":   "n|Use when: a form is due|draft",
+		"name:\u00a0n\ndescription:\u00a0Pasted\ntier: draft":             "n|Pasted|draft",
 		"description: @pdf tools\nmetadata:\n  tier: read-only":           "|@pdf tools|read-only",
 		"name: n\nhint: [a] [b]\ndescription: \"Say \"hi\" first\"":       `n|Say "hi" first|`,
 		"name: n\nhint: a: b\ndescription: |\n  Kept: as\n  it is\nx: [1": "n|Kept: as\nit is|",

@@ -21,6 +21,8 @@ const (
 	maxAliasBytes  = 64 << 20
 )
 
+const strayFence = "a markdown code fence is around the text; remove its ``` lines"
+
 var tooDeep = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxDepth)
 
 // parseYAML returns the root of text's one document, with aliases and merge
@@ -38,7 +40,7 @@ func parseYAML(s *source, text string) (*yaml.Node, []Problem) {
 			root, _ = r.resolve(root, 0)
 			return root, r.problems
 		case err != nil:
-			return nil, []Problem{yamlProblem(s, err)}
+			return nil, []Problem{yamlProblem(s, text, err)}
 		case document.Content[0].Tag == "!!null": // a stray "---"
 		case root.Tag != "!!null":
 			return nil, []Problem{s.errorf(document.Line, "a second YAML document starts here; give each one its own file")}
@@ -55,7 +57,7 @@ var (
 	yamlParserError = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
 )
 
-func yamlProblem(s *source, err error) Problem {
+func yamlProblem(s *source, text string, err error) Problem {
 	message, line := err.Error(), 0
 	if match := yamlPosition.FindStringSubmatch(message); match != nil {
 		message = message[len(match[0]):]
@@ -67,6 +69,11 @@ func yamlProblem(s *source, err error) Problem {
 	switch {
 	case strings.HasPrefix(message, "exceeded max depth"):
 		return s.errorf(max(line, 1), "%s", tooDeep)
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		message = strayFence
+	case strings.Contains(text, ":\u00a0"):
+		before, _, _ := strings.Cut(text, ":\u00a0")
+		line, message = strings.Count(before, "\n")+1, "a no-break space follows the colon; type a plain space"
 	case strings.HasPrefix(message, "mapping values are not allowed"):
 		message += `; quote a value that holds ": ", and check the indentation`
 	case strings.HasPrefix(message, "found character that cannot start any token"):

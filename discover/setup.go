@@ -51,6 +51,7 @@ func (c *foreignCase) readFiles(field caseField) {
 		}
 		name, from, content := file.get("path", "name", "dest"), file.get("from", "source", "src"), file.get("content", "contents")
 		switch {
+		case c.reportSlips(file, fixtureKeys):
 		case name.word() == "":
 			c.fail(file.Line, `a fixture needs a "path"`)
 		case from.isText():
