@@ -40,9 +40,10 @@ type Session struct {
 	failures map[string]error // by request, until a retry of it succeeds
 }
 
-// Seen lists the exchanges that a [Session] has served.
+// Seen lists the exchanges that a [Session] has served, and the recorded ones
+// that it has not.
 type Seen struct {
-	Replayed, Made []Exchange
+	Replayed, Made, Unused []Exchange
 }
 
 type sessionKey struct{}
@@ -80,7 +81,7 @@ func (s *Session) Err() error {
 func (s *Session) Seen() Seen {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Seen{slices.Clone(s.seen.Replayed), slices.Clone(s.seen.Made)}
+	return Seen{slices.Clone(s.seen.Replayed), slices.Clone(s.seen.Made), slices.Clone(s.unused)}
 }
 
 // replay returns the recorded answer to req. With none, it returns nil if the

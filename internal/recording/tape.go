@@ -24,14 +24,13 @@ const (
 	RecordAll                 // replay nothing, and save everything
 )
 
-// Saves reports whether answers are stored in this mode.
-func (m Mode) Saves() bool { return m == RecordMissing || m == RecordAll }
-
 // A Tape is the recording of one case. Its file is opened when first needed.
 type Tape struct {
 	Mode     Mode
-	EvalFile string // absolute
+	Dir      string // the folder that EvalFile is relative to
+	EvalFile string
 	Key      string // names the case within EvalFile
+	DryRun   bool   // saves nothing, whatever the mode
 
 	mu      sync.Mutex
 	opened  bool
@@ -41,6 +40,11 @@ type Tape struct {
 }
 
 var errNewer = errors.New("upgrade evaltest to read it")
+
+// Saves reports whether new answers are stored.
+func (t *Tape) Saves() bool { return !t.DryRun && (t.Mode == RecordMissing || t.Mode == RecordAll) }
+
+func (t *Tape) path() string { return Path(filepath.Join(t.Dir, filepath.FromSlash(t.EvalFile)), t.Key) }
 
 // Find returns the take of that name, which may be empty, and whether the case
 // has a recording at all.
@@ -59,7 +63,7 @@ func (t *Tape) Find(name string) (take Take, exists bool, err error) {
 // Update changes the take of that name and saves the file at once, so that an
 // interrupted run keeps what it paid for.
 func (t *Tape) Update(name string, change func(*Take)) error {
-	if !t.Mode.Saves() {
+	if !t.Saves() {
 		return nil
 	}
 	t.mu.Lock()
@@ -77,7 +81,7 @@ func (t *Tape) Update(name string, change func(*Take)) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(Path(t.EvalFile, t.Key), data)
+	return atomicfile.Write(t.path(), data)
 }
 
 func (t *Tape) open() error {
@@ -85,7 +89,7 @@ func (t *Tape) open() error {
 		return t.err
 	}
 	t.opened, t.stored, t.renewed = true, map[string]Take{}, map[string]bool{}
-	path := Path(t.EvalFile, t.Key)
+	path := t.path()
 	takes, err := read(path)
 	name := Folder + "/" + filepath.Base(path)
 	switch {

@@ -120,6 +120,8 @@ type Trial struct {
 	Checks     []Check     `json:"checks,omitempty"`
 	// Notes are remarks that do not bear on the outcome.
 	Notes []string `json:"notes,omitempty"`
+	// Kept is the trial's folder, where it was kept. Being absolute, it is not stored.
+	Kept string `json:"-"`
 }
 
 // A Replay says where recorded answers came from.

@@ -67,3 +67,47 @@ func (c *Case) skipReason() string {
 	}
 	return c.Summary
 }
+
+// Has reports whether any case ended for cause.
+func (r *Run) Has(cause Cause) bool {
+	return slices.ContainsFunc(r.Cases, func(c *Case) bool { return c.Cause == cause })
+}
+
+// StalePrefix stands before what changed, in the summary of a stale case.
+const StalePrefix = "the recording is stale: "
+
+// A StaleCause is a change, and the cases whose recordings it made stale.
+type StaleCause struct {
+	Why   string
+	Cases []*Case
+}
+
+// StaleCauses groups the run's stale cases by what changed, in the run's order.
+func (r *Run) StaleCauses() []*StaleCause {
+	var causes []*StaleCause
+	byText := map[string]*StaleCause{}
+	for _, c := range r.Cases {
+		if c.Cause != Stale {
+			continue
+		}
+		_, why, _ := strings.Cut(c.Summary, StalePrefix)
+		if byText[why] == nil {
+			byText[why] = &StaleCause{Why: why}
+			causes = append(causes, byText[why])
+		}
+		byText[why].Cases = append(byText[why].Cases, c)
+	}
+	return causes
+}
+
+// CommonID returns the levels that the cases' ids all begin with, each after a slash.
+func (s *StaleCause) CommonID() string {
+	common := strings.Split(s.Cases[0].ID, "/")
+	for _, c := range s.Cases {
+		levels := strings.Split(c.ID, "/")
+		for len(common) > len(levels) || !slices.Equal(common, levels[:len(common)]) {
+			common = common[:len(common)-1]
+		}
+	}
+	return strings.Join(append([]string{""}, common...), "/")
+}

@@ -76,6 +76,9 @@ func (d *describer) trial(c *Case, t *Trial) {
 	for _, note := range t.Notes {
 		d.linef(1, "note: %s", note)
 	}
+	if t.Kept != "" {
+		d.linef(1, "folder: %s", t.Kept)
+	}
 	if t.StandIn && c.Outcome != Pass {
 		d.linef(1, "agent: %s, a lexical stand-in and not a model", t.Agent)
 	}

@@ -59,8 +59,8 @@ var litter = []string{"node_modules", "__pycache__", ".DS_Store"}
 
 // A Lister expands files and folders into the [File]s that copy them.
 type Lister struct {
-	// Within are the folders that a symbolic link may lead to, with their own
-	// links resolved.
+	// Within, if set, are the only folders that a symbolic link may lead to,
+	// with their own links resolved.
 	Within []string
 	// Omit, if set, leaves out a file or folder, given its resolved path.
 	Omit func(resolved string) bool
@@ -79,7 +79,7 @@ func (l Lister) list(files []File, source, dest string, parents []string) ([]Fil
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(l.Within, func(dir string) bool { return repo.Contains(dir, resolved) }) {
+	if l.Within != nil && !slices.ContainsFunc(l.Within, func(dir string) bool { return repo.Contains(dir, resolved) }) {
 		return nil, fmt.Errorf("%s is a link that leads out of the repository", source)
 	}
 	if l.Omit != nil && l.Omit(resolved) || slices.Contains(parents, resolved) {

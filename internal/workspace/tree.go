@@ -42,7 +42,7 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 	for _, name := range paths {
 		source := filepath.Join(root, filepath.FromSlash(name))
 		info, err := os.Lstat(source)
-		if err != nil || inStore(name) {
+		if err != nil || InStore(name) {
 			continue // git still lists a file that was deleted
 		}
 		file := File{Path: name, Source: source}
@@ -68,7 +68,8 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 	return t, nil
 }
 
-func inStore(name string) bool {
+// InStore reports whether a slashed path lies in git's folder or one of ours.
+func InStore(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(stores, part) })
 }
 
@@ -138,7 +139,7 @@ func HeadTree(ctx context.Context, root string) (*Tree, error) {
 	t := &Tree{root: root, atHead: true, digests: map[string]func() (string, error){}}
 	for _, entry := range git.Fields(out) {
 		about, name, _ := strings.Cut(entry, "\t")
-		if object := about[strings.LastIndexByte(about, ' ')+1:]; !inStore(name) {
+		if object := about[strings.LastIndexByte(about, ' ')+1:]; !InStore(name) {
 			t.files = append(t.files, File{Path: name})
 			t.digests[name] = func() (string, error) { return object[:16], nil }
 		}

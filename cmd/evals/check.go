@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/check"
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [dir]",
+		Short: "Find mistakes in evals, skills, agents and flows, with no model",
+		Long:  "Check prints each finding as path:line: severity: message, and exits 1 if any is an error.",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	format := formatFlag(cmd, "text", "json")
+	coverage := cmd.Flags().Bool("require-coverage", false, "make a gap in a skill's coverage an error")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		p, err := project.Open(dirArg(args), project.Options{Configure: func(c *config.Config) {
+			c.RequireCoverage = c.RequireCoverage || *coverage
+		}})
+		if err != nil {
+			return err
+		}
+		return a.printFindings(p, slices.Concat(p.ConfigProblems(), check.Run(p.Catalog, &p.Config)), format)
+	}
+	return cmd
+}
+
+func (a *app) printFindings(p *project.Project, problems []discover.Problem, format *format) error {
+	errs, cases := 0, 0
+	for _, problem := range problems {
+		if problem.Severity == discover.Error {
+			errs++
+		}
+	}
+	if format.isJSON() {
+		err := a.printJSON(struct {
+			Problems []problemJSON `json:"problems"`
+			Errors   int           `json:"errors"`
+			Warnings int           `json:"warnings"`
+		}{problemsJSON(problems), errs, len(problems) - errs})
+		return cmp.Or(err, exitIf(errs > 0, exitFailure))
+	}
+	if len(problems) > 0 {
+		fmt.Fprintln(a.stdout, p.Describe(problems))
+	}
+	for _, suite := range p.Catalog.Suites {
+		cases += len(suite.Cases)
+	}
+	fmt.Fprintf(a.stderr, "%s, %s in %s: %s, %s\n", plain.Count(len(p.Catalog.Targets), "target"),
+		plain.Count(cases, "case"), plain.Count(len(p.Catalog.Suites), "file"), plain.Count(errs, "error"), plain.Count(len(problems)-errs, "warning"))
+	return exitIf(errs > 0, exitFailure)
+}
+
+type problemJSON struct {
+	Path     string            `json:"path"`
+	Line     int               `json:"line"`
+	Severity discover.Severity `json:"severity"`
+	Message  string            `json:"message"`
+}
+
+func problemsJSON(problems []discover.Problem) []problemJSON {
+	list := make([]problemJSON, len(problems))
+	for i, problem := range problems {
+		list[i] = problemJSON(problem)
+	}
+	return list
+}

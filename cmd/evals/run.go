@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/interrupt"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/result"
+)
+
+type runFlags struct {
+	format                          *format
+	live, dryRun, verbose, baseline bool
+	record, model, judgeModel       string
+	tags                            []string
+	agent, flow, task               string
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [audit|triggers|content|all] [path] [name...]",
+		Short: "Run evals, replaying recorded model calls unless --live is given",
+		Long: `Run runs the evals in a folder or file (by default, the working directory), as go test would.
+A name picks one skill, command, agent, hook or eval. "all", alone or after a
+stage, takes in the suites that are marked as test data.
+
+It exits 1 if a case fails or cannot be evaluated, and 2 if the budget ran out.`,
+		Example: `  evals run
+  evals run triggers pdf --live --model my-model
+  evals run content skills --live --record
+  evals run --agent writer --task "Quote the price of the RG-40." --live`,
+	}
+	f := &runFlags{format: formatFlag(cmd, "text", "json")}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.live, "live", false, "call models, which may cost money")
+	flags.StringVar(&f.record, "record", "", "with --live, save the calls that are missing or stale; --record=all saves all")
+	flags.Lookup("record").NoOptDefVal = "missing"
+	flags.BoolVar(&f.dryRun, "dry-run", false, "list what would be called, replayed and skipped, and call nothing")
+	flags.StringVar(&f.model, "model", "", "the agent's model `id`, in place of EVALS_MODEL")
+	flags.StringVar(&f.judgeModel, "judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
+	flags.StringSliceVar(&f.tags, "tag", nil, "run only the cases that have one of these tags")
+	flags.BoolVar(&f.baseline, "baseline", false, "skip the failures that the baseline already has")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print every case, not only those that fail")
+	flags.StringVar(&f.task, "task", "", "run this one task, with no checks, on --agent or --flow")
+	flags.StringVar(&f.agent, "agent", "", "the `name` of the agent file for --task")
+	flags.StringVar(&f.flow, "flow", "", "the `name` of the flow for --task")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), f, args) }
+	return cmd
+}
+
+func (f *runFlags) validate() error {
+	switch {
+	case f.record != "" && f.record != "missing" && f.record != "all":
+		return fmt.Errorf("--record=%s: write --record or --record=all", f.record)
+	case f.record != "" && !f.live:
+		return errors.New("--record calls models, so it needs --live too")
+	case f.task == "" && f.agent+f.flow != "":
+		return errors.New("--agent and --flow name the subject of a --task; to choose the agent that runs evals, set EVALS_AGENT")
+	case f.task != "" && (f.agent == "") == (f.flow == ""):
+		return errors.New("--task needs one of --agent and --flow")
+	case f.task != "" && !f.live:
+		return errors.New("--task calls a model, so it needs --live too")
+	}
+	return nil
+}
+
+func (f *runFlags) configure(c *config.Config) {
+	c.Model, c.JudgeModel = cmp.Or(f.model, c.Model), cmp.Or(f.judgeModel, c.JudgeModel)
+	switch f.record {
+	case "missing":
+		c.Record = config.RecordMissing
+	case "all":
+		c.Record = config.RecordAll
+	}
+}
+
+func (f *runFlags) plan(args []string) (*project.Project, *engine.Engine, error) {
+	chosen, err := parseSelection(args)
+	if err = cmp.Or(f.validate(), err); err != nil {
+		return nil, nil, err
+	}
+	p, err := openProject(chosen.path, project.Options{Configure: f.configure})
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.task != "" {
+		e, err := engine.NewTask(p, f.agent, f.flow, f.task)
+		return p, e, err
+	}
+	options := engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, Baseline: f.baseline, DryRun: f.dryRun}
+	if options.Keep, err = chosen.filter(p.Catalog); err != nil {
+		return nil, nil, err
+	}
+	e, err := engine.New(p, options)
+	return p, e, err
+}
+
+func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
+	p, e, err := f.plan(args)
+	if err != nil {
+		return err
+	}
+	ctx, release := interrupt.Guard(gate.WithLive(ctx, f.live))
+	defer release()
+
+	screen := newScreen(a, p, f, args, e.Len())
+	run := e.Run(ctx, screen)
+	screen.clearProgress()
+	saved, saveErr := e.Save(run)
+
+	switch {
+	case f.dryRun:
+		return a.printDryRun(run, f)
+	case f.format.isJSON():
+		err = a.printJSON(run)
+	default:
+		screen.finish(run, saved)
+	}
+	return cmp.Or(saveErr, err, exitIf(run.Has(result.OverBudget), exitDrift), exitIf(run.Failed(), exitFailure))
+}

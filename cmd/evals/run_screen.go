@@ -1,0 +1,129 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/result"
+)
+
+// A screen is the engine's [engine.Host] in a shell. It prints cases as they end.
+type screen struct {
+	*app
+	project          *project.Project
+	flags            *runFlags
+	args             []string
+	colour, progress bool
+
+	mu               sync.Mutex
+	total, done, bad int
+}
+
+func newScreen(a *app, p *project.Project, flags *runFlags, args []string, total int) *screen {
+	return &screen{
+		app: a, project: p, flags: flags, args: args, total: total,
+		colour: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "", progress: isTerminal(a.stderr),
+	}
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func (s *screen) Sub(_ string, run func(engine.Host)) { run(s) }
+
+func (s *screen) Case(c *result.Case) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.done++
+	if c.Outcome.Bad() {
+		s.bad++
+	}
+	kept := c.Telling() != nil && c.Telling().Kept != ""
+	if c.Outcome.Bad() || s.flags.verbose || kept {
+		s.print(c.Outcome, c.ID, c.Describe(s.project.Place))
+	}
+	if s.progress {
+		fmt.Fprintf(s.stderr, "\r\x1b[K%d of %s done, %d failing", s.done, plain.Count(s.total, "case"), s.bad)
+	}
+}
+
+func (s *screen) Stage(note result.StageNote) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var outcome result.Outcome
+	if note.Failed {
+		outcome = result.Fail
+	}
+	s.print(outcome, note.Group+"/"+string(note.Stage), strings.Join(note.Lines, "\n    "))
+}
+
+var colours = map[result.Outcome]int{result.Pass: 32, result.Fail: 31, result.Error: 35, result.Skip: 33}
+
+func (s *screen) print(outcome result.Outcome, id, message string) {
+	if s.flags.format.isJSON() || s.flags.dryRun {
+		return
+	}
+	s.clearProgress()
+	label := fmt.Sprintf("%-5s", strings.ToUpper(cmp.Or(string(outcome), "stage")))
+	if s.colour && outcome != "" {
+		label = fmt.Sprintf("\x1b[%dm%s\x1b[0m", colours[outcome], label)
+	}
+	if message != "" {
+		message = ": " + message
+	}
+	fmt.Fprintf(s.stdout, "%s %s%s\n", label, plain.Line(id), message)
+}
+
+func (s *screen) clearProgress() {
+	if s.progress {
+		fmt.Fprint(s.stderr, "\r\x1b[K")
+	}
+}
+
+func (s *screen) finish(run *result.Run, saved string) {
+	say := func(format string, args ...any) { fmt.Fprintln(s.stdout, plain.Line(fmt.Sprintf(format, args...))) }
+	if run.AdHoc {
+		if trial := run.Cases[0].Telling(); trial != nil && trial.Transcript != nil {
+			fmt.Fprintln(s.stdout, plain.Block(trial.Transcript.Output().Text(), ""))
+		}
+	} else {
+		fmt.Fprintln(s.stdout, run.Summary())
+	}
+	for _, cause := range run.StaleCauses() {
+		say("stale, %s: %s", plain.Count(len(cause.Cases), "case"), cause.Why)
+	}
+	if run.Has(result.Stale) {
+		say("record again: %s --live --record", s.commandLine())
+	}
+	if run.Has(result.NoModel) && !run.Live {
+		say("to call the model: %s --live (add --record to replay it for free afterwards)", s.commandLine())
+	}
+	if saved != "" {
+		say("results: %s", saved)
+	}
+}
+
+// commandLine repeats what the run was asked to cover.
+func (s *screen) commandLine() string {
+	words := append([]string{"evals", "run"}, s.args...)
+	for _, flag := range [][2]string{{"--tag", strings.Join(s.flags.tags, ",")}, {"--model", s.flags.model}, {"--judge-model", s.flags.judgeModel}} {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	for i, word := range words {
+		words[i] = plain.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}

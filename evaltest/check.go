@@ -1,0 +1,37 @@
+package evaltest
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/check"
+	"github.com/evals/evals/internal/plain"
+)
+
+// Check looks for mistakes in the evals, skills, agents and flows in dir, and
+// runs none of them. Errors fail t and warnings are logged. It returns both,
+// with paths from dir.
+//
+// Give it the options that [Run] gets, so that it knows the host's agents and matchers.
+func Check(t *testing.T, dir string, opts ...Option) []discover.Problem {
+	t.Helper()
+	p, o := open(t, dir, opts)
+	if o.engine.Agent != nil { // it answers to every name
+		for _, suite := range p.Catalog.Suites {
+			p.Config.Registered.Agents = append(p.Config.Registered.Agents, cmp.Or(suite.Flow, suite.Agent))
+		}
+	}
+	problems := check.Run(p.Catalog, &p.Config)
+	only := func(severity discover.Severity) []discover.Problem {
+		return slices.DeleteFunc(slices.Clone(problems), func(p discover.Problem) bool { return p.Severity != severity })
+	}
+	if warnings := only(discover.Warning); len(warnings) > 0 {
+		t.Logf("%s\n%s", plain.Count(len(warnings), "warning"), p.Describe(warnings))
+	}
+	if errs := only(discover.Error); len(errs) > 0 {
+		t.Errorf("%s\n%s", plain.Count(len(errs), "error"), p.Describe(errs))
+	}
+	return problems
+}

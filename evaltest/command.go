@@ -1,0 +1,65 @@
+package evaltest
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/repo"
+)
+
+// A goTest writes commands that run one of this package's tests from the
+// module's root.
+type goTest struct {
+	module string // the root, or "" outside a module
+	pkg    string
+	tags   []string // this binary's own build tags, less ours
+	env    string   // the variables that decide which cases run, and how
+	isLive bool
+}
+
+func newGoTest() goTest {
+	g := goTest{pkg: ".", isLive: gate.Check(context.Background()) == nil}
+	if cwd, err := os.Getwd(); err == nil {
+		if g.module, _ = repo.Above(cwd, "go.mod"); g.module != "" && g.module != cwd {
+			g.pkg = "./" + repo.Rel(g.module, cwd)
+		}
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "-tags" {
+				g.tags = slices.DeleteFunc(strings.Split(setting.Value, ","), func(tag string) bool { return tag == gate.Tag })
+			}
+		}
+	}
+	for _, name := range []string{"EVALS_AGENT", "EVALS_MODEL", "EVALS_JUDGE_MODEL", "EVALS_TRIALS", "EVALS_ALL", "EVALS_COMPARE"} {
+		if value := os.Getenv(name); value != "" {
+			g.env += name + "=" + plain.ShellWord(value) + " "
+		}
+	}
+	return g
+}
+
+func (g goTest) plain(test string) string { return g.line(test, g.tags, "") }
+
+func (g goTest) live(test string) string {
+	return g.line(test, append(slices.Clip(g.tags), gate.Tag), " -count=1 -timeout 0")
+}
+
+func (g goTest) record(test string) string { return "EVALS_RECORD=1 " + g.live(test) }
+
+func (g goTest) line(test string, tags []string, flags string) string {
+	if len(tags) > 0 {
+		flags = " -tags " + strings.Join(tags, ",") + flags
+	}
+	levels := strings.Split(test, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return g.env + "go test" + flags + " " + plain.ShellWord(g.pkg) + " -run " + plain.ShellWord(strings.Join(levels, "/"))
+}

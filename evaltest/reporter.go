@@ -1,0 +1,140 @@
+package evaltest
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/result"
+)
+
+const (
+	indent           = "    "
+	progressInterval = 10 * time.Second
+)
+
+// A reporter writes what one [Run] has to say.
+type reporter struct {
+	t       *testing.T
+	project *project.Project
+	command goTest
+	// caller is the file and line of the call to Run. t.Helper cannot find it
+	// from a subtest that another goroutine started.
+	caller             string
+	verbose, artifacts bool
+
+	mu        sync.Mutex
+	done, bad int
+	calls     int
+}
+
+// newReporter must be called from Run itself.
+func newReporter(t *testing.T, p *project.Project) *reporter {
+	_, file, line, _ := runtime.Caller(2)
+	if !testFlag("fullpath") {
+		file = filepath.Base(file)
+	}
+	return &reporter{
+		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
+		verbose: testing.Verbose(), artifacts: testFlag("artifacts"),
+	}
+}
+
+func testFlag(name string) bool {
+	f := flag.Lookup("test." + name)
+	return f != nil && f.Value.String() == "true"
+}
+
+func (r *reporter) place(file string) string { return r.project.Place(file) }
+
+func (r *reporter) log(t *testing.T, message string) {
+	_, _ = io.WriteString(t.Output(), r.caller+": "+message+"\n") // it cannot fail
+}
+
+// advice returns the line that tells a reader what to run next, if any does.
+func (r *reporter) advice(t *testing.T, c *result.Case) string {
+	line := ""
+	switch {
+	case c.Cause == result.Stale:
+		line = "the command that records it again is at the end of " + r.t.Name()
+	case c.Cause == result.NoModel:
+		line = "run it: " + r.command.live(t.Name())
+	case !c.Outcome.Bad():
+		return ""
+	case c.Spent.Calls+c.JudgeSpent.Calls > 0 || r.command.isLive && c.Outcome == result.Error && c.Cause != result.Invalid:
+		line = "rerun: " + r.command.live(t.Name())
+	default:
+		line = "rerun: " + r.command.plain(t.Name())
+	}
+	return "\n" + indent + plain.Line(line)
+}
+
+func (r *reporter) count(c *result.Case) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.done++
+	r.calls += c.Spent.Calls + c.JudgeSpent.Calls
+	if c.Outcome.Bad() {
+		r.bad++
+	}
+}
+
+// showProgress logs a line now and then, since go test holds back the results
+// of subtests until their parent ends.
+func (r *reporter) showProgress(total int) (stop func()) {
+	if !r.verbose {
+		return func() {}
+	}
+	quit := make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		for tick := time.Tick(progressInterval); ; {
+			select {
+			case <-quit:
+				return
+			case <-tick:
+			}
+			r.mu.Lock()
+			line := fmt.Sprintf("%d of %s done, %d failing, %s", r.done, plain.Count(total, "case"), r.bad, plain.Count(r.calls, "model call"))
+			r.mu.Unlock()
+			r.log(r.t, line)
+		}
+	})
+	return func() {
+		close(quit)
+		running.Wait()
+	}
+}
+
+func (r *reporter) finish(run *result.Run, saved string) {
+	lines := []string{run.Summary()}
+	add := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
+	for _, cause := range run.StaleCauses() {
+		add("stale, %s: %s", plain.Count(len(cause.Cases), "case"), cause.Why)
+		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
+	}
+	if run.Has(result.NoModel) {
+		add("to call the model: %s", r.command.live(r.t.Name()))
+		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
+	}
+	if r.project.Config.Record != config.RecordNothing && !run.Live {
+		add("warning: EVALS_RECORD has no effect without the tag, or with -short")
+	}
+	if saved != "" {
+		add("results: %s", saved)
+	}
+	if dir := r.project.Catalog.Dir; r.command.module != "" && !repo.Contains(r.command.module, dir) {
+		add("warning: %s is outside the module, so go test's cache does not see edits there; pass -count=1", dir)
+	}
+	r.log(r.t, strings.Join(lines, "\n"+indent))
+}

@@ -1,0 +1,25 @@
+package engine
+
+import (
+	"os"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/project"
+)
+
+// NewTask plans a run of one task on the named agent or flow, with no checks.
+// The agent's file is looked for as if the task stood in one of p's eval files.
+func NewTask(p *project.Project, agentName, flowName, task string) (*Engine, error) {
+	path := "task"
+	if info, err := os.Stat(p.Catalog.Abs("evals")); err == nil && info.IsDir() {
+		path = "evals/task"
+	}
+	catalog := discover.Catalog{Dir: p.Catalog.Dir, Root: p.Catalog.Root, Suites: []*discover.Suite{{
+		Path: path, Name: agentName + flowName, Agent: agentName, Flow: flowName,
+		Cases: []discover.Case{{Name: "task", Line: 1, Prompt: task, Trials: 1}},
+	}}}
+	single := project.Project{Catalog: &catalog, Config: p.Config}
+	single.Config.Record, single.Config.Shard = config.RecordNothing, config.Shard{}
+	return newEngine(&single, Options{FromShell: true}, true)
+}

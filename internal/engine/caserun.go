@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/result"
+)
+
+// A caseRun is a job on its way through its trials.
+type caseRun struct {
+	*Engine
+	*job
+	out      *result.Case
+	criteria []discover.Criterion
+	subject  *subject // nil where no agent runs
+	tape     recording.Tape
+}
+
+// A company says which skills are with the agent. Its text ends the name of a
+// take in the recording.
+type company string
+
+const (
+	usual   company = ""
+	alone   company = " with the skill alone"
+	without company = " without the skill"
+)
+
+func (r *caseRun) needsAgent() bool { return r.stage != result.Audit && r.spec.Meta == nil }
+
+func (r *caseRun) hasChecks() bool { return len(r.spec.Checks)+len(r.criteria) > 0 }
+
+// asksTrigger reports whether only the choice of skill is under test. That is
+// all that a regression case with no checks can mean.
+func (r *caseRun) asksTrigger() bool {
+	return r.stage == result.Triggers || r.isRegression() && !r.hasChecks()
+}
+
+func (r *caseRun) ofSkill() bool {
+	return r.stage != "" && r.target != nil && r.target.Kind == discover.Skill
+}
+
+func (r *caseRun) isRegression() bool {
+	return r.spec.Kind == discover.Regression && r.stage == result.Content && r.ofSkill()
+}
+
+// follows reports whether the agent is told to follow the case's skill. Where
+// the case says that this skill is the wrong one, the agent chooses for itself.
+func (r *caseRun) follows() bool {
+	if !r.ofSkill() || !r.needsAgent() || r.asksTrigger() {
+		return false
+	}
+	t := r.spec.Trigger
+	return t == nil || t.Should && (t.Skill == "" || answersTo(r.target, t.Skill))
+}
+
+func (r *caseRun) checksSomething() bool {
+	return r.asksTrigger() || r.hasChecks() || r.spec.Kind == discover.EdgeCase || r.suite.adHoc
+}
+
+func (r *caseRun) run(ctx context.Context) result.Ending {
+	var end result.Ending
+	r.out.Trials, end = r.runTrials(ctx, usual)
+	if end.Outcome != result.Pass && end.Outcome != result.Fail {
+		return end
+	}
+	if r.isRegression() {
+		var solo result.Ending
+		r.out.Alone, solo = r.runTrials(ctx, alone)
+		end = regressionEnding(end, solo)
+	}
+	if r.config.Compare && r.follows() {
+		var bare result.Ending
+		if r.out.Without, bare = r.runTrials(ctx, without); bare.Outcome == result.Error {
+			bare.Summary += " (in the run without the skill)"
+			return bare
+		}
+	}
+	return end
+}
+
+func regressionEnding(together, solo result.Ending) result.Ending {
+	switch {
+	case together.Outcome == result.Fail && solo.Outcome == result.Pass:
+		together.Summary = "regression: it holds with the skill alone, and not beside the other skills: " + together.Summary
+	case together.Outcome == result.Fail && solo.Outcome == result.Fail:
+		together.Summary += ", with the skill alone too"
+	case together.Outcome == result.Pass && solo.Outcome != result.Pass && solo.Outcome != result.Fail:
+		return solo
+	}
+	return together
+}
+
+// runTrials stops at a trial that cannot be evaluated, since more of them would
+// cost money and decide nothing.
+func (r *caseRun) runTrials(ctx context.Context, with company) ([]result.Trial, result.Ending) {
+	n := cmp.Or(r.spec.Trials, r.config.Trials, 1)
+	trials := make([]result.Trial, 0, n)
+	for number := 1; number <= n; number++ {
+		trial := r.runTrial(ctx, number, with)
+		if trials = append(trials, trial); trial.Outcome != result.Pass && trial.Outcome != result.Fail {
+			break
+		}
+	}
+	return trials, overall(trials, n, cmp.Or(r.spec.PassRate, r.config.PassRate, 1))
+}
+
+// overall decides a case from those of its n trials that ran.
+func overall(trials []result.Trial, n int, rate float64) result.Ending {
+	last := trials[len(trials)-1].Ending
+	if n == 1 || last.Outcome == result.Error {
+		return last
+	}
+	passed, decided := result.Passes(trials)
+	if atBest := (result.Ratio{Part: n - (decided - passed), Whole: n}); atBest.Under(rate) {
+		first := trials[slices.IndexFunc(trials, func(t result.Trial) bool { return t.Outcome == result.Fail })]
+		first.Summary = fmt.Sprintf("%d of %d trials failed, and %.4g%% must pass: %s", decided-passed, n, 100*rate, first.Summary)
+		return first.Ending
+	}
+	if last.Outcome == result.Skip {
+		return last
+	}
+	return result.Ending{Outcome: result.Pass}
+}

@@ -1,0 +1,161 @@
+// Package engine runs the cases of a folder: it plans them as a tree of named
+// subtests, runs or replays each agent, and grades what it did. It knows
+// nothing of package testing or of a terminal; a [Host] does.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/baseline"
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/git"
+	"github.com/evals/evals/internal/interrupt"
+	"github.com/evals/evals/internal/proc"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/judge"
+)
+
+// Options hold what a host chooses in code, beyond the settings.
+type Options struct {
+	// Agent is the subject, in place of the one that the settings name.
+	Agent agent.Agent
+	// Named are agents by the names that files use, or by a target's id.
+	Named map[string]agent.Agent
+	Judge judge.Judge
+	// FromShell is set by the command, which has none of the host's Go code.
+	FromShell bool
+
+	// Stage, Tags and Keep narrow the run. Keep is asked about each file, with
+	// its owner if it has one.
+	Stage result.Stage
+	Tags  []string
+	Keep  func(owner *discover.Target, path string) bool
+	// TestData takes in suites marked as test data, and not manual ones.
+	TestData bool
+
+	// Baseline turns the failures that the baseline has into skips.
+	Baseline bool
+	// DryRun keeps the gate shut, so that what would be paid for ends as a skip.
+	DryRun bool
+}
+
+// An Engine runs one project's cases, once.
+type Engine struct {
+	catalog *discover.Catalog
+	config  *config.Config
+	options Options
+
+	plan     *node
+	narrowed bool // the options left cases out
+	adHoc    bool
+	agent    *subject
+	judge    judge.Judge
+	library  *library
+	known    map[string]bool
+
+	mode recording.Mode
+	// grace is how long a host's code has to return once its time is up.
+	grace time.Duration
+}
+
+// New plans a run of p.
+func New(p *project.Project, options Options) (*Engine, error) { return newEngine(p, options, false) }
+
+func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error) {
+	e := &Engine{catalog: p.Catalog, config: &p.Config, options: options, adHoc: adHoc, judge: options.Judge, grace: 2 * time.Second}
+	if e.judge == nil {
+		e.judge = judge.OpenAI()
+	}
+	e.agent = e.defaultSubject()
+	e.library = newLibrary(p.Catalog)
+	if options.Baseline {
+		var err error
+		if e.known, err = baseline.Known(p.Config.Base, p.Name()); err != nil {
+			return nil, err
+		}
+	}
+	e.plan = e.makePlan()
+	return e, nil
+}
+
+// Len returns how many cases the run has, before any filter of the host's.
+func (e *Engine) Len() int { return e.plan.size() }
+
+// Run runs the plan through host, and returns the results in the plan's order.
+// Cases end by ctx's deadline, if it has one, less the time to report them.
+func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
+	run := &result.Run{
+		Version: result.Version, Dir: repo.Rel(e.catalog.Root, e.catalog.Dir), Started: time.Now().UTC(),
+		Live: gate.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.adHoc,
+	}
+	e.mode = e.recordingMode(run.Live)
+	if e.options.DryRun {
+		ctx, run.Live = gate.WithLive(ctx, false), false
+	}
+	secret.AddEnv()
+	gate.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
+	ctx = proc.WithPolicy(ctx, proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
+	ctx, cancel := e.beforeDeadline(ctx)
+	defer cancel()
+
+	w := walker{engine: e, slots: make(chan struct{}, e.config.Concurrency)}
+	w.walk(ctx, e.plan, host)
+
+	e.plan.collect(run)
+	run.Seconds = time.Since(run.Started).Seconds()
+	switch {
+	case errors.Is(context.Cause(ctx), interrupt.ErrInterrupted):
+		run.Partial = "interrupted"
+	case e.narrowed || len(run.Cases) < e.Len():
+		run.Partial = "filtered"
+	}
+	return run
+}
+
+func (e *Engine) recordingMode(live bool) recording.Mode {
+	switch {
+	case !live:
+		return recording.Replay
+	case e.config.Record == config.RecordMissing:
+		return recording.RecordMissing
+	case e.config.Record == config.RecordAll:
+		return recording.RecordAll
+	}
+	return recording.Off
+}
+
+// ErrDeadline is the cause of a case that the whole run's deadline ended.
+var ErrDeadline = errors.New("go test's -timeout is about to end the run; raise it, or pass -timeout 0")
+
+func (e *Engine) beforeDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return context.WithCancel(ctx)
+	}
+	reserve := min(time.Until(deadline)/4, 10*time.Second)
+	e.grace = min(e.grace, reserve/3)
+	return context.WithDeadlineCause(ctx, deadline.Add(-reserve), ErrDeadline)
+}
+
+// Save stores run if it was live or a folder for results is set, and returns
+// where. Otherwise it writes nothing and returns "".
+func (e *Engine) Save(run *result.Run) (folder string, err error) {
+	if len(run.Cases) == 0 || e.options.DryRun || !run.Live && e.config.Results == "" {
+		return "", nil
+	}
+	// The run's own context may have ended, and an interrupted run is saved too.
+	run.Commit, run.Dirty = git.Head(context.Background(), e.catalog.Root)
+	return runs.Save(cmp.Or(e.config.Results, filepath.Join(e.catalog.Dir, runs.DefaultFolder)), run)
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/result"
+)
+
+// A node is a subtest: a case, or a group of other nodes.
+type node struct {
+	name string
+	id   string // the names from the top down, joined by slashes
+
+	job *job // set for a case
+
+	children []*node
+	names    namer
+	// staged is set if the children are stages, which run one after another.
+	staged bool
+	// stage and target are set on a stage.
+	stage  result.Stage
+	target *discover.Target
+	note   *result.StageNote
+}
+
+// add appends a child, under a name that no other child has.
+func (n *node) add(name string, child *node) *node {
+	if n.names == nil {
+		n.names = namer{}
+	}
+	child.name = n.names.unique(subtestName(name))
+	child.id = child.name
+	if n.id != "" {
+		child.id = n.id + "/" + child.name
+	}
+	if child.job != nil {
+		child.job.id = child.id
+	}
+	n.children = append(n.children, child)
+	return child
+}
+
+var stageOrder = []result.Stage{result.Budget, result.Audit, result.Triggers, result.Content}
+
+// stageNode returns the child for stage, adding it in its place if need be.
+func (n *node) stageNode(stage result.Stage, target *discover.Target) *node {
+	if i := slices.IndexFunc(n.children, func(child *node) bool { return child.stage == stage }); i >= 0 {
+		return n.children[i]
+	}
+	child := n.add(string(stage), &node{stage: stage, target: target})
+	slices.SortStableFunc(n.children, func(a, b *node) int {
+		return cmp.Compare(slices.Index(stageOrder, a.stage), slices.Index(stageOrder, b.stage))
+	})
+	return child
+}
+
+// prune drops the cases that keep refuses, and the groups that this empties.
+func (n *node) prune(keep func(*job) bool) (kept bool) {
+	if n.job != nil {
+		return keep(n.job)
+	}
+	n.names = nil
+	n.children = slices.DeleteFunc(n.children, func(child *node) bool { return !child.prune(keep) })
+	return len(n.children) > 0
+}
+
+func (n *node) size() int {
+	if n.job != nil {
+		return 1
+	}
+	total := 0
+	for _, child := range n.children {
+		total += child.size()
+	}
+	return total
+}
+
+// collect adds the results at and below n to run.
+func (n *node) collect(run *result.Run) {
+	if n.job != nil && n.job.result != nil {
+		run.Cases = append(run.Cases, n.job.result)
+	}
+	for _, child := range n.children {
+		child.collect(run)
+	}
+	if n.note != nil {
+		run.Stages = append(run.Stages, *n.note)
+	}
+}

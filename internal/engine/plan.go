@@ -1,0 +1,199 @@
+package engine
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/check"
+	"github.com/evals/evals/internal/digest"
+	"github.com/evals/evals/internal/result"
+)
+
+// A planner builds the tree of subtests. Every name is given before anything is
+// filtered, so that a case is called the same in every run.
+type planner struct {
+	*Engine
+	root      *node
+	groups    map[*discover.Target]*node
+	conflicts map[*discover.Case][]discover.Problem
+}
+
+func (e *Engine) makePlan() *node {
+	p := planner{Engine: e, root: &node{}, groups: map[*discover.Target]*node{}, conflicts: check.Conflicts(e.catalog)}
+	for _, target := range e.catalog.Targets {
+		if target.Kind == discover.Skill {
+			p.group(target)
+		}
+	}
+	for _, suite := range e.catalog.Suites {
+		p.addSuite(suite)
+	}
+	broken := p.addBrokenFiles()
+	switch {
+	case len(e.catalog.Suites) == 0 && broken == 0:
+		p.addFailure("no evals", "no eval files were found here")
+	case !p.root.prune(p.wanted):
+		p.addFailure("no cases", "no case is left after the filters")
+	}
+	p.root.prune(p.inShard)
+	return p.root
+}
+
+// group returns the subtest of a target, adding it if need be.
+func (p *planner) group(target *discover.Target) *node {
+	if group, ok := p.groups[target]; ok {
+		return group
+	}
+	name := target.ID
+	if target.Kind == discover.Skill {
+		name = target.Name
+	}
+	group := p.root.add(name, &node{staged: true})
+	p.groups[target] = group
+	if target.Kind == discover.Skill {
+		group.add(string(result.Budget), &node{stage: result.Budget, job: &job{
+			group: group.name, stage: result.Budget, target: target, file: target.Path, line: 1,
+		}})
+	}
+	return group
+}
+
+func (p *planner) addSuite(suite *discover.Suite) {
+	if len(suite.Cases) == 0 {
+		return
+	}
+	var group *node
+	if suite.Target != nil && suite.Agent == "" && suite.Flow == "" {
+		group = p.group(suite.Target)
+	} else {
+		group = p.root.add(suite.Name, &node{staged: needsStages(suite)})
+	}
+	run := p.newSuiteRun(suite)
+	add := func(stage result.Stage, c *discover.Case, key string) *job {
+		j := &job{group: group.name, target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: c, key: key}
+		j.problems = errorsIn(c.Problems, p.conflicts[c])
+		parent := group
+		if group.staged {
+			parent, j.stage = group.stageNode(stage, suite.Target), stage
+		}
+		parent.add(c.Name, &node{job: j})
+		return j
+	}
+	for _, audit := range auditsOf(suite) {
+		add(result.Audit, audit, audit.Name)
+	}
+	for i, key := range recordingKeys(suite.Cases) {
+		c := &suite.Cases[i]
+		if c.Meta != nil {
+			add(metaStage(c.Meta), c, key)
+			continue
+		}
+		if c.Trigger != nil {
+			add(result.Triggers, c, "trigger "+key)
+		}
+		if c.Trigger == nil || len(c.Checks)+len(c.Criteria) > 0 || c.Kind == discover.Regression {
+			add(result.Content, c, key)
+		}
+	}
+}
+
+func needsStages(suite *discover.Suite) bool {
+	return slices.ContainsFunc(suite.Rubrics, func(r discover.Rubric) bool { return r.Audit }) ||
+		slices.ContainsFunc(suite.Cases, func(c discover.Case) bool { return c.Trigger != nil || c.Meta != nil })
+}
+
+// recordingKeys names each case within its file. Cases that share a name are
+// told apart by their prompts, so that their order does not matter.
+func recordingKeys(cases []discover.Case) []string {
+	uses := make(map[string]int, len(cases))
+	for i := range cases {
+		uses[cases[i].Name]++
+	}
+	keys, names := make([]string, len(cases)), namer{}
+	for i := range cases {
+		if keys[i] = cases[i].Name; uses[keys[i]] > 1 {
+			keys[i] = names.unique(keys[i] + " " + digest.Of(cases[i].Prompt)[:6])
+		}
+	}
+	return keys
+}
+
+// addBrokenFiles gives each file that has an error of its own a subtest at the
+// top, where a filter on stages or cases cannot hide it.
+func (p *planner) addBrokenFiles() (added int) {
+	jobs := map[string]*job{}
+	add := func(owner *discover.Target, problems []discover.Problem) {
+		for _, problem := range errorsIn(problems) {
+			j := jobs[problem.Path]
+			if j == nil {
+				j = &job{target: owner, file: problem.Path, line: problem.Line}
+				j.group = p.root.add(strings.TrimLeft(problem.Path, "./"), &node{job: j}).name
+				jobs[problem.Path] = j
+			}
+			j.problems = append(j.problems, problem)
+		}
+	}
+	add(nil, p.catalog.Problems)
+	for _, target := range p.catalog.Targets {
+		add(target, target.Problems)
+	}
+	for _, suite := range p.catalog.Suites {
+		add(suite.Target, suite.Problems)
+	}
+	return len(jobs)
+}
+
+func (p *planner) addFailure(name, message string) {
+	file := path.Join(".", p.catalog.File)
+	j := &job{file: file, line: 1, problems: []discover.Problem{{Path: file, Line: 1, Severity: discover.Error, Message: message}}}
+	j.group = p.root.add(name, &node{job: j}).name
+}
+
+func errorsIn(lists ...[]discover.Problem) []discover.Problem {
+	var errs []discover.Problem
+	for _, list := range lists {
+		for _, problem := range list {
+			if problem.Severity == discover.Error {
+				errs = append(errs, problem)
+			}
+		}
+	}
+	return errs
+}
+
+func (p *planner) wanted(j *job) bool {
+	o := &p.options
+	wanted := o.Keep == nil || o.Keep(j.target, j.file)
+	// A file that did not load might have held cases of any stage or tag.
+	if j.spec != nil || j.stage == result.Budget {
+		wanted = wanted && (o.Stage == "" || o.Stage == cmp.Or(j.stage, result.Content))
+		wanted = wanted && (len(o.Tags) == 0 || j.spec != nil && sharesTag(j.spec.Tags, o.Tags))
+	}
+	p.narrowed = p.narrowed || !wanted
+	return wanted
+}
+
+func sharesTag(have, want []string) bool {
+	return slices.ContainsFunc(have, func(tag string) bool {
+		return slices.ContainsFunc(want, func(other string) bool { return strings.EqualFold(tag, other) })
+	})
+}
+
+func (p *planner) inShard(j *job) bool {
+	shard := p.config.Shard
+	if shard.Count <= 1 {
+		return true
+	}
+	key := j.id
+	// A pass rate is a verdict on the whole stage, which must then stay together.
+	if j.stage == result.Triggers && p.limits(j.target).TriggerPassRate > 0 {
+		key = j.group
+	}
+	sum := sha256.Sum256([]byte(key))
+	return int(binary.BigEndian.Uint32(sum[:])%uint32(shard.Count)) == shard.Index-1
+}

@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/httptape"
+	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/workspace"
+)
+
+// A trial is one run of a case's agent, in a folder of its own, and the checks on it.
+type trial struct {
+	*caseRun
+	number  int
+	company company
+
+	workspace              *workspace.Workspace
+	session                httptape.Session
+	agentMeter, judgeMeter gate.Meter
+	waitingFor             atomic.Value // a string, for a timeout's message
+
+	mu       sync.Mutex // a flow's steps call the judge side by side
+	res      result.Trial
+	gradings gradings
+}
+
+// take names the trial in its recording.
+func (t *trial) take() string { return "trial " + strconv.Itoa(t.number) + string(t.company) }
+
+type timeout time.Duration
+
+func (d timeout) Error() string {
+	return fmt.Sprintf("timed out after %v (EVALS_TIMEOUT, or the case's timeout)", time.Duration(d))
+}
+
+var errGoexit = errors.New("the host's code ended its goroutine, as t.Fatal and t.Skip do; return an error instead")
+
+func (r *caseRun) runTrial(ctx context.Context, number int, with company) result.Trial {
+	if err := context.Cause(ctx); err != nil {
+		return result.Trial{Ending: endingFor(fmt.Errorf("not started: %w", err))}
+	}
+	limit := cmp.Or(r.spec.Timeout, r.config.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
+	defer cancel()
+
+	t := &trial{caseRun: r, number: number, company: with}
+	t.session.Source = t
+	t.workspace = workspace.New(ctx, func() (workspace.Layout, error) { return t.layout(ctx) })
+	t.workspace.Outside, t.workspace.Keep = r.library.gitRoot, r.config.KeepWorkspaces
+
+	res := t.await(httptape.WithSession(gate.WithMeter(ctx, &t.agentMeter), &t.session))
+
+	root, _ := t.workspace.Made()
+	if err := t.workspace.Close(); err != nil {
+		res.Notes = append(res.Notes, "the case's folder could not be removed: "+err.Error())
+	} else if root != "" && t.workspace.Keep {
+		res.Kept = root
+	}
+	r.out.Spent = r.out.Spent.Plus(result.Usage(t.agentMeter.Read().Usage))
+	r.out.JudgeSpent = r.out.JudgeSpent.Plus(result.Usage(t.judgeMeter.Read().Usage))
+	return res
+}
+
+// await runs the trial on a goroutine of its own, which is left behind if the
+// host's code ignores its context.
+func (t *trial) await(ctx context.Context) result.Trial {
+	done := make(chan result.Trial, 1)
+	go func() {
+		end := endingFor(errGoexit)
+		defer func() {
+			t.res.Ending = end
+			done <- t.res
+		}()
+		end = t.run(ctx)
+	}()
+	select {
+	case res := <-done:
+		return res
+	case <-ctx.Done():
+	}
+	select {
+	case res := <-done:
+		return res
+	case <-time.After(t.grace):
+		return result.Trial{Ending: endingFor(fmt.Errorf("%v did not return when its context ended: %w", t.waitingFor.Load(), context.Cause(ctx)))}
+	}
+}
+
+func (t *trial) run(ctx context.Context) result.Ending {
+	t.waitingFor.Store("the agent")
+	work, err := t.perform(ctx)
+	if err != nil {
+		return endingFor(err)
+	}
+	var end result.Ending
+	switch {
+	case work.failure != "":
+		summary, detail, _ := strings.Cut(work.failure, "\n")
+		end = result.Ending{Outcome: result.Fail, Summary: summary, Detail: detail}
+	case t.asksTrigger():
+		end = t.gradeTrigger(work.Output)
+	case t.suite.adHoc:
+		end = skipped(result.NotRunnable, "a single task has no checks")
+	default:
+		end = t.grade(ctx, work)
+	}
+	if end.Outcome == result.Pass || end.Outcome == result.Fail {
+		if err := t.finishRecording(work); err != nil {
+			return endingFor(err)
+		}
+	}
+	return end
+}
+
+// A watch notices what went wrong inside a call of the host's code, whatever
+// that code returned.
+type watch struct {
+	trial   *trial
+	earlier error
+	strays  int64
+}
+
+var errStray = errors.New("a request went through agent.HTTPClient without the case's context, so it can be neither recorded nor replayed; " +
+	"pass on the ctx that the agent is given")
+
+func (t *trial) watch(who string) watch {
+	t.waitingFor.Store(who)
+	return watch{t, t.refusal(), httptape.Strays()}
+}
+
+func (t *trial) refusal() error {
+	return cmp.Or(t.session.Err(), t.agentMeter.Read().Refusal, t.judgeMeter.Read().Refusal)
+}
+
+// settle returns the error that counts for the call, given the one it returned.
+func (w watch) settle(ctx context.Context, err error) error {
+	t := w.trial
+	if cause := context.Cause(ctx); cause != nil {
+		return fmt.Errorf("%v: %w", t.waitingFor.Load(), cause)
+	}
+	if refusal := t.refusal(); refusal != nil && w.earlier == nil {
+		return refusal
+	}
+	if httptape.Strays() != w.strays && t.mode != recording.Off {
+		return errStray
+	}
+	return err
+}

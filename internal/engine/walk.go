@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/evals/evals/internal/interrupt"
+	"github.com/evals/evals/internal/result"
+)
+
+// A Host shows one subtest of a run. Its methods are called from several
+// goroutines at once.
+type Host interface {
+	// Sub runs a child to its end, unless the host filters it out.
+	Sub(name string, run func(Host))
+	// Case ends a case. It need not return.
+	Case(*result.Case)
+	// Stage ends a stage that has something to say as a whole.
+	Stage(result.StageNote)
+}
+
+// A walker runs a plan. Only cases take its slots, so groups cannot starve them.
+type walker struct {
+	engine *Engine
+	slots  chan struct{}
+}
+
+func (w *walker) walk(ctx context.Context, n *node, host Host) {
+	workers := min(cap(w.slots), len(n.children))
+	if n.staged {
+		workers = 1
+	}
+	var next atomic.Int64
+	var wg sync.WaitGroup
+	for range workers {
+		wg.Go(func() {
+			for !errors.Is(context.Cause(ctx), interrupt.ErrInterrupted) {
+				i := int(next.Add(1)) - 1
+				if i >= len(n.children) {
+					return
+				}
+				w.visit(ctx, n.children[i], host)
+			}
+		})
+	}
+	wg.Wait()
+	if n.note = w.engine.stageNote(n); n.note != nil {
+		host.Stage(*n.note)
+	}
+}
+
+func (w *walker) visit(ctx context.Context, n *node, parent Host) {
+	if n.job == nil {
+		parent.Sub(n.name, func(host Host) { w.walk(ctx, n, host) })
+		return
+	}
+	w.slots <- struct{}{}
+	defer func() { <-w.slots }()
+	parent.Sub(n.name, func(host Host) {
+		n.job.result = w.engine.runJob(ctx, n.job)
+		host.Case(n.job.result)
+	})
+}
+
+func (e *Engine) stageNote(n *node) *result.StageNote {
+	if n.stage != result.Triggers && n.stage != result.Content {
+		return nil
+	}
+	var ran result.Run
+	n.collect(&ran)
+	if len(ran.Cases) == 0 {
+		return nil
+	}
+	note := result.StageNote{Group: ran.Cases[0].Group, Stage: n.stage}
+	if n.stage == result.Triggers {
+		note.Lines, note.Failed = judgeTriggers(result.CountTriggers(ran.Cases), e.limits(n.target))
+	} else if lift := result.DescribeLift(ran.Cases); lift != "" {
+		note.Lines = []string{lift}
+	}
+	if len(note.Lines) == 0 {
+		return nil
+	}
+	return &note
+}

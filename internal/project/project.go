@@ -1,0 +1,124 @@
+// Package project opens a folder of evals together with its settings, in the
+// one way that the library and every command share.
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/repo"
+)
+
+// A Project is a catalog and the settings that it was loaded under.
+type Project struct {
+	Catalog *discover.Catalog
+	Config  config.Config
+	// ConfigErr holds the mistakes in the settings. Nothing may run while
+	// there are any, but the catalog can still be listed and checked.
+	ConfigErr error
+
+	cwd string // the working directory, if paths from it to the catalog are short
+}
+
+// Options hold what a host adds in code.
+type Options struct {
+	// Configure changes the settings after the file and the environment.
+	Configure func(*config.Config)
+	Matchers  map[string]func(value string) (assert.Matcher, error)
+}
+
+// ErrInGo matches the use of a matcher that the settings declare and only the
+// host's Go code has.
+var ErrInGo = errors.New("registered in Go, so only go test can run it")
+
+// Open loads path, a folder or one file.
+func Open(path string, options Options) (*Project, error) {
+	dir, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	p := &Project{}
+	p.Config, p.ConfigErr = config.Load(dir)
+	if options.Configure != nil {
+		options.Configure(&p.Config)
+	}
+	matchers := map[string]func(string) (assert.Matcher, error){}
+	for _, name := range p.Config.Registered.Matchers {
+		matchers[name] = declared(name)
+	}
+	maps.Copy(matchers, options.Matchers)
+	p.Catalog, err = discover.Load(path, discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers})
+	if err != nil {
+		return nil, err
+	}
+	if cwd, err := os.Getwd(); err == nil && (repo.Contains(cwd, dir) || repo.Contains(p.Catalog.Root, cwd)) {
+		p.cwd = cwd
+	}
+	return p, nil
+}
+
+func declared(name string) func(string) (assert.Matcher, error) {
+	return func(value string) (assert.Matcher, error) {
+		return assert.Func(fmt.Sprintf("%s %q", name, value), func(context.Context, assert.Output) (assert.Result, error) {
+			return assert.Result{}, fmt.Errorf("the matcher %q is %w", name, ErrInGo)
+		}), nil
+	}
+}
+
+// Name returns the project's folder from the repository's root. Results and
+// baselines know it by this.
+func (p *Project) Name() string { return repo.Rel(p.Catalog.Root, p.Catalog.Dir) }
+
+// ConfigProblems returns ConfigErr as problems, with paths like the catalog's.
+// A mistake in a variable has the path "environment".
+func (p *Project) ConfigProblems() []discover.Problem {
+	var problems []discover.Problem
+	for _, e := range config.Errors(p.ConfigErr) {
+		problem := discover.Problem{Path: Environment, Line: 1, Severity: discover.Error, Message: e.Message}
+		if e.Path != "" {
+			problem.Path, problem.Line = repo.Rel(p.Catalog.Dir, e.Path), e.Line
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+// Environment is the path of a problem in an environment variable.
+const Environment = "environment"
+
+// Place returns one of the catalog's paths as seen from the working directory,
+// where a terminal or an IDE can follow it.
+func (p *Project) Place(path string) string {
+	if path == Environment {
+		return path
+	}
+	if p.cwd != "" {
+		return repo.Rel(p.cwd, p.Catalog.Abs(path))
+	}
+	return p.Catalog.Abs(path)
+}
+
+// Describe returns problems as lines to print, with their paths placed.
+func (p *Project) Describe(problems []discover.Problem) string {
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		if problem.Path = p.Place(problem.Path); problem.Path == Environment {
+			lines[i] = plain.Line("error: " + problem.Message)
+		} else {
+			lines[i] = plain.Line(problem.String())
+		}
+	}
+	return strings.Join(lines, "\n")
+}
