@@ -95,7 +95,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 
 func TestLoadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nmodle: m":                         `2: unknown key "modle"; did you mean "model"?`,
+		"\nmodl: m":                          `2: unknown key "modl"; did you mean "model"?`,
 		"skills:\n  pdf:\n    tokenBuget: 1": `3: unknown key "skills.pdf.tokenBuget"; did you mean "tokenBudget"?`,
 		"judgeModel:\njudge_model: b":        "2: judgeModel is already set on line 1; keep one",
 		"- a":                                `1: the settings: want "key: value" lines, not a list`,

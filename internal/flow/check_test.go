@@ -67,8 +67,9 @@ func TestFlowErrors(t *testing.T) {
 		step + "verfy: contains: x":         `2: unknown option "verfy"; did you mean "verify"?`,
 		step + "\nverify: contains: x":      "3: indent verify: to make it an option of the step above",
 		step + "verify:":                    "2: verify has no value; write it on the same line",
+		step + "- Verify: prices add up":    `2: this may be a note or a command; write "verify: run:" or "verify: judge:", or reword it`,
 		step + "verify: |":                  "2: verify: there is nothing to check; write it on the same line",
-		step + "verify: contians: x":        `2: unknown check "contians"; did you mean "contains"?`,
+		step + "verify: contans: x":         `2: unknown check "contans"; did you mean "contains"?`,
 		step + "verify: contains x":         `2: verify: a colon is missing; write "contains: x"`,
 		step + "verify: not-contains:":      "2: verify: the text to look for is empty",
 		step + "verify: matches: (":         "2: verify: the pattern is not a regular expression: missing closing )",
@@ -82,6 +83,12 @@ func TestFlowErrors(t *testing.T) {
 		require.ErrorAs(t, err, &positioned, text)
 		assert.EqualError(t, err, "flows/f.md:"+want)
 		assert.Equal(t, positioned.Problems, p.Check(nil), text)
+	}
+}
+
+func TestWhatOnlyLooksLikeAMistake(t *testing.T) {
+	for _, line := range []string{"verify: Rscript check.R", "verify: npm run test:unit", "verify: file -b out.pdf", "Delete: the jargon", "Task: one post"} {
+		assert.Empty(t, project(t, files{"flows/f.md": "1. [[writer]]\n  " + line}).Check(nil), line)
 	}
 }
 

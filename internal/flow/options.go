@@ -39,9 +39,11 @@ func (s *scanner) option(text string, indented bool, line int) bool {
 		s.errorf(line, "indent %s: to make it an option of the step above", key)
 	case !indented:
 		return false
+	case distance == 0 && nearest == "verify" && (bulleted || key != nearest) && !verifyPrefix.MatchString(value.text):
+		s.errorf(line, `this may be a note or a command; write "verify: run:" or "verify: judge:", or reword it`)
 	case distance == 0:
 		s.set(nearest, value)
-	case distance <= len(nearest)/3, key == "retries":
+	case distance <= len(nearest)/3 && !strings.EqualFold(key, "delete"), key == "retries":
 		s.errorf(line, "unknown option %q; did you mean %q?", key, nearest)
 	case bulleted:
 		return false

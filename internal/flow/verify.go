@@ -26,7 +26,7 @@ var (
 	verifyKinds  = []string{"contains", "not-contains", "matches", "file", "run", "judge"}
 	verifyPrefix = regexp.MustCompile(`^([A-Za-z][A-Za-z_ -]*):(.*)$`)
 	// sentence is text that no shell would take for a command.
-	sentence = regexp.MustCompile(`^(?:\p{Lu}\p{Ll}*|the|a|an|it|that|all|every|each|no|must|should|ensure|confirm|make sure|check that) [^|&;<>=/]*$`)
+	sentence = regexp.MustCompile(`^(?:\p{Lu}\p{Ll}*|the|a|an|it|that|all|every|each|no|must|should|ensure|confirm|make sure|check that)(?: [^-\s|&;<>=/][^\s|&;<>=/]*){2,}$`)
 )
 
 func (v *verify) String() string { return v.kind + " " + plain.Quote(v.value, shownBytes) }
