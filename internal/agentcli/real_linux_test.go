@@ -78,6 +78,7 @@ func TestReal(t *testing.T) {
 			t.Run("turn_limit", cli.turnLimit)
 			t.Run("bad_key", cli.badKey)
 			t.Run("transient_errors", cli.transientErrors)
+			t.Run("outage", cli.outage)
 			t.Run("timeout", cli.timeout)
 			t.Run("shell_off", cli.shellOff)
 			t.Run("shell_on", cli.shellOn)
@@ -251,4 +252,12 @@ func (c realCLI) transientErrors(t *testing.T) {
 	out, err := c.agent(s).Run(live(t), c.task(newWorkspace(t, ".")))
 	require.NoError(t, err)
 	assert.Equal(t, "At last.", out.Reply)
+}
+
+func (c realCLI) outage(t *testing.T) {
+	s := serve(t, reply{status: http.StatusInternalServerError})
+	_, err := c.agent(s).Run(live(t), agent.Task{Prompt: "Greet Ada.", Model: c.model, Skills: []agent.Skill{greet}, TriggerOnly: true})
+	require.ErrorContains(t, err, c.name+" failed: ", "an outage is never a miss")
+	assert.NotContains(t, err.Error(), dummyKey)
+	assert.Len(t, s.requests(), 4)
 }

@@ -114,7 +114,7 @@ func (s *session) close() {
 // instructions returns the addition to the system prompt.
 func (s *session) instructions() string {
 	text := s.task.Instructions
-	if skill, ok := s.task.skill(s.task.Follow); ok {
+	if skill, ok := s.task.skill(s.task.Follow); ok && !s.task.TriggerOnly {
 		text += fmt.Sprintf("\n\nDo this task by the skill %s. Load the skill before anything else, or read %s, and then follow it.",
 			quote(skill.Name), filepath.Join(s.copyOf(skill), skillFile))
 	}
