@@ -55,7 +55,7 @@ func TestEnvironment(t *testing.T) {
 }
 
 func TestPromptGoesOnStdin(t *testing.T) {
-	for prompt, want := range map[string]string{" \n": "(no message)", "--help": "--help", "/clear": " /clear", "a\n'b'": "a\n'b'"} {
+	for prompt, want := range map[string]string{"": "(no message)", "\t\n": "(no message)", "--help": "--help", "/clear": " /clear", "a\n'b'": "a\n'b'"} {
 		assert.Equal(t, want, answered(t, claude, agent.Task{Prompt: prompt}).saw(1)["stdin"])
 	}
 }

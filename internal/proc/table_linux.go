@@ -16,7 +16,7 @@ func processes() []process {
 	if err != nil {
 		return nil
 	}
-	defer syscall.Close(dir) //nolint:errcheck // read only
+	defer syscall.Close(dir)
 
 	var names []string
 	buf := make([]byte, 8<<10)
@@ -43,7 +43,7 @@ func readStat(pid int, buf []byte) (process, bool) {
 	if err != nil {
 		return process{}, false
 	}
-	defer syscall.Close(fd) //nolint:errcheck // read only
+	defer syscall.Close(fd)
 	n, err := syscall.Read(fd, buf)
 	if err != nil {
 		return process{}, false
