@@ -139,7 +139,7 @@ func TestForeignProblems(t *testing.T) {
 		{"absolute fixture", "evals.json", `[{"prompt": "p", "files": ["C:\\x"]}]`, 1, `1: error: the fixture "C:\\x" has an absolute path; put it in the repository and give its path from this file`},
 		{"fixture going outside", "evals.json", `[{"prompt": "p", "files": [{"path": "../a", "content": ""}]}]`, 1, `1: error: the fixture's path "../a" is not inside the agent's folder`},
 		{"suite as its own fixture", "evals.json", `[{"prompt": "p", "files": ["."]}]`, 1, `1: error: the fixture "." holds this eval file, which the agent must not see; name the files that it needs`},
-		{"mistyped check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "output_contians", "value": "a", "description": "d"}]}]`, 1, `1: error: unknown check "output_contians"; did you mean "contains"?`},
+		{"mistyped check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "output_cotnains", "value": "a", "description": "d"}]}]`, 1, `1: error: unknown check "output_cotnains"; did you mean "contains"?`},
 		{"near miss in a check", "evals.json", `[{"prompt": "p", "graders": [{"type": "tool-called", "tool": "a", "maxCont": 1}]}]`, 1, `1: error: unknown key "maxCont"; did you mean "max_count"?`},
 		{"near miss in a fixture", "evals.json", `[{"prompt": "p", "fixtures": {"files": [{"path": "a", "contnet": "b"}]}}]`, 1, `1: error: unknown key "contnet"; did you mean "content"?`},
 		{"no operand", "evals.json", `[{"prompt": "p", "assertions": [{"type": "contains"}]}]`, 1, `1: error: the check "contains" has nothing to look for; give it a value, a pattern or a path`},

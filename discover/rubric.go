@@ -109,6 +109,6 @@ func (l *loader) readRubric(file string) rubricFile {
 	if len(rubric.Criteria) == 0 && len(problems) == 0 {
 		problems = []Problem{s.errorf(1, `the rubric has no criteria; list them as {"evals": [{"id": ..., "expected_repo_state": [...]}]}`)}
 	}
-	rubric.problems = append(problems, f.suite.Problems...)
+	rubric.problems = slices.Concat(problems, f.suite.Problems)
 	return rubric
 }

@@ -68,8 +68,9 @@ type walker struct {
 func walkTree(c *Catalog, opts *Options, top place) *walker {
 	w := &walker{catalog: c, options: opts, visited: map[string]bool{}}
 	w.folder(top, true)
-	for i := 0; i < len(w.links); i++ {
-		if link := w.links[i]; !repo.Contains(link.real, top.real) && w.worthFollowing(link) {
+	for len(w.links) > 0 { // following one may find more
+		link := w.links[0]
+		if w.links = w.links[1:]; !repo.Contains(link.real, top.real) && w.worthFollowing(link) {
 			w.folder(link, false)
 		}
 	}
