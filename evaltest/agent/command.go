@@ -9,6 +9,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/proc"
+	"github.com/evals/evals/internal/tempdir"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -113,5 +114,5 @@ func workDir(task Task) (dir string, remove func(), err error) {
 		return dir, func() {}, err
 	}
 	dir, err = os.MkdirTemp("", "evals-")
-	return dir, func() { _ = os.RemoveAll(dir) }, err
+	return dir, func() { _ = tempdir.Remove(dir) }, err
 }

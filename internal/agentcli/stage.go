@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/tempdir"
 )
 
 const (
@@ -98,17 +98,7 @@ func writeSkills(root string, task *Task) error {
 
 // close removes the scratch folder. What is left behind is not worth a paid answer.
 func (s *session) close() {
-	if s.scratch == "" || os.RemoveAll(s.scratch) == nil {
-		return
-	}
-	// Go's module cache, for one, is read-only.
-	_ = filepath.WalkDir(s.scratch, func(dir string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(dir, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(s.scratch)
+	_ = tempdir.Remove(s.scratch)
 }
 
 // instructions returns the addition to the system prompt.

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"os"
 )
 
 // Of returns a short fingerprint of parts, in which line endings do not count.
@@ -22,10 +21,4 @@ func Of(parts ...string) string {
 		h.Write(data)
 	}
 	return hex.EncodeToString(h.Sum(nil)[:8])
-}
-
-// File returns [Of] a file's content.
-func File(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	return Of(string(data)), err
 }

@@ -44,7 +44,9 @@ var errNewer = errors.New("upgrade evaltest to read it")
 // Saves reports whether new answers are stored.
 func (t *Tape) Saves() bool { return !t.DryRun && (t.Mode == RecordMissing || t.Mode == RecordAll) }
 
-func (t *Tape) path() string { return Path(filepath.Join(t.Dir, filepath.FromSlash(t.EvalFile)), t.Key) }
+func (t *Tape) path() string {
+	return Path(filepath.Join(t.Dir, filepath.FromSlash(t.EvalFile)), t.Key)
+}
 
 // Find returns the take of that name, which may be empty, and whether the case
 // has a recording at all.

@@ -1,5 +1,5 @@
-// Package testenv keeps this project's own tests away from a developer's keys,
-// endpoints and settings.
+// Package testenv gives this project's own tests their folders, and keeps them
+// away from a developer's keys, endpoints and settings.
 package testenv
 
 import (

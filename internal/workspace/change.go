@@ -192,11 +192,8 @@ func apply(root *os.Root, changes []Change) error {
 	// Removals go first: a file may have given way to a folder, or the reverse.
 	for _, c := range changes {
 		if c.Kind == assert.Removed {
-			if err := root.RemoveAll(c.Path); err != nil {
+			if err := remove(root, c.Path); err != nil {
 				return err
-			}
-			for dir := path.Dir(c.Path); dir != "." && root.Remove(dir) == nil; dir = path.Dir(dir) {
-				continue // a folder that the agent left empty is among the changes
 			}
 		}
 	}
@@ -208,6 +205,16 @@ func apply(root *os.Root, changes []Change) error {
 		}
 	}
 	return nil
+}
+
+// remove also removes the folders that this leaves empty. One that the agent
+// left empty is a change of its own.
+func remove(root *os.Root, name string) error {
+	err := root.RemoveAll(name)
+	for dir := path.Dir(name); err == nil && dir != "." && root.Remove(dir) == nil; {
+		dir = path.Dir(dir)
+	}
+	return err
 }
 
 func (c Change) write(root *os.Root) error {

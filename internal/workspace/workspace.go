@@ -14,6 +14,7 @@ import (
 
 	"github.com/evals/evals/internal/git"
 	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/tempdir"
 )
 
 // A Layout says what a workspace starts with.
@@ -170,7 +171,7 @@ func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
 		}
 		source := filepath.Join(w.root, filepath.FromSlash(name))
 		if !wanted[name] || entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, source, name) == "" {
-			return root.Remove(name)
+			return remove(root, name)
 		}
 		now, err := look(root, name, entry)
 		w.before[name] = original{state: now.state(), read: func() ([]byte, error) {
@@ -238,7 +239,7 @@ func (w *Workspace) Close() error {
 	if w.scratch == "" || w.Keep {
 		return nil
 	}
-	err := removeAll(w.scratch)
+	err := tempdir.Remove(w.scratch)
 	if w.worktree != "" {
 		worktrees.Lock()
 		defer worktrees.Unlock()
@@ -246,18 +247,4 @@ func (w *Workspace) Close() error {
 		_ = git.Cleanup(w.worktree, "worktree", "remove", "--force", "--force", w.root)
 	}
 	return err
-}
-
-// removeAll also removes folders that were made read-only, as a Go module cache is.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // the removal below reports what still fails
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
