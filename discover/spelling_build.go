@@ -1,0 +1,186 @@
+package discover
+
+import (
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/suggest"
+)
+
+func ofText(build func(string) assert.Matcher) buildCheck {
+	return func(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+		return build(r.needle(key, value))
+	}
+}
+
+func ofJSON(build func(string) assert.Matcher) buildCheck {
+	return func(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+		return build(r.jsonText(key, value))
+	}
+}
+
+func ofCount(build func(int) assert.Matcher) buildCheck {
+	return func(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+		return build(r.count(key, value))
+	}
+}
+
+// ofPattern compiles each of a file's patterns once, however many cases use it.
+func ofPattern(flags string) buildCheck {
+	return func(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+		pattern := flags + r.needle(key, value)
+		if strings.Contains(pattern, "\b") {
+			r.errorf(value.Line, `%s: in double quotes, YAML reads \b as a backspace; use single quotes`, key)
+		}
+		if r.patterns[pattern] == nil {
+			r.patterns[pattern] = assert.Matches(pattern)
+		}
+		return r.patterns[pattern]
+	}
+}
+
+func ofChecks(combine func(...assert.Matcher) assert.Matcher) buildCheck {
+	return func(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+		var members []assert.Matcher
+		for _, item := range r.items(key, value) {
+			name, inner, weight := r.checkItem(item)
+			if name != nil {
+				members = append(members, r.matcher(name, inner))
+			}
+			if weight != nil {
+				r.errorf(weight.Line, "a check inside %s has no weight", key)
+			}
+		}
+		return combine(members...)
+	}
+}
+
+// checkItem takes apart one item of a list of checks. The key is nil after a mistake.
+func (r *nativeReader) checkItem(item *yaml.Node) (key, value, weight *yaml.Node) {
+	if item.Kind == yaml.ScalarNode && item.Value != "" {
+		return item, literalNode("", item.Line), nil
+	}
+	for i := 0; item.Kind == yaml.MappingNode && i < len(item.Content); i += 2 {
+		switch next := item.Content[i]; {
+		case suggest.Fold(next.Value) == "weight":
+			weight = item.Content[i+1]
+		case key == nil:
+			key, value = next, item.Content[i+1]
+		default:
+			r.errorf(next.Line, `%s shares its "-" with %s; give each check its own, or indent a check's fields further`, quoteWord(next.Value), quoteWord(key.Value))
+			return nil, nil, nil
+		}
+	}
+	if key == nil {
+		r.errorf(item.Line, `a check is written as "- contains: text"`)
+	}
+	return key, value, weight
+}
+
+func buildValidJSON(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	if text := r.text(key, value); text != "" && !strings.EqualFold(text, "true") {
+		r.errorf(value.Line, "%s takes no value, or true; the opposite of valid-json is not-valid-json", key)
+	}
+	return assert.ValidJSON()
+}
+
+func buildMaxDuration(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	return assert.MaxDuration(r.duration(key, value))
+}
+
+func buildLength(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	return assert.Length(r.span(key, value))
+}
+
+func buildFileCount(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	if value.Kind == yaml.ScalarNode {
+		r.errorf(value.Line, "%s needs a path and a min or max, as in {path: out/*.md, min: 2}", key)
+		return nil
+	}
+	f := r.fields(key, value, "path", "min", "max")
+	least, most := r.bounds(f)
+	return assert.FileCount(r.required(key, value, f, "path"), least, most)
+}
+
+func buildToolCalled(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	if value.Kind == yaml.ScalarNode {
+		return assert.ToolCalled(r.toolName(key, value))
+	}
+	f := r.fields(key, value, "name", "times", "with")
+	if r.required(key, value, f, "name") == "" {
+		return nil
+	}
+	m := assert.ToolCalled(r.toolName(key, f["name"]))
+	if times := f["times"]; times != nil {
+		m = m.Times(r.span("times", times))
+	}
+	if with := f["with"]; with != nil {
+		m = m.With(r.jsonText("with", with))
+	}
+	return m
+}
+
+func buildToolOrder(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	var names []string
+	for _, item := range r.words(key, value) {
+		names = append(names, r.toolName(key, item))
+	}
+	return assert.ToolOrder(names...)
+}
+
+// toolName refuses what can be no tool's name, since its negation would always pass.
+func (r *nativeReader) toolName(key string, value *yaml.Node) string {
+	name := strings.TrimSpace(r.filled(key, value))
+	if strings.ContainsAny(name, " \t\n,({") {
+		r.errorf(value.Line, "%s: %s is not the name of one tool", key, quoteWord(name))
+	}
+	return name
+}
+
+func buildJSONPath(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	if value.Kind != yaml.ScalarNode {
+		path, inner := r.pathAndChecks(key, value)
+		return assert.JSONPath(path, inner...)
+	}
+	path := r.filled(key, value)
+	if strings.Contains(path[strings.LastIndexAny(path, ")]")+1:], " ") {
+		r.errorf(value.Line, "%s: %s is more than a path; to check the value, write {path: $.price, equals: 34}", key, quoteWord(path))
+	}
+	return assert.JSONPath(path)
+}
+
+func buildFileContains(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
+	var path string
+	var inner []assert.Matcher
+	if value.Kind != yaml.ScalarNode {
+		path, inner = r.pathAndChecks(key, value)
+	}
+	switch len(inner) {
+	case 0:
+		r.errorf(value.Line, "%s needs a path and a check, as in {path: notes.md, contains: text}", key)
+		return nil
+	case 1:
+		return assert.FileContains(path, inner[0])
+	}
+	return assert.FileContains(path, assert.All(inner...))
+}
+
+// pathAndChecks reads a map in which every key but path is a check.
+func (r *nativeReader) pathAndChecks(key string, value *yaml.Node) (string, []assert.Matcher) {
+	var inner []assert.Matcher
+	rest := *value
+	if value.Kind == yaml.MappingNode {
+		rest.Content = nil
+		for pair := range slices.Chunk(value.Content, 2) {
+			if _, isCheck := r.vocabulary.find(pair[0].Value); isCheck || !resembles(pair[0].Value, []string{"path"}) {
+				inner = append(inner, r.matcher(pair[0], pair[1]))
+			} else {
+				rest.Content = append(rest.Content, pair...)
+			}
+		}
+	}
+	return r.required(key, value, r.fields(key, &rest, "path"), "path"), inner
+}

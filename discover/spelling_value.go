@@ -1,0 +1,307 @@
+package discover
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/suggest"
+)
+
+// A nativeReader reads the values of our own two formats, markdown and
+// *.eval.yaml. Its methods note a mistake and carry on, so that one pass
+// reports them all.
+type nativeReader struct {
+	source     *source
+	vocabulary *checkVocabulary
+	patterns   map[string]assert.Matcher
+	bangs      map[textPlace]bool
+	problems   []Problem
+}
+
+func newNativeReader(s *source) *nativeReader {
+	return &nativeReader{source: s, vocabulary: vocabularyWith(s.options), patterns: map[string]assert.Matcher{}}
+}
+
+func (r *nativeReader) errorf(line int, format string, args ...any) {
+	r.problems = append(r.problems, r.source.errorf(line, "%s", plain.Line(fmt.Sprintf(format, args...))))
+}
+
+func (r *nativeReader) warnf(line int, format string, args ...any) {
+	r.problems = append(r.problems, r.source.warnf(line, format, args...))
+}
+
+// take returns the problems since the last call, by line. Of two errors on one
+// line the second is a consequence, and is left out.
+func (r *nativeReader) take() []Problem {
+	problems := r.problems
+	r.problems = nil
+	slices.SortStableFunc(problems, func(a, b Problem) int { return a.Line - b.Line })
+	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Line == b.Line && a.Severity == b.Severity })
+}
+
+func quoteWord(word string) string { return plain.Quote(word, 60) }
+
+// literalNode holds text that did not go through YAML.
+func literalNode(text string, line int) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Line: line}
+}
+
+func isBlankNode(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" }
+
+// text returns a scalar as it was typed, so that 007 and no keep their
+// spelling. It refuses one that YAML has silently cut.
+func (r *nativeReader) text(key string, n *yaml.Node) string {
+	switch {
+	case n.Kind != yaml.ScalarNode:
+		r.errorf(n.Line, `%s takes text, not a list or a map; quote text that starts with [ or {, or holds ": "`, key)
+	case (n.Style&yaml.TaggedStyle == 0 && r.bangs[textPlace{n.Line, n.Column}]) || (n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"):
+		r.errorf(n.Line, `%s: YAML drops a first word that starts with "!"; quote the value`, key)
+	case n.Style == 0 && len(n.LineComment) > 1 && n.LineComment[1] != ' ':
+		r.errorf(n.Line, `%s: YAML drops %s as a comment; quote the value, or put a space after a comment's "#"`, key, quoteWord(n.LineComment))
+	}
+	return n.Value
+}
+
+// needle is text that is not empty, though it may be white space.
+func (r *nativeReader) needle(key string, n *yaml.Node) string {
+	switch {
+	case !isBlankNode(n):
+	case n.Tag == "!!null":
+		r.errorf(n.Line, `%s has no value; quote one that starts with "#"`, key)
+	default:
+		r.errorf(n.Line, "%s has no value", key)
+	}
+	return r.text(key, n)
+}
+
+// filled is text that is more than white space.
+func (r *nativeReader) filled(key string, n *yaml.Node) string {
+	text := r.needle(key, n)
+	if text != "" && strings.TrimSpace(text) == "" {
+		r.errorf(n.Line, "%s has no value", key)
+	}
+	return text
+}
+
+// jsonText returns a scalar's text, or the JSON for a list or a map.
+func (r *nativeReader) jsonText(key string, n *yaml.Node) string {
+	if n.Kind == yaml.ScalarNode {
+		return r.text(key, n)
+	}
+	return string(r.appendJSON(nil, key, n))
+}
+
+func (r *nativeReader) appendJSON(b []byte, key string, n *yaml.Node) []byte {
+	if n.Kind == yaml.ScalarNode {
+		text := r.text(key, n)
+		switch bare := n.Style == 0; {
+		case n.Tag == "!!null":
+			return append(b, "null"...)
+		case n.Tag == "!!bool":
+			return append(b, strings.ToLower(text)...)
+		case bare && json.Valid([]byte(text)): // a number, with every digit kept
+			return append(b, text...)
+		}
+		return appendJSONString(b, text)
+	}
+	brackets, step := "[]", 1
+	if n.Kind == yaml.MappingNode {
+		brackets, step = "{}", 2
+	}
+	b = append(b, brackets[0])
+	for i := 0; i < len(n.Content); i += step {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if n.Kind == yaml.MappingNode {
+			b = append(appendJSONString(b, r.text(key, n.Content[i])), ':')
+		}
+		b = r.appendJSON(b, key, n.Content[i+step-1])
+	}
+	return append(b, brackets[1])
+}
+
+func appendJSONString(b []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return append(b, quoted...)
+}
+
+// items returns the elements of a list. No value is an empty list.
+func (r *nativeReader) items(key string, n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	if !isBlankNode(n) {
+		r.errorf(n.Line, `%s takes a list; start each item on its own line, with "- "`, key)
+	}
+	return nil
+}
+
+// words is like items, and also reads text with commas between the elements.
+func (r *nativeReader) words(key string, n *yaml.Node) []*yaml.Node {
+	if n.Kind != yaml.ScalarNode || n.Value == "" {
+		return r.items(key, n)
+	}
+	var words []*yaml.Node
+	for word := range strings.SplitSeq(r.text(key, n), ",") {
+		words = append(words, literalNode(strings.TrimSpace(word), n.Line))
+	}
+	return words
+}
+
+// nativeFields are the values of a map, under the usual spelling of their keys.
+type nativeFields map[string]*yaml.Node
+
+// fields reads a map that may have the known keys, in any letter case and with - or _.
+func (r *nativeReader) fields(what string, n *yaml.Node, known ...string) nativeFields {
+	f := nativeFields{}
+	if n.Kind != yaml.MappingNode {
+		if !isBlankNode(n) {
+			r.errorf(n.Line, "%s takes keys and values; the keys are %s", what, strings.Join(known, ", "))
+		}
+		return f
+	}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key := pair[0]
+		i := slices.Index(known, key.Value)
+		if i < 0 {
+			i = slices.IndexFunc(known, func(name string) bool { return suggest.Fold(name) == suggest.Fold(key.Value) })
+		}
+		switch {
+		case i < 0:
+			r.errorf(key.Line, "unknown key %s in %s%s", quoteWord(key.Value), what, suggest.Hint(key.Value, known))
+		case f[known[i]] != nil:
+			r.errorf(key.Line, "%s has %s twice; keep one", what, known[i])
+		default:
+			f[known[i]] = pair[1]
+		}
+	}
+	return f
+}
+
+// required returns the text of a field that the map n must have.
+func (r *nativeReader) required(what string, n *yaml.Node, f nativeFields, name string) string {
+	if f[name] == nil {
+		r.errorf(n.Line, "%s has no %s", what, name)
+		return ""
+	}
+	return r.filled(name, f[name])
+}
+
+func (r *nativeReader) optional(f nativeFields, name string) string {
+	if f[name] == nil {
+		return ""
+	}
+	return strings.TrimSpace(r.filled(name, f[name]))
+}
+
+func (r *nativeReader) mismatch(key string, n *yaml.Node, wanted string) {
+	r.errorf(n.Line, "%s takes %s, not %s", key, wanted, quoteWord(n.Value))
+}
+
+func (r *nativeReader) choice(key string, n *yaml.Node, choices ...string) string {
+	word := strings.ToLower(r.text(key, n))
+	if !slices.Contains(choices, word) {
+		r.errorf(n.Line, "unknown %s %s%s", key, quoteWord(n.Value), suggest.Hint(word, choices))
+	}
+	return word
+}
+
+func truthOf(text string) (value, ok bool) {
+	switch strings.ToLower(text) {
+	case "true", "yes":
+		return true, true
+	case "false", "no":
+		return false, true
+	}
+	return false, false
+}
+
+func (r *nativeReader) truth(key string, n *yaml.Node) bool {
+	value, ok := truthOf(r.text(key, n))
+	if !ok {
+		r.mismatch(key, n, "true or false")
+	}
+	return value
+}
+
+func (r *nativeReader) count(key string, n *yaml.Node) int {
+	count, err := strconv.Atoi(r.text(key, n))
+	if err != nil || count < 0 {
+		r.mismatch(key, n, "a whole number")
+	}
+	return count
+}
+
+func (r *nativeReader) duration(key string, n *yaml.Node) time.Duration {
+	d, err := time.ParseDuration(strings.ReplaceAll(r.text(key, n), " ", ""))
+	if err != nil || d <= 0 {
+		r.mismatch(key, n, "a time with its unit, such as 30s or 2m")
+	}
+	return d
+}
+
+func (r *nativeReader) share(key string, n *yaml.Node) float64 {
+	text, percent := strings.CutSuffix(r.text(key, n), "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if percent {
+		share /= 100
+	}
+	if err != nil || math.IsNaN(share) || share <= 0 || share > 1 {
+		r.mismatch(key, n, "a share above 0 and up to 1, such as 0.8 or 80%")
+		return 0
+	}
+	return share
+}
+
+func (r *nativeReader) weight(n *yaml.Node) float64 {
+	weight, err := strconv.ParseFloat(r.text("weight", n), 64)
+	if err != nil || math.IsNaN(weight) || math.IsInf(weight, 0) || weight <= 0 {
+		r.mismatch("weight", n, "a number above 0")
+		return 0
+	}
+	return weight
+}
+
+// span reads "2", "2..5", "2..", "..5" or a map of min and max. most is
+// negative where there is no upper limit.
+func (r *nativeReader) span(key string, n *yaml.Node) (least, most int) {
+	if n.Kind != yaml.ScalarNode {
+		return r.bounds(r.fields(key, n, "min", "max"))
+	}
+	low, high, isRange := strings.Cut(r.filled(key, n), "..")
+	if !isRange {
+		high = low
+	}
+	bound := func(text string, none int) int {
+		if text = strings.TrimSpace(text); text == "" {
+			return none
+		}
+		count, err := strconv.Atoi(text)
+		if err != nil || count < 0 {
+			r.mismatch(key, n, "a count or a range, such as 3, 2..5, 2.. or ..5")
+		}
+		return count
+	}
+	return bound(low, 0), bound(high, -1)
+}
+
+func (r *nativeReader) bounds(f nativeFields) (least, most int) {
+	most = -1
+	if n := f["min"]; n != nil {
+		least = r.count("min", n)
+	}
+	if n := f["max"]; n != nil {
+		most = r.count("max", n)
+	}
+	return least, most
+}
