@@ -4,10 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/suggest"
 	"github.com/evals/evals/internal/textfile"
 )
 
@@ -59,7 +60,11 @@ func (l *loader) readOwnFormat(s *source, file candidate) *Suite {
 		l.host.Lock()
 		defer l.host.Unlock()
 	}
-	var suite *Suite // the markdown and YAML readers come next
+	read := readEvalYAML
+	if file.format == markdownFormat {
+		read = readMarkdown
+	}
+	suite := read(s)
 	if suite == nil || suite.Agent != "" || suite.Flow != "" || suite.Target != nil {
 		return suite
 	}
@@ -72,38 +77,50 @@ func (l *loader) readOwnFormat(s *source, file candidate) *Suite {
 	return suite
 }
 
-var (
-	caseLine    = regexp.MustCompile(`(?i)^\s*(task|expect)\s*:`)
-	checkLine   = regexp.MustCompile(`(?i)^\s*[-*]\s*(not-)?(contains|matches|judge|file|run)\s*:`)
-	subjectLine = regexp.MustCompile(`(?m)^(agent|flow)\s*:`)
-)
-
 // looksLikeMarkdownEval tells an eval outside an evals folder from a document,
-// which may quote one in a code fence or have a line that starts "Task:". It
-// asks for two of the signs.
+// which may quote one in a code fence or have a line that starts "Task:".
 func looksLikeMarkdownEval(text string) bool {
-	if lower := strings.ToLower(text); !strings.Contains(lower, "task") && !strings.Contains(lower, "expect") {
-		return false
-	}
 	front, body, _, _ := textfile.Frontmatter(text) // unclosed: all of it is the body
-	signs, fence := map[string]bool{}, ""
-	if subjectLine.MatchString(front) {
-		signs["subject"] = true
-	}
-	for line := range strings.Lines(body) {
-		line = strings.TrimSpace(line)
-		switch marker := line[:len(line)-len(strings.TrimLeft(line, "`~"))]; {
-		case fence == "" && len(marker) >= 3:
-			fence = marker
-		case fence != "":
-			if strings.HasPrefix(marker, fence) {
-				fence = ""
-			}
-		case checkLine.MatchString(line):
-			signs["check"] = true
-		case caseLine.MatchString(line) && (line[0] == 't' || strings.HasSuffix(line, ":") || signs["subject"]):
-			signs[strings.ToLower(line[:1])] = true
+	var keys []string
+	for text := range strings.SplitSeq(front, "\n") {
+		if line := parseMarkdownLine(text); line.indent == 0 && line.key != "" {
+			keys = append(keys, suggest.Fold(line.key))
 		}
 	}
-	return len(signs) >= 2 && (signs["t"] || signs["e"])
+	subject := slices.Contains(keys, "agent") || slices.Contains(keys, "flow")
+	// Commands and prompt files name an agent too, but have a description or tools.
+	if subject && strings.Contains("\n"+body, "\n## ") && !slices.ContainsFunc(keys, func(key string) bool {
+		return key == "description" || !slices.Contains(markdownTopKeys, key)
+	}) {
+		return true
+	}
+	if lower := strings.ToLower(body); !strings.Contains(lower, "task:") && !strings.Contains(lower, "expect:") {
+		return false
+	}
+	return hasCaseLines(body, subject)
+}
+
+// hasCaseLines reports whether a task: or expect: line stands outside a code
+// fence, beside one more sign of an eval.
+func hasCaseLines(body string, subject bool) bool {
+	var fence string
+	var heading, task, expect, typedTask, check bool
+	for text := range strings.SplitSeq(body, "\n") {
+		if fence != "" {
+			if closesFence(text, fence) {
+				fence = ""
+			}
+			continue
+		}
+		fence, heading = opensFence(text), heading || strings.HasPrefix(text, "## ")
+		switch line := parseMarkdownLine(text); suggest.Fold(line.key) {
+		case "task":
+			task, typedTask = true, typedTask || line.key == "task" && line.indent == 0 && !line.bullet
+		case "expect":
+			expect = expect || line.value == ""
+		case "contains", "notcontains", "matches", judgeCheck:
+			check = check || line.bullet
+		}
+	}
+	return (task || expect) && (subject || check) || task && expect || typedTask && heading
 }

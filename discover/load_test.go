@@ -240,3 +240,29 @@ func manySkills(count int) fileTree {
 	}
 	return files
 }
+
+func TestOwnFormats(t *testing.T) {
+	const body = "## a\ntask: hi\nexpect:\n- contains: x\n"
+	c := fileTree{
+		"top.md":                         body,
+		"README.md":                      "# Notes",
+		"billing/refund.md":              body,
+		"billing/unfinished.md":          "---\nagent: bot\n---\n## a\n",
+		"deep/bot.eval.yaml":             "cases:\n- name: a\n  task: hi\n  expect:\n  - contains: x\n",
+		"docs/guide.md":                  "## Writing\nTask: learn.\n```\n" + body + "```\n",
+		"prompts/fix.prompt.md":          "---\nagent: edit\ndescription: Fixes.\n---\n## Steps\n",
+		"skills/pdf/SKILL.md":            plainSkill,
+		"skills/pdf/references/evals.md": body,
+		"skills/pdf/evals/notes.md":      "Some notes.",
+		"skills/pdf/evals/more/own.md":   body,
+		"skills/pdf/evals/other.md":      "---\nagent: bot\n---\n" + body,
+	}.load(t, ".")
+	assert.Equal(t, []string{
+		"billing/refund.md -", "billing/unfinished.md -", "deep/bot.eval.yaml -",
+		"skills/pdf/evals/more/own.md skill:pdf", "skills/pdf/evals/other.md -", "top.md -",
+	}, ownerLines(c))
+	require.NotEmpty(t, c.AllProblems())
+	for _, problem := range c.AllProblems() {
+		assert.Equal(t, "billing/unfinished.md", problem.Path, problem.Message)
+	}
+}
