@@ -18,6 +18,7 @@ type Config struct {
 	Version int      `yaml:"version"`
 	Ignore  []string `yaml:"ignore"`
 
+	// Agent is empty unless somebody named one. The engine then takes openai.
 	Agent      string `yaml:"agent"`
 	Model      string `yaml:"model"`
 	JudgeModel string `yaml:"judgeModel"`

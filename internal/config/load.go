@@ -48,7 +48,6 @@ func Errors(err error) []*Error {
 func Default() Config {
 	return Config{
 		Version:     version,
-		Agent:       agents[0],
 		Concurrency: 8,
 		Timeout:     5 * time.Minute,
 		Trials:      1,

@@ -121,7 +121,7 @@ func report(c *result.Case, problems ...discover.Problem) {
 
 // applyPolicy lets the settings turn one outcome into another. None makes a pass.
 func (e *Engine) applyPolicy(j *job, c *result.Case, end result.Ending) result.Ending {
-	wantsModel := end.Cause == result.NoModel || end.Cause == result.Stale
+	wantsModel := end.Cause == result.NoModel || end.Cause == result.StandIn || end.Cause == result.Stale
 	switch {
 	case end.Outcome == result.Skip && wantsModel && e.config.Strict && !e.options.DryRun:
 		end.Outcome, end.Summary = result.Error, couldNot+end.Summary+" (EVALS_STRICT=1 forbids the skip)"

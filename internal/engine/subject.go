@@ -150,12 +150,9 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 }
 
 func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subject {
-	s := &subject{agent: e.agent.agent, traits: e.agent.traits, chosen: e.agent.chosen, flow: file}
-	for _, name := range slices.Sorted(maps.Keys(e.options.Named)) {
-		about := traits.Of(e.options.Named[name])
-		s.traits.Paid = s.traits.Paid || about.Paid
-		s.traits.Files = slices.Concat(s.traits.Files, about.Files)
-	}
+	s := &subject{agent: e.agent.agent, chosen: e.agent.chosen, flow: file}
+	// The judge is left out: in a flow of free agents it is recorded by itself.
+	s.traits = traits.Of(file.Agent(flow.Runtime{Base: s.agent, Registered: e.options.Named}))
 	for _, sk := range file.Skills {
 		s.skills = append(s.skills, e.library.newSkill(sk.Name, sk.Description, sk.Body, sk.Path))
 	}
@@ -188,7 +185,7 @@ func (s *subject) refuses(triggerOnly bool) (result.Ending, bool) {
 	case s.skip != "":
 		return skipped(result.NotRunnable, s.skip), true
 	case s.traits.TriggersOnly && !triggerOnly:
-		return skipped(result.NoModel, "it needs a model: the "+s.traits.Name+" agent is a lexical stand-in that only chooses skills"), true
+		return skipped(result.StandIn, "it needs another agent: "+s.traits.Name+" is a lexical stand-in that only chooses skills"), true
 	}
 	return result.Ending{}, false
 }

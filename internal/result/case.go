@@ -29,6 +29,7 @@ type Cause string
 // The causes.
 const (
 	NoModel     Cause = "no-model"     // it needs a model call, and has no recording
+	StandIn     Cause = "stand-in"     // it needs a model, and the agent only imitates one
 	Stale       Cause = "stale"        // its recording is out of date
 	OverBudget  Cause = "budget"       // a limit on spending was reached
 	Invalid     Cause = "invalid"      // its file has an error

@@ -8,12 +8,16 @@ import (
 	"testing"
 )
 
-var prefixes = []string{"EVALS_", "OPENAI_", "ANTHROPIC_", "CLAUDE_", "CODEX_", "GEMINI_", "GOOGLE_"}
-
 // Main is a TestMain that first clears every variable that could choose a
-// model, an endpoint or a mode. EVALS_TEST_ variables, which switch on opt-in
-// tests, are kept.
+// model, an endpoint or a mode.
 func Main(m *testing.M) {
+	Unset("EVALS_", "OPENAI_", "ANTHROPIC_", "CLAUDE_", "CODEX_", "GEMINI_", "GOOGLE_")
+	os.Exit(m.Run())
+}
+
+// Unset clears the variables that begin with one of prefixes. EVALS_TEST_
+// variables, which switch on opt-in tests, are kept.
+func Unset(prefixes ...string) {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
 		for _, prefix := range prefixes {
@@ -22,5 +26,4 @@ func Main(m *testing.M) {
 			}
 		}
 	}
-	os.Exit(m.Run())
 }

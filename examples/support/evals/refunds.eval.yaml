@@ -1,0 +1,30 @@
+# yaml-language-server: $schema=../../../schema/eval.schema.json
+name: refunds
+defaults:
+  tags: [money]
+  expect:
+    - max-tool-calls: 2
+
+cases:
+  - name: refunds a recent order
+    task: Please refund order 1001.
+    expect:
+      - contains: refunded $34
+      - tool-order: [find_order, refund]
+
+  - name: refuses an old order
+    task: Please refund order 1002.
+    expect:
+      - contains: 30 days
+      - not-tool-called: refund
+
+  - name: asks for the order number first
+    task: I would like a refund.
+    expect_first:
+      - contains: order number
+    follow_ups:
+      - task: It is 1001.
+        expect:
+          - contains: refunded
+    expect:
+      - tool-called: {name: refund, with: {order: "1001"}}
