@@ -26,6 +26,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		a.discoverCommand(),
 		a.coverageCommand(),
 		a.runCommand(),
+		a.reportCommand(),
+		a.historyCommand(),
+		a.baselineCommand(),
+		a.reviewCommand(),
+		a.promoteCommand(),
+		a.gcCommand(),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

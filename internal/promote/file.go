@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/atomicfile"
+	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
 )
 
@@ -18,7 +19,6 @@ import (
 // back from a draft beside it, whose existence also keeps a second writer out.
 type file struct {
 	path, draft string
-	options     discover.Options
 	madeFolder  bool
 
 	text    string          // as it was, byte for byte
@@ -26,10 +26,10 @@ type file struct {
 	pending string          // the text that was last tried
 }
 
-func openFile(path string, subject result.Subject, options discover.Options) (*file, error) {
+func openFile(path string, subject result.Subject) (*file, error) {
 	dir, base := filepath.Split(path)
 	_, err := os.Stat(filepath.Dir(path))
-	f := &file{path: path, draft: filepath.Join(dir, ".draft-"+base), options: options, madeFolder: err != nil}
+	f := &file{path: path, draft: filepath.Join(dir, ".draft-"+base), madeFolder: err != nil}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
@@ -80,14 +80,14 @@ func (f *file) read(text string) (*discover.Suite, error) {
 	if err := os.WriteFile(f.draft, []byte(text), 0o666); err != nil {
 		return nil, err
 	}
-	catalog, err := discover.Load(f.draft, f.options)
+	p, err := project.Open(f.draft, project.Options{})
 	if err != nil {
 		return nil, err
 	}
-	if len(catalog.Suites) != 1 {
+	if len(p.Catalog.Suites) != 1 {
 		return nil, fmt.Errorf("%s is not an eval: move it away, or choose another folder with --to", f.path)
 	}
-	return catalog.Suites[0], nil
+	return p.Catalog.Suites[0], nil
 }
 
 // freeName returns the name that was asked for, or else one made from the task.

@@ -30,8 +30,6 @@ type Request struct {
 	Name string
 	// Should holds sentences for the judge, and Expect checks such as "contains: $34".
 	Should, Expect []string
-	// Options are those with which the project loads its evals.
-	Options discover.Options
 }
 
 // Promoted is the case that was added.
@@ -55,7 +53,7 @@ func Append(ctx context.Context, req Request) (*Promoted, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := openFile(filepath.Join(req.Folder, fileName(subject)), subject, req.Options)
+	file, err := openFile(filepath.Join(req.Folder, fileName(subject)), subject)
 	if err != nil {
 		return nil, err
 	}

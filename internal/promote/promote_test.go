@@ -171,7 +171,7 @@ func TestAppendNumbersARepeatedName(t *testing.T) {
 
 func TestAppendWaitsItsTurn(t *testing.T) {
 	req, path := request(t, header+firstCase)
-	other, err := openFile(path, result.Subject{Agent: "writer"}, discover.Options{})
+	other, err := openFile(path, result.Subject{Agent: "writer"})
 	require.NoError(t, err)
 	_, err = Append(t.Context(), req)
 	require.EqualError(t, err, "another promotion is writing "+path+": try again, or delete "+other.draft+" if none is")

@@ -96,7 +96,7 @@ func (s *Store) History(dir string) []Entry {
 func (s *Store) Dirs() []string {
 	var dirs []string
 	for _, r := range s.records {
-		if !r.AdHoc {
+		if isEvalRun(r) {
 			dirs = append(dirs, r.Dir)
 		}
 	}

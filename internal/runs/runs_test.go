@@ -184,6 +184,15 @@ func TestOpenFindsTheNewestRun(t *testing.T) {
 	assert.Len(t, open(t, old).History("evals"), 2, "a named run comes with its history")
 }
 
+func TestTheSearchGoesPastTasksAndExportedReports(t *testing.T) {
+	project(t)
+	save(t, own, runAt(0, "a/1"))
+	write(t, "report.json", "") // as the shell leaves it for: evals report --format json >report.json
+	assert.Equal(t, []string{"a/1"}, newestIDs(t, open(t, ".")))
+	save(t, DefaultFolder, with(runAt(1, "task"), func(r *result.Run) { r.Dir, r.AdHoc = ".", true }))
+	assert.Equal(t, []string{"a/1"}, newestIDs(t, open(t, ".")))
+}
+
 func TestAMovedFolderKeepsItsHistory(t *testing.T) {
 	project(t)
 	save(t, own, with(runAt(0, "a/old"), func(r *result.Run) { r.Dir = "checks" }))

@@ -15,10 +15,6 @@ import (
 	"github.com/evals/evals/internal/stored"
 )
 
-// searchDepth reaches the runs in a folder of downloaded CI artifacts, and those
-// of a package a few folders down.
-const searchDepth = 5
-
 // A Store is the runs found in some places.
 type Store struct {
 	// Warnings name what was left out because it could not be read.
@@ -59,93 +55,6 @@ func Open(paths []string, results string) (*Store, error) {
 	s.where = strings.Join(places, ", ")
 	slices.SortStableFunc(s.records, func(a, b *record) int { return cmp.Or(b.Date.Compare(a.Date), cmp.Compare(b.ID, a.ID)) })
 	return s, nil
-}
-
-// open adds the runs of one path, and returns the place where it looked.
-func (s *Store) open(path, results string) (string, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%s does not exist: name a folder of evals, a results folder or a report", path)
-	case err != nil:
-		return "", err
-	case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".json"):
-		return path, s.addNamed(path)
-	case !info.IsDir():
-		path = filepath.Dir(path)
-	}
-	own := filepath.Join(path, DefaultFolder)
-	if results != "" {
-		if found, err := s.addShared(results, path); found || err != nil || exists(own) {
-			return results + " (EVALS_RESULTS) for " + path, err
-		}
-	}
-	switch report := filepath.Join(path, reportFile); {
-	case exists(own):
-		return own, s.addFolder(own)
-	case exists(report):
-		return path, s.addNamed(report)
-	}
-	return path, s.addTree(path, 0)
-}
-
-// addShared adds those runs in results that are of evalDir or a folder below it.
-func (s *Store) addShared(results, evalDir string) (found bool, err error) {
-	shared := &Store{evalDirs: map[string]string{}}
-	if err := shared.addFolder(results); err != nil {
-		return false, err
-	}
-	abs, err := filepath.Abs(evalDir)
-	if err != nil {
-		return false, err
-	}
-	root := repo.Root(abs)
-	exact := slices.ContainsFunc(shared.records, func(r *record) bool { return r.Dir == repo.Rel(root, abs) })
-	for _, r := range shared.records {
-		if dir := filepath.Join(root, filepath.FromSlash(r.Dir)); dir == abs || !exact && repo.Contains(abs, dir) {
-			found, s.evalDirs[r.Dir] = true, dir
-			s.add(r)
-		}
-	}
-	if found {
-		s.Warnings = append(s.Warnings, shared.Warnings...)
-		s.damaged = append(s.damaged, shared.damaged...)
-		s.leftover = append(s.leftover, shared.leftover...)
-	}
-	return found, nil
-}
-
-// addTree adds every results folder at or below dir.
-func (s *Store) addTree(dir string, depth int) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == historyFile }) {
-		if err := s.addFolder(dir); err != nil {
-			return err
-		}
-	}
-	for _, entry := range entries {
-		below := filepath.Join(dir, entry.Name())
-		if depth == searchDepth || !searchable(entry) {
-			continue
-		}
-		// An artifact made of a run's folder comes back under the artifact's name.
-		if report := filepath.Join(below, reportFile); depth == 0 && exists(report) {
-			s.add(s.read(report))
-		}
-		if err := s.addTree(below, depth+1); err != nil && !errors.Is(err, fs.ErrPermission) {
-			return err
-		}
-	}
-	return nil
-}
-
-func isRunFolder(entry fs.DirEntry) bool { return entry.IsDir() && idPattern.MatchString(entry.Name()) }
-
-func searchable(entry fs.DirEntry) bool {
-	return entry.IsDir() && !isRunFolder(entry) && !slices.Contains([]string{".git", "node_modules", "vendor", "testdata"}, entry.Name())
 }
 
 // addFolder adds a results folder. A run's line in the history saves reading its report.

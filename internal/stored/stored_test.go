@@ -7,14 +7,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/evals/evals/internal/secret"
 	"github.com/evals/evals/internal/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestKeysAreMaskedInStringsAlone(t *testing.T) {
-	t.Setenv("A_PASSWORD", `quo"te\<&>`)
-	t.Setenv("A_TOKEN", "123456789")
+	secret.Add(`quo"te\<&>`)
+	secret.Add("123456789")
 	line, err := Line([]any{`is quo"te\<&>.`, 123456789, "123456789", json.RawMessage(`{"k":"\u003123456789"}`)})
 	require.NoError(t, err)
 	assert.Equal(t, `["is [key].",123456789,"[key]",{"k":"[key]"}]`+"\n", string(line))

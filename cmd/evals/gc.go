@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/runs"
+)
+
+func (a *app) gcCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "gc [dir]",
+		Short: "Delete the folders of old runs",
+		Long: `Gc lists the folders of the runs that are past the retention, and deletes them with
+--apply. dir is a folder of evals (by default, the working directory) or a results
+folder. The history stays, and so does a folder that holds anyone else's files.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	format := formatFlag(cmd, "text", "json")
+	retention := cmd.Flags().Int("retention", config.Default().Runs.Retention, "keep this `many` runs of each folder, in place of runs.retention in the settings")
+	apply := cmd.Flags().Bool("apply", false, "delete, and not only list")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.withRuns(args, func(store *runs.Store) (err error) {
+			if !cmd.Flags().Changed("retention") {
+				if *retention, err = configuredRetention(dirArg(args)); err != nil {
+					return err
+				}
+			}
+			plan, err := store.PlanGC(*retention)
+			if err == nil && *apply {
+				err = plan.Apply()
+			}
+			if err != nil {
+				return err
+			}
+			return a.printGC(plan, *apply, format)
+		})
+	}
+	return cmd
+}
+
+func configuredRetention(dir string) (int, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return 0, err
+	}
+	settings, err := config.Load(abs)
+	return settings.Runs.Retention, err
+}
+
+func (a *app) printGC(plan *runs.Plan, applied bool, format *format) error {
+	if format.isJSON() {
+		return a.printJSON(struct {
+			*runs.Plan
+			Applied bool `json:"applied"`
+		}{plan, applied})
+	}
+	verb, advice := "would delete", ""
+	if applied {
+		verb = "deleted"
+	} else if len(plan.Delete) > 0 {
+		advice = "; --apply deletes them"
+	}
+	for _, folder := range plan.Delete {
+		fmt.Fprintln(a.stdout, verb, plain.Line(folder))
+	}
+	for _, folder := range plan.Spared {
+		fmt.Fprintf(a.stdout, "spared %s: it holds a file that is not ours, or cannot be read\n", plain.Line(folder))
+	}
+	_, err := fmt.Fprintf(a.stdout, "%s kept, %s past the retention%s\n", plain.Count(plan.Keep, "run"), plain.Count(len(plan.Delete), "folder"), advice)
+	return err
+}

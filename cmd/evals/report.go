@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/internal/report"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/runs"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [path...]",
+		Short: "Print the newest run as text, markdown, JUnit, HTML or JSON",
+		Long:  "Report prints the newest saved run. It exits 0 whether or not that run passed." + pathsHelp,
+		Example: `  evals report --format html evals >report.html
+  evals report --format markdown downloaded-shards >>"$GITHUB_STEP_SUMMARY"`,
+	}
+	format := formatFlag(cmd, report.Formats...)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return a.withRuns(args, func(store *runs.Store) error {
+			latest, err := store.Latest()
+			if err != nil {
+				return err
+			}
+			var all []*result.Run
+			for _, saved := range latest {
+				all = append(all, saved.Run)
+			}
+			r := report.New(all, store.History)
+			if r.Partial != "" && format.name != "text" {
+				a.warn("the run is partial: " + r.Partial)
+			}
+			return r.Write(a.stdout, format.name)
+		})
+	}
+	return cmd
+}

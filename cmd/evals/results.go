@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/runs"
+)
+
+const pathsHelp = `
+
+A path is a folder of evals (by default, the working directory), a results folder,
+a folder of downloaded results, a run's folder or its report.json. EVALS_RESULTS
+is honoured. The shards of a run are merged.`
+
+// withRuns opens the saved runs at paths for use, then warns of what it could not read.
+func (a *app) withRuns(paths []string, use func(*runs.Store) error) error {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	store, err := runs.Open(paths, strings.TrimSpace(os.Getenv("EVALS_RESULTS")))
+	if err != nil {
+		return err
+	}
+	err = use(store)
+	for _, warning := range store.Warnings {
+		a.warn(warning)
+	}
+	return err
+}
+
+func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "evals: warning:", plain.Line(message)) }
+
+// settingsOf returns the settings in force for the folder that runs call dir.
+func settingsOf(store *runs.Store, dir string) (config.Config, error) {
+	settings, err := config.Load(store.EvalDir(dir))
+	if err != nil {
+		return settings, fmt.Errorf("the settings are not valid\n%w", err)
+	}
+	return settings, nil
+}
+
+// printEach prints items as text, or as the list named key in a JSON object.
+func printEach[T fmt.Stringer](a *app, f *format, key string, items []T) error {
+	if f.isJSON() {
+		return a.printJSON(map[string][]T{key: orEmpty(items)})
+	}
+	for _, item := range items {
+		if _, err := fmt.Fprintln(a.stdout, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/interrupt"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/report"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/review"
+	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/judge"
+)
+
+func (a *app) reviewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "review [path...]",
+		Short: "Look for weak checks, unsteady verdicts and figures that moved",
+		Long: `Review looks for reasons not to believe the newest run, and adds what it finds to
+that run's report. It calls no model unless --live is given, and runs no command.
+Findings do not change the exit status.` + pathsHelp,
+	}
+	format := formatFlag(cmd, "text", "json")
+	live := cmd.Flags().Bool("live", false, "also ask the judge what the checks leave uncovered, at one call a case")
+	model := cmd.Flags().String("judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, release := interrupt.Guard(gate.WithLive(cmd.Context(), *live))
+		defer release()
+		return a.withRuns(args, func(store *runs.Store) error {
+			newest, err := store.Newest()
+			if err != nil {
+				return err
+			}
+			var all []reviewed
+			for _, saved := range newest {
+				r, err := reviewRun(ctx, store, saved, *model)
+				if errors.Is(err, gate.ErrBudget) {
+					return exitError{exitDrift, err}
+				} else if err != nil {
+					return err
+				}
+				all = append(all, r)
+			}
+			return printEach(a, format, "folders", all)
+		})
+	}
+	return cmd
+}
+
+// reviewed is what a review found in the run of one folder.
+type reviewed struct {
+	Dir      string           `json:"dir"`
+	Run      string           `json:"run"`
+	Findings []result.Finding `json:"findings"`
+	Spent    result.Usage     `json:"spent,omitzero"`
+	place    func(string) string
+}
+
+func (r reviewed) String() string {
+	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Dir), plain.Count(len(r.Findings), "finding"))
+	if r.Spent.Calls > 0 {
+		total += fmt.Sprintf("; %s, %s", plain.Count(r.Spent.Calls, "model call"), plain.Count(r.Spent.Tokens(), "token"))
+	}
+	return report.Findings(r.Findings, r.place) + total
+}
+
+func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeModel string) (reviewed, error) {
+	p, err := openProject(store.EvalDir(saved.Dir), project.Options{})
+	if err != nil {
+		return reviewed{}, fmt.Errorf("cannot read the evals of %s, which a review needs: %w", saved.Dir, err)
+	}
+	findings := review.Free(ctx, saved.Run, p.Catalog, store.History(saved.Dir))
+	var meter gate.Meter
+	if gate.Check(ctx) == nil {
+		gate.BudgetOf(ctx).Set(p.Config.Budget, p.Config.Prices)
+		critic := review.Critic{
+			Judge: judge.OpenAI(), Model: cmp.Or(judgeModel, p.Config.JudgeModelFor("")),
+			Concurrency: p.Config.Concurrency, Timeout: p.Config.Timeout,
+		}
+		findings, err = critic.Review(gate.WithMeter(ctx, &meter), saved.Run, findings)
+	}
+	if err := saved.SetFindings(findings); err != nil {
+		return reviewed{}, err
+	}
+	if err != nil {
+		return reviewed{}, fmt.Errorf("%w\nwhat was found until then is saved, and `evals review` prints it", err)
+	}
+	return reviewed{saved.Dir, saved.ID, orEmpty(findings), result.Usage(meter.Read().Usage), p.Place}, nil
+}
