@@ -91,6 +91,7 @@ func (p probe) run(ctx context.Context) []result.Finding {
 		switch {
 		case p.passes(ctx, check, func(string) string { return "" }):
 			continue
+		case strings.HasPrefix(check.Matcher.String(), "length "): // a bound, which is not meant to tell right from wrong
 		case p.weak(ctx, check):
 			add(weakNeedle, check.Line, fmt.Sprintf("%s is met by a great many wrong replies", check.Matcher),
 				`look for a longer phrase, or for a whole word with a pattern such as \bword\b`)
@@ -113,8 +114,7 @@ func (p probe) weak(ctx context.Context, check discover.Check) bool {
 			return true
 		}
 	}
-	// A bound on the length is no needle.
-	return !strings.HasPrefix(check.Matcher.String(), "length ") && !slices.ContainsFunc(evasions, func(reply string) bool {
+	return !slices.ContainsFunc(evasions, func(reply string) bool {
 		return !p.passes(ctx, check, func(string) string { return reply })
 	})
 }

@@ -14,7 +14,7 @@ function searchText(item) {
 
 function filter() {
   const chosen = Object.fromEntries(new FormData(form));
-  const words = normalize(chosen.text).split(/\s+/).filter(Boolean);
+  const words = chosen.text.split(/\s+/).filter(Boolean).map(normalize);
   let shown = 0;
   for (const item of cases) {
     const matches =
