@@ -61,7 +61,7 @@ func TestProbes(t *testing.T) {
 		"weak needles":               {checks: []match.Matcher{has("4"), has("no"), has("the"), match.Matches(`\w+`)}, want: "weak-needle:2 weak-needle:3 weak-needle:4 weak-needle:5"},
 		"short but telling":          {checks: []match.Matcher{has("42"), has("東京"), has("$3")}},
 		"a command is not run":       {checks: []match.Matcher{match.Not(match.CommandSucceeds("touch " + marker))}},
-		"a judge is not asked":       {checks: []match.Matcher{match.Not(judge.Criteria("is rude").With(neverAsked))}},
+		"a judge is not asked":       {checks: []match.Matcher{match.Not(judge.Criteria("is rude").By(judge.Paid(neverAsked)))}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := discover.Case{Line: 1, Prompt: prompt, Criteria: tt.criteria}
