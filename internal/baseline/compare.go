@@ -119,10 +119,10 @@ func (c *Comparison) compare(before outcomes, now observation) (unchanged bool) 
 			change = Change{other, result.Pass, result.Skip, "a lexical stand-in ran it, which says nothing of a model's pass"}
 		}
 	}
-	switch {
-	case change.Was == change.Now:
+	switch change.Was {
+	case change.Now:
 		return true
-	case change.Was == result.Pass:
+	case result.Pass:
 		c.Regressions = append(c.Regressions, change)
 	default:
 		c.Changes = append(c.Changes, change)

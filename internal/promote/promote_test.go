@@ -91,10 +91,9 @@ func TestAnyTaskReadsBackExactly(t *testing.T) {
 	})
 	texts := rapid.Map(rapid.SliceOfN(rapid.OneOf(pieces, pieces, pieces, rapid.String()), 1, 8), func(parts []string) string { return strings.Join(parts, "") }).
 		Filter(func(s string) bool { return strings.TrimSpace(s) != "" })
-	base := t.TempDir()
+	newFolder := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		folder, err := os.MkdirTemp(base, "")
-		require.NoError(t, err)
+		folder := newFolder()
 		prompts := rapid.SliceOfNDistinct(texts, 1, 3, rapid.ID).Draw(t, "tasks")
 		sentence := texts.Draw(t, "sentence")
 		for _, prompt := range prompts {
@@ -130,7 +129,7 @@ func TestAppendRefuses(t *testing.T) {
 		"a second line": {change: func(r *Request) { r.Expect = []string{"contains: a\n## b"} },
 			want: `--expect "contains: a\n## b": want a check on one line, such as "contains: text"`},
 		"a blank sentence": {change: func(r *Request) { r.Should = []string{" "} }, want: "--should is empty: say in a sentence what the reply should do"},
-		"a mistyped check": {change: func(r *Request) { r.Expect = []string{"contians: x"} }, want: `the case would not load: unknown check "contians"`},
+		"a mistyped check": {change: func(r *Request) { r.Expect = []string{"conains: x"} }, want: `the case would not load: unknown check "conains"`},
 		"a name in use": {header + firstCase, func(r *Request) { r.Name = "first" },
 			`FILE:6: a case is named "first" already: choose another --name`},
 		"the same case": {header + firstCase, func(r *Request) { r.Run, r.Expect = task("Say hello."), []string{"contains: hello"} },

@@ -151,6 +151,6 @@ func TestCritic(t *testing.T) {
 		earlier[1],
 	}, findings)
 
-	run.Findings = append(findings, result.Finding{Kind: weakNeedle})
+	run.Findings = append([]result.Finding{{Kind: weakNeedle}}, findings...)
 	assert.Equal(t, findings, Free(t.Context(), run, &discover.Catalog{}, nil), "a free review keeps what was paid for, and redoes the rest")
 }
