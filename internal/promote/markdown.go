@@ -96,7 +96,10 @@ func checkLines(should, expect []string) ([]string, error) {
 	return lines, nil
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+// oneLine puts one space for each run of white space or control characters.
+func oneLine(s string) string {
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
 
 // heading makes a case's name of the first words of its task.
 func heading(task string) string {

@@ -95,7 +95,7 @@ func TestAnyTaskReadsBackExactly(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		folder := newFolder()
 		prompts := rapid.SliceOfNDistinct(texts, 1, 3, rapid.ID).Draw(t, "tasks")
-		sentence := texts.Draw(t, "sentence")
+		sentence := texts.Filter(func(s string) bool { return oneLine(s) != "" }).Draw(t, "sentence")
 		for _, prompt := range prompts {
 			_, err := Append(t.Context(), Request{Run: task(prompt), Folder: folder, Should: []string{sentence}})
 			require.NoError(t, err)
