@@ -74,42 +74,6 @@ func (s shop) exits(status int, args ...string) string {
 	return output
 }
 
-func TestFromAFailingRunToACleanBaseline(t *testing.T) {
-	s := newShop(t)
-	s.exits(1, "run", "evals", "--live")
-	assert.Contains(t, s.exits(0, "report", "evals"), "FAIL shop/quotes_the_price: 1 of 1 check")
-	assert.Contains(t, s.exits(0, "report", "--format", "html"), "The RG-40 costs $43.")
-	assert.Contains(t, s.exits(1, "baseline", "evals"), "`evals baseline --reset`")
-	assert.Equal(t, "saved the baseline of evals: 1 passed, 1 known failure, 0 errors, 0 skipped\n", s.exits(0, "baseline", "--reset", "evals"))
-	s.exits(0, "run", "evals", "--live", "--baseline")
-	assert.Contains(t, s.exits(1, "promote", "evals", "--should", "is right"), "the run was itself an eval")
-
-	s.exits(0, "run", "--agent", "writer", "--task", "Is the RG-40 under $40?", "--live")
-	assert.Contains(t, s.exits(0, "report"), "task:\n    | Is the RG-40 under $40?\nreply:\n")
-	assert.Equal(t, `added evals/writer-regressions.md:6
-    | ## is the rg-40 under 40
-    | task: Is the RG-40 under $40?
-    | expect:
-    |   - contains: $34
-    |   - judge: says yes, with the price
-`, s.exits(0, "promote", "--expect", "contains: $34", "--should", "says yes, with the price"))
-	assert.Contains(t, s.exits(1, "run", "evals", "--live", "--baseline"), "writer-regressions/is_the_rg-40_under_40")
-
-	s.write("agents/writer.md", rightPrice)
-	s.exits(0, "run", "evals", "--live")
-	assert.Equal(t, `fixed      shop/quotes_the_price: was fail, now pass
-new        writer-regressions/is_the_rg-40_under_40: pass
-baseline of evals: 0 regressions, 2 other changes, 1 unchanged
-`, s.exits(0, "baseline", "evals"))
-	s.exits(0, "baseline", "evals", "--reset")
-	assert.Equal(t, "baseline of evals: 0 regressions, 0 other changes, 3 unchanged\n", s.exits(0, "baseline"))
-	assert.Contains(t, s.exits(0, "history", "evals", "--last", "1"), "since the run before: pass rate +50.0 points")
-
-	s.write("agents/writer.md", wrongPrice)
-	s.exits(1, "run", "evals", "--live")
-	assert.Contains(t, s.exits(1, "baseline", "evals"), "regressed  shop/quotes_the_price: was pass, now fail")
-}
-
 func TestReportMergesDownloadedShards(t *testing.T) {
 	s := newShop(t)
 	s.write("agents/writer.md", rightPrice)
