@@ -66,7 +66,7 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return Reply{Usage: gate.Usage{Calls: 1}}, err
 	}
-	got.Usage = gate.Spend(ctx, got.Model, got.Usage)
+	got.Usage = gate.Spend(ctx, got.Model, got.Usage, req.Model)
 	return got.Reply, got.flaw
 }
 

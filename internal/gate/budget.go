@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/evals/evals/internal/plain"
 )
 
 // ErrBudget matches a call refused because a limit has been reached.
@@ -102,7 +104,7 @@ func (b *Budget) admit() error {
 	limits := b.limits.Or(fromEnv)
 	switch {
 	case limits.Calls > 0 && b.used.Calls >= limits.Calls:
-		return fmt.Errorf("%w: the limit of %d calls is reached (EVALS_MAX_CALLS or budget.calls)", ErrBudget, limits.Calls)
+		return fmt.Errorf("%w: the limit of %s is reached (EVALS_MAX_CALLS or budget.calls)", ErrBudget, plain.Count(limits.Calls, "call"))
 	case limits.Tokens > 0 && b.used.Tokens() >= limits.Tokens:
 		return fmt.Errorf("%w: the limit of %d tokens is reached (EVALS_MAX_TOKENS or budget.tokens)", ErrBudget, limits.Tokens)
 	case limits.Dollars > 0 && b.used.Cost >= limits.Dollars:
@@ -115,13 +117,13 @@ func (b *Budget) admit() error {
 	return nil
 }
 
-func (b *Budget) book(model string, used Usage) Usage {
+func (b *Budget) book(names []string, used Usage) Usage {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if used.Cost == 0 {
-		price, ok := b.price(model)
+		price, ok := b.price(names)
 		if !ok {
-			b.unpriced = cmp.Or(model, "unspecified")
+			b.unpriced = cmp.Or(cmp.Or(names...), "unspecified")
 		}
 		used.Cost = (float64(used.InputTokens)*price.Input + float64(used.OutputTokens)*price.Output) / 1e6
 	}
@@ -129,17 +131,20 @@ func (b *Budget) book(model string, used Usage) Usage {
 	return used
 }
 
-// price also finds "name" for "name-2026-01-31": endpoints report a dated
-// snapshot of the model that was asked for.
-func (b *Budget) price(model string) (Price, bool) {
-	for {
-		if p, ok := b.prices[model]; ok {
-			return p, true
+// price returns that of the first of a model's names that has one. It also finds
+// "name" for "name-2026-01-31": endpoints report a dated snapshot.
+func (b *Budget) price(names []string) (Price, bool) {
+	for _, name := range names {
+		for {
+			if p, ok := b.prices[name]; ok {
+				return p, true
+			}
+			dash := strings.LastIndexByte(name, '-')
+			if dash < 0 || strings.Trim(name[dash+1:], "0123456789") != "" {
+				break
+			}
+			name = name[:dash]
 		}
-		dash := strings.LastIndexByte(model, '-')
-		if dash < 0 || strings.Trim(model[dash+1:], "0123456789") != "" {
-			return Price{}, false
-		}
-		model = model[:dash]
 	}
+	return Price{}, false
 }

@@ -70,10 +70,11 @@ func Enter(ctx context.Context) error {
 
 // Spend books the tokens of a call that [Enter] let through, against the model
 // that answered. Calls is ignored. Where Cost is zero it is worked out from the
-// budget's prices. Spend returns what it booked, as one call.
-func Spend(ctx context.Context, model string, used Usage) Usage {
+// budget's price for that model, else for the one that was asked for, if given.
+// Spend returns what it booked, as one call.
+func Spend(ctx context.Context, model string, used Usage, asked ...string) Usage {
 	used.Calls = 0
-	used = BudgetOf(ctx).book(model, used)
+	used = BudgetOf(ctx).book(append([]string{model}, asked...), used)
 	MeterOf(ctx).Add(model, used)
 	used.Calls = 1
 	return used

@@ -84,6 +84,11 @@ func TestLimitsStopTheNextCall(t *testing.T) {
 	}
 }
 
+func TestAModelThatReportsAnotherNameHasThePriceAskedFor(t *testing.T) {
+	ctx := open(t, Limits{}, map[string]Price{"m": {Input: 2}})
+	assert.InDelta(t, 2, Spend(ctx, "weights.gguf", Usage{InputTokens: 1e6}, "m").Cost, 1e-9)
+}
+
 func TestVariablesLimitAHandWrittenTest(t *testing.T) {
 	ctx := open(t, Limits{}, nil)
 	t.Setenv("EVALS_MAX_CALLS", "1")
