@@ -35,7 +35,7 @@ that an application saved with agent.SaveRun.`,
 	flags.StringVar(&req.Name, "name", "", "the case's `heading`, in place of the first words of the task")
 	flags.StringVar(&req.Folder, "to", "", "the `folder` for the file, in place of evals")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withRuns(args, func(store *runs.Store) error {
+		return a.withRuns(taskPlaces(dirArg(args)), func(store *runs.Store) error {
 			latest, err := store.Latest()
 			if err != nil {
 				return err
@@ -53,6 +53,16 @@ that an application saved with agent.SaveRun.`,
 		})
 	}
 	return cmd
+}
+
+// taskPlaces adds to a folder named evals the results beside it, which is where a
+// task that was run with no path is saved.
+func taskPlaces(path string) []string {
+	beside := filepath.Join(path, "..", runs.DefaultFolder)
+	if _, err := os.Stat(beside); err == nil && filepath.Base(path) == "evals" {
+		return []string{path, beside}
+	}
+	return []string{path}
 }
 
 // regressionsFolder is the evals folder of the place where the task was run. A

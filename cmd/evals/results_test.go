@@ -14,6 +14,7 @@ import (
 	match "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/runs"
 	"github.com/evals/evals/internal/scripted"
 )
 
@@ -45,7 +46,6 @@ expect:
 
 func newShop(t *testing.T) shop {
 	t.Chdir(t.TempDir())
-	t.Setenv("EVALS_RESULTS", "")
 	s := shop{t, scripted.Start(t, func(r scripted.Request) scripted.Reply {
 		if r.IsJudge() {
 			return r.Verdicts(func(criterion string) bool { return !strings.Contains(criterion, "checks") })
@@ -72,6 +72,52 @@ func (s shop) exits(status int, args ...string) string {
 	output := strings.ReplaceAll(stdout.String()+stderr.String(), "evals"+string(filepath.Separator), "evals/")
 	require.Equal(s, status, got, "evals %s\n%s", strings.Join(args, " "), output)
 	return output
+}
+
+// saveTask stores a single task, as "evals run --agent writer --task" does.
+func (s shop) saveTask(prompt string) {
+	path := filepath.Join(s.TempDir(), "task.json")
+	require.NoError(s, agent.SaveRun(path, "writer", match.Output{Prompt: prompt, Reply: "No: it costs $43."}))
+	run, err := runs.Load(path)
+	require.NoError(s, err)
+	_, err = runs.Save(runs.DefaultFolder, run)
+	require.NoError(s, err)
+}
+
+func TestFromAFailingRunToACleanBaseline(t *testing.T) {
+	s := newShop(t)
+	s.exits(1, "run", "evals", "--live")
+	assert.Contains(t, s.exits(0, "report", "evals"), "FAIL shop/quotes_the_price: 1 of 1 check")
+	assert.Contains(t, s.exits(0, "report", "--format", "html"), "The RG-40 costs $43.")
+	assert.Contains(t, s.exits(1, "baseline", "evals"), "`evals baseline --reset`")
+	assert.Equal(t, "saved the baseline of evals: 1 passed, 1 known failure, 0 errors, 0 skipped\n", s.exits(0, "baseline", "--reset", "evals"))
+	s.exits(0, "run", "evals", "--live", "--baseline")
+	assert.Contains(t, s.exits(1, "promote", "evals", "--should", "is right"), "the run was itself an eval")
+
+	s.saveTask("Is the RG-40 under $40?")
+	assert.Contains(t, s.exits(0, "report"), "task:\n    | Is the RG-40 under $40?\nreply:\n")
+	assert.Equal(t, `added evals/writer-regressions.md:6
+    | ## is the rg-40 under 40
+    | task: Is the RG-40 under $40?
+    | expect:
+    |   - contains: $34
+    |   - judge: says yes, with the price
+`, s.exits(0, "promote", "evals", "--expect", "contains: $34", "--should", "says yes, with the price"))
+	assert.Contains(t, s.exits(1, "run", "evals", "--live", "--baseline"), "writer-regressions/is_the_rg-40_under_40")
+
+	s.write("agents/writer.md", rightPrice)
+	s.exits(0, "run", "evals", "--live")
+	assert.Equal(t, `fixed      shop/quotes_the_price: was fail, now pass
+new        writer-regressions/is_the_rg-40_under_40: pass
+baseline of evals: 0 regressions, 2 other changes, 1 unchanged
+`, s.exits(0, "baseline", "evals"))
+	s.exits(0, "baseline", "evals", "--reset")
+	assert.Equal(t, "baseline of evals: 0 regressions, 0 other changes, 3 unchanged\n", s.exits(0, "baseline"))
+	assert.Contains(t, s.exits(0, "history", "evals", "--last", "1"), "since the run before: pass rate +50.0 points")
+
+	s.write("agents/writer.md", wrongPrice)
+	s.exits(1, "run", "evals", "--live")
+	assert.Contains(t, s.exits(1, "baseline", "evals"), "regressed  shop/quotes_the_price: was pass, now fail")
 }
 
 func TestReportMergesDownloadedShards(t *testing.T) {

@@ -3,6 +3,7 @@ package trend
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 	"text/tabwriter"
 
@@ -81,7 +82,7 @@ func (c *Change) String() string {
 	if c.Tokens != nil && *c.Tokens != 0 {
 		parts = append(parts, fmt.Sprintf("tokens %+d", *c.Tokens))
 	}
-	if c.Cost != nil && *c.Cost != 0 {
+	if c.Cost != nil && math.Abs(*c.Cost) >= 0.00005 { // less would print as zero
 		signed := fmt.Sprintf("%+.4f", *c.Cost)
 		parts = append(parts, "cost "+signed[:1]+"$"+signed[1:])
 	}
