@@ -22,6 +22,8 @@ linters:
   settings:
     gocognit:
       min-complexity: 25
+    misspell:
+      ignore-rules: [contians] # tests mistype a check on purpose
     nolintlint:
       require-explanation: true
       require-specific: true

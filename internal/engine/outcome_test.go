@@ -188,16 +188,16 @@ func TestAPassRateDoesNotExcuseAnError(t *testing.T) {
 	assert.EqualValues(t, 3, calls.Load())
 }
 
-func manyCases(n int, check string) files {
+func manyCases(n int) files {
 	var text strings.Builder
 	for i := range n {
-		fmt.Fprintf(&text, "## c%d\ntask: hello %d\nexpect:\n  - %s\n", i, i, check)
+		fmt.Fprintf(&text, "## c%d\ntask: hello %d\nexpect:\n  - contains: hello\n", i, i)
 	}
 	return files{"evals/e.md": text.String()}
 }
 
 func TestPastTheBudgetNoCallStarts(t *testing.T) {
-	r := newRig(t, manyCases(10, "contains: hello")).serve(obliging)
+	r := newRig(t, manyCases(10)).serve(obliging)
 	r.configure = func(c *config.Config) { c.Budget.Calls = 4 }
 	counts := map[string]int{}
 	for _, outcome := range r.live().outcomes() {

@@ -74,7 +74,7 @@ func (p *planner) addSuite(suite *discover.Suite) {
 		group = p.root.add(suite.Name, &node{staged: needsStages(suite)})
 	}
 	run := p.newSuiteRun(suite)
-	add := func(stage result.Stage, c *discover.Case, key string) *job {
+	add := func(stage result.Stage, c *discover.Case, key string) {
 		j := &job{group: group.name, target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: c, key: key}
 		j.problems = errorsIn(c.Problems, p.conflicts[c])
 		parent := group
@@ -82,7 +82,6 @@ func (p *planner) addSuite(suite *discover.Suite) {
 			parent, j.stage = group.stageNode(stage, suite.Target), stage
 		}
 		parent.add(c.Name, &node{job: j})
-		return j
 	}
 	for _, audit := range auditsOf(suite) {
 		add(result.Audit, audit, audit.Name)

@@ -65,7 +65,7 @@ func TestManualEvalsRunOnRequest(t *testing.T) {
 }
 
 func TestEachCaseIsInExactlyOneShard(t *testing.T) {
-	r := newRig(t, manyCases(60, "contains: hello")).with(echo)
+	r := newRig(t, manyCases(60)).with(echo)
 	whole, merged, total := r.replay().outcomes(), map[string]string{}, 0
 	for i := 1; i <= 4; i++ {
 		r.configure = func(c *config.Config) { c.Shard = config.Shard{Index: i, Count: 4} }
@@ -81,7 +81,7 @@ func TestEachCaseIsInExactlyOneShard(t *testing.T) {
 
 func TestThePoolFillsUpAndNoFurther(t *testing.T) {
 	const size = 5
-	content := manyCases(2, "contains: hello")
+	content := manyCases(2)
 	for _, name := range []string{"f", "g", "h", "i", "j", "k"} {
 		content["evals/"+name+".md"] = content["evals/e.md"]
 	}

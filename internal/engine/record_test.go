@@ -184,7 +184,7 @@ func TestAReplayRebuildsTheFolderForItsChecks(t *testing.T) {
 }
 
 func TestARecordingThatCannotBeReadIsThatCasesError(t *testing.T) {
-	r := newRig(t, manyCases(2, "contains: hello")).serve(obliging)
+	r := newRig(t, manyCases(2)).serve(obliging)
 	r.record()
 	name := r.recordings()[0]
 	for content, want := range map[string]string{
@@ -277,7 +277,7 @@ func app(url, system string, passOn bool) agent.Agent {
 		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url+"/chat/completions", strings.NewReader(body))
 		resp, err := client.Do(req)
 		if err != nil {
-			return "hello from the fallback", nil //nolint:nilerr // what the test is about
+			return "hello from the fallback", nil
 		}
 		defer resp.Body.Close()
 		answer, _ := io.ReadAll(resp.Body)
