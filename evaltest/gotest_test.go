@@ -258,4 +258,9 @@ func TestWithTheTag(t *testing.T) {
 	assert.True(t, passed, out)
 	h.env = nil
 	assert.Equal(t, 0, calls("-test.short", "-test.run=TestModel"))
+
+	// This is the log that go test keeps of what a test opened.
+	log := t.TempDir()
+	calls("-test.short", "-test.run=TestModel//names", "-test.testlogfile="+filepath.Join(log, "opened"))
+	assert.Equal(t, 1, strings.Count(testenv.Read(t, log)["opened"], "/.recordings/"), "one case opens one recording")
 }

@@ -32,6 +32,8 @@ type reporter struct {
 	// from a subtest that another goroutine started.
 	caller             string
 	verbose, artifacts bool
+	results            []Result // by place in the plan
+	places             sync.Map
 
 	mu        sync.Mutex
 	done, bad int
@@ -39,14 +41,14 @@ type reporter struct {
 }
 
 // newReporter must be called from Run itself.
-func newReporter(t *testing.T, p *project.Project) *reporter {
+func newReporter(t *testing.T, p *project.Project, cases int) *reporter {
 	_, file, line, _ := runtime.Caller(2)
 	if !testFlag("fullpath") {
 		file = filepath.Base(file)
 	}
 	return &reporter{
 		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
-		verbose: testing.Verbose(), artifacts: testFlag("artifacts"),
+		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases),
 	}
 }
 
@@ -55,7 +57,14 @@ func testFlag(name string) bool {
 	return f != nil && f.Value.String() == "true"
 }
 
-func (r *reporter) place(file string) string { return r.project.Place(file) }
+// place is asked once for each case, and works out each file once.
+func (r *reporter) place(file string) string {
+	placed, ok := r.places.Load(file)
+	if !ok {
+		placed, _ = r.places.LoadOrStore(file, r.project.Place(file))
+	}
+	return placed.(string)
+}
 
 func (r *reporter) log(t *testing.T, message string) {
 	_, _ = io.WriteString(t.Output(), r.caller+": "+message+"\n") // it cannot fail
@@ -91,7 +100,7 @@ func (r *reporter) count(c *result.Case) {
 
 // showProgress logs a line now and then, since go test holds back the results
 // of subtests until their parent ends.
-func (r *reporter) showProgress(total int) (stop func()) {
+func (r *reporter) showProgress() (stop func()) {
 	if !r.verbose {
 		return func() {}
 	}
@@ -105,7 +114,7 @@ func (r *reporter) showProgress(total int) (stop func()) {
 			case <-tick:
 			}
 			r.mu.Lock()
-			line := fmt.Sprintf("%d of %s done, %d failing, %s", r.done, plain.Count(total, "case"), r.bad, plain.Count(r.calls, "model call"))
+			line := fmt.Sprintf("%d of %s done, %d failing, %s", r.done, plain.Count(len(r.results), "case"), r.bad, plain.Count(r.calls, "model call"))
 			r.mu.Unlock()
 			r.log(r.t, line)
 		}

@@ -35,20 +35,16 @@ type Result struct {
 	Spent assert.Usage
 }
 
-func publicResults(run *result.Run, place func(string) string) []Result {
-	results := make([]Result, len(run.Cases))
-	for i, c := range run.Cases {
-		r := Result{
-			Name: c.ID, File: place(c.File), Line: c.Line,
-			Outcome: Outcome(c.Outcome), Message: c.Describe(place), Spent: assert.Usage(c.Spent.Plus(c.JudgeSpent)),
-		}
-		for _, trial := range c.Trials {
-			if trial.Transcript != nil {
-				r.Outputs = append(r.Outputs, trial.Transcript.Output())
-			}
-			r.Replayed = r.Replayed || trial.Replayed != nil
-		}
-		results[i] = r
+func publicResult(c *result.Case, file, message string) Result {
+	r := Result{
+		Name: c.ID, File: file, Line: c.Line,
+		Outcome: Outcome(c.Outcome), Message: message, Spent: assert.Usage(c.Spent.Plus(c.JudgeSpent)),
 	}
-	return results
+	for _, trial := range c.Trials {
+		if trial.Transcript != nil {
+			r.Outputs = append(r.Outputs, trial.Transcript.Output())
+		}
+		r.Replayed = r.Replayed || trial.Replayed != nil
+	}
+	return r
 }

@@ -23,10 +23,12 @@ import (
 func Run(t *testing.T, dir string, opts ...Option) []Result {
 	t.Helper()
 	p, o := open(t, dir, opts)
+	o.engine.Brief = !testFlag("artifacts")
 	e, err := engine.New(p, o.engine)
 	if err != nil {
 		t.Fatal(err)
 	}
+	p.Catalog.Suites = nil // they are in the plan, which lets go of each once it has run
 
 	ctx, release := interrupt.Guard(t.Context())
 	defer release()
@@ -36,8 +38,8 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 		defer cancel()
 	}
 
-	r := newReporter(t, p)
-	stop := r.showProgress(e.Len())
+	r := newReporter(t, p, e.Len())
+	stop := r.showProgress()
 	run := e.Run(ctx, subtest{t, r})
 	stop()
 
@@ -46,7 +48,7 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 		t.Errorf("saving the results: %v", err)
 	}
 	r.finish(run, saved)
-	return publicResults(run, r.place)
+	return slices.DeleteFunc(r.results, func(r Result) bool { return r.Outcome == "" })
 }
 
 // open ends the test if dir, an option or a setting is unusable.

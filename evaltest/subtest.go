@@ -30,17 +30,17 @@ func (s subtest) Stage(note result.StageNote) {
 	}
 }
 
-func (s subtest) Case(c *result.Case) {
+func (s subtest) Case(index int, c *result.Case) {
 	t, r := s.t, s.reporter
 	r.count(c)
-	if r.verbose { // attributes and the logs of a pass or a skip are dropped otherwise
+	message := c.Describe(r.place)
+	r.results[index] = publicResult(c, r.place(c.File), message)
+	if r.verbose { // go test drops attributes otherwise
 		s.attach(c)
 	}
 	s.saveTranscript(c)
-	if c.Outcome.Bad() || r.verbose {
-		if message := c.Describe(r.place); message != "" {
-			r.log(t, message+r.advice(t, c))
-		}
+	if message != "" && (c.Outcome.Bad() || r.verbose) {
+		r.log(t, message+r.advice(t, c))
 	}
 	switch {
 	case c.Outcome.Bad():

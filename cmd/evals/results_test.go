@@ -14,7 +14,6 @@ import (
 	match "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/runs"
 	"github.com/evals/evals/internal/scripted"
 )
 
@@ -74,16 +73,6 @@ func (s shop) exits(status int, args ...string) string {
 	return output
 }
 
-// saveTask stores a single task, as "evals run --agent writer --task" does.
-func (s shop) saveTask(prompt string) {
-	path := filepath.Join(s.TempDir(), "task.json")
-	require.NoError(s, agent.SaveRun(path, "writer", match.Output{Prompt: prompt, Reply: "No: it costs $43."}))
-	run, err := runs.Load(path)
-	require.NoError(s, err)
-	_, err = runs.Save(runs.DefaultFolder, run)
-	require.NoError(s, err)
-}
-
 func TestFromAFailingRunToACleanBaseline(t *testing.T) {
 	s := newShop(t)
 	s.exits(1, "run", "evals", "--live")
@@ -94,7 +83,7 @@ func TestFromAFailingRunToACleanBaseline(t *testing.T) {
 	s.exits(0, "run", "evals", "--live", "--baseline")
 	assert.Contains(t, s.exits(1, "promote", "evals", "--should", "is right"), "the run was itself an eval")
 
-	s.saveTask("Is the RG-40 under $40?")
+	s.exits(0, "run", "--agent", "writer", "--task", "Is the RG-40 under $40?", "--live")
 	assert.Contains(t, s.exits(0, "report"), "task:\n    | Is the RG-40 under $40?\nreply:\n")
 	assert.Equal(t, `added evals/writer-regressions.md:6
     | ## is the rg-40 under 40

@@ -42,7 +42,7 @@ func isTerminal(w io.Writer) bool {
 
 func (s *screen) Sub(_ string, run func(engine.Host)) { run(s) }
 
-func (s *screen) Case(c *result.Case) {
+func (s *screen) Case(_ int, c *result.Case) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.done++

@@ -17,7 +17,7 @@ func NewTask(p *project.Project, agentName, flowName, task string) (*Engine, err
 	}
 	catalog := discover.Catalog{Dir: p.Catalog.Dir, Root: p.Catalog.Root, Suites: []*discover.Suite{{
 		Path: path, Name: agentName + flowName, Agent: agentName, Flow: flowName,
-		Cases: []discover.Case{{Name: "task", Line: 1, Prompt: task, Trials: 1}},
+		Cases: []discover.Case{{Name: "task", Line: 1, Kind: discover.EdgeCase, Prompt: task, Trials: 1}},
 	}}}
 	single := project.Project{Catalog: &catalog, Config: p.Config}
 	single.Config.Record, single.Config.Shard = config.RecordNothing, config.Shard{}

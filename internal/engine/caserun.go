@@ -60,7 +60,7 @@ func (r *caseRun) follows() bool {
 }
 
 func (r *caseRun) checksSomething() bool {
-	return r.asksTrigger() || r.hasChecks() || r.spec.Kind == discover.EdgeCase || r.suite.adHoc
+	return r.asksTrigger() || r.hasChecks() || r.spec.Kind == discover.EdgeCase
 }
 
 func (r *caseRun) run(ctx context.Context) result.Ending {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/evals/evals/discover"
@@ -49,6 +50,9 @@ type Options struct {
 	Baseline bool
 	// DryRun keeps the gate shut, so that what would be paid for ends as a skip.
 	DryRun bool
+	// Brief says that the host takes what it needs from each case as it ends,
+	// and shows only the checks that did not pass.
+	Brief bool
 }
 
 // An Engine runs one project's cases, once.
@@ -58,6 +62,7 @@ type Engine struct {
 	options Options
 
 	plan     *node
+	size     int
 	narrowed bool // the options left cases out
 	adHoc    bool
 	agent    *subject
@@ -65,7 +70,11 @@ type Engine struct {
 	library  *library
 	known    map[string]bool
 
-	mode recording.Mode
+	mode    recording.Mode
+	saveErr atomic.Pointer[error] // the first failure to save a recording
+	// terse keeps no more of a pass than its count, where nobody will read more.
+	terse   bool
+	workers workers
 	// grace is how long a host's code has to return once its time is up.
 	grace time.Duration
 }
@@ -87,11 +96,12 @@ func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error)
 		}
 	}
 	e.plan = e.makePlan()
+	e.size = e.plan.number(0)
 	return e, nil
 }
 
 // Len returns how many cases the run has, before any filter of the host's.
-func (e *Engine) Len() int { return e.plan.size() }
+func (e *Engine) Len() int { return e.size }
 
 // Run runs the plan through host, and returns the results in the plan's order.
 // Cases end by ctx's deadline, if it has one, less the time to report them.
@@ -104,6 +114,9 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	if e.options.DryRun {
 		ctx, run.Live = gate.WithLive(ctx, false), false
 	}
+	e.terse = e.options.Brief && !e.saves(run) && !e.config.Compare
+	e.workers = make(workers)
+	defer close(e.workers)
 	secret.AddEnv()
 	gate.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
 	ctx = proc.WithPolicy(ctx, proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
@@ -118,7 +131,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	switch {
 	case errors.Is(context.Cause(ctx), interrupt.ErrInterrupted):
 		run.Partial = "interrupted"
-	case e.narrowed || len(run.Cases) < e.Len():
+	case e.narrowed || len(run.Cases) < e.size:
 		run.Partial = "filtered"
 	}
 	return run
@@ -149,10 +162,15 @@ func (e *Engine) beforeDeadline(ctx context.Context) (context.Context, context.C
 	return context.WithDeadlineCause(ctx, deadline.Add(-reserve), ErrDeadline)
 }
 
+func (e *Engine) saves(run *result.Run) bool {
+	return !e.options.DryRun && (run.Live || e.config.Results != "")
+}
+
 // Save stores run if it was live or a folder for results is set, and returns
 // where. Otherwise it writes nothing and returns "".
 func (e *Engine) Save(run *result.Run) (folder string, err error) {
-	if len(run.Cases) == 0 || e.options.DryRun || !run.Live && e.config.Results == "" {
+	// An empty shard is saved, or a merge would take it for a missing one.
+	if !e.saves(run) || len(run.Cases) == 0 && (run.Shards == 0 || run.Partial != "") {
 		return "", nil
 	}
 	// The run's own context may have ended, and an interrupted run is saved too.

@@ -17,8 +17,9 @@ import (
 
 // A tally is how a trial's checks have gone so far.
 type tally struct {
-	failed  int
-	trouble result.Ending // the gravest error or skip, if there was one
+	failed   int
+	unlisted int           // passed, and left out of a terse result
+	trouble  result.Ending // the gravest error or skip, if there was one
 	// shortfall describes criteria that failed against a threshold.
 	shortfall string
 }
@@ -43,7 +44,6 @@ func (s *tally) holdsBack() string {
 // grade runs the free checks, then the paid ones, then the judge.
 func (t *trial) grade(ctx context.Context, w *work) result.Ending {
 	var s tally
-	t.res.Checks = make([]result.Check, 0, len(t.spec.Checks)+len(t.criteria))
 	if t.follows() && t.company != without && hasTier(t.target, "read-only") {
 		t.checkReadOnly(w, &s)
 	}
@@ -70,7 +70,7 @@ func (t *trial) grade(ctx context.Context, w *work) result.Ending {
 	} else if len(t.criteria) > 0 {
 		t.judgeCriteria(ctx, w, &s)
 	}
-	return s.ending(len(t.res.Checks))
+	return s.ending(s.unlisted + len(t.res.Checks))
 }
 
 func (s *tally) ending(checks int) result.Ending {
@@ -122,15 +122,19 @@ func wantOf(c discover.Check) string {
 }
 
 func (t *trial) match(ctx context.Context, w *work, c discover.Check, s *tally) {
-	watch := t.watch("a check")
+	watch := t.watch(aCheck)
 	res, err := t.ask(ctx, w, c)
 	if errors.Is(err, assert.ErrNoDir) && w.Dir == "" {
 		if w.Dir, err = t.workspace.Dir(); err == nil {
 			res, err = t.ask(ctx, w, c)
 		}
 	}
+	if err = watch.settle(ctx, err); err == nil && res.Pass && t.terse {
+		s.unlisted++
+		return
+	}
 	check := result.Check{File: t.file, Line: c.Line, Want: wantOf(c), Outcome: outcomeOf(res.Pass), Found: res.Found, Diff: res.Diff}
-	if err = watch.settle(ctx, err); err != nil {
+	if err != nil {
 		end := endingFor(err)
 		check.Outcome, check.Found, check.Diff = end.Outcome, strings.TrimPrefix(end.Summary, couldNot), ""
 		s.note(end)

@@ -112,7 +112,7 @@ func (r *rig) recordings() []string {
 type quiet struct{}
 
 func (q quiet) Sub(_ string, run func(engine.Host)) { run(q) }
-func (quiet) Case(*result.Case)                     {}
+func (quiet) Case(int, *result.Case)                {}
 func (quiet) Stage(result.StageNote)                {}
 
 type results struct {

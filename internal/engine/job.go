@@ -17,6 +17,7 @@ import (
 
 // A job is a case of the plan.
 type job struct {
+	index     int // its place among the cases of the plan
 	id, group string
 	stage     result.Stage
 	target    *discover.Target
@@ -29,8 +30,6 @@ type job struct {
 	suite *suiteRun
 	spec  *discover.Case
 	key   string // names its recording
-
-	result *result.Case // nil until it has run
 }
 
 func (e *Engine) limits(target *discover.Target) config.SkillLimits {

@@ -39,7 +39,7 @@ func (t *trial) judgeModel() string { return t.config.JudgeModelFor(t.suite.Judg
 // askJudge returns a verdict for each criterion, or an error.
 func (t *trial) askJudge(ctx context.Context, req judge.Request) (judge.Response, error) {
 	req.Model, req.Effort = t.judgeModel(), t.suite.JudgeEffort
-	watch := t.watch("the judge")
+	watch := t.watch(theJudge)
 	resp, err := t.recordedJudge(ctx, req)
 	if err = watch.settle(ctx, err); err != nil {
 		return judge.Response{}, err
@@ -69,7 +69,7 @@ func (t *trial) recordedJudge(ctx context.Context, req judge.Request) (judge.Res
 		t.noteReplay(cmp.Or(grading.Model, grading.Asked), grading.Date)
 		return grading.Response(), nil
 	}
-	if err := mayPay(ctx, unusable); err != nil {
+	if err := t.mayPay(ctx, unusable); err != nil {
 		return judge.Response{}, err
 	}
 	var inside httptape.Session
@@ -149,7 +149,7 @@ func (t *trial) saveGrading(g recording.Grading) error {
 	t.mu.Lock()
 	t.gradings = gradings{append(t.gradings.used, g), true}
 	t.mu.Unlock()
-	return t.tape.Update(t.take(), func(take *recording.Take) {
+	return t.save(func(take *recording.Take) {
 		take.Gradings = slices.Concat([]recording.Grading{g}, take.Gradings)
 	})
 }

@@ -55,7 +55,12 @@ func newLibrary(catalog *discover.Catalog) *library {
 	if _, err := os.Lstat(filepath.Join(l.root, ".git")); err == nil {
 		l.gitRoot = l.root
 	}
-	l.skills, l.evalFiles, l.ignored = sync.OnceValue(l.indexSkills), sync.OnceValue(l.listEvalFiles), sync.OnceValue(l.listIgnored)
+	var grading []string
+	for _, suite := range catalog.Suites {
+		grading = append(grading, gradingFiles(suite)...)
+	}
+	l.evalFiles = l.resolveLater(grading)
+	l.skills, l.ignored = sync.OnceValue(l.indexSkills), sync.OnceValue(l.listIgnored)
 	return l
 }
 
@@ -66,14 +71,15 @@ func resolve(name string) string {
 	return name
 }
 
-func (l *library) listEvalFiles() map[string]bool {
-	files := map[string]bool{}
-	for _, suite := range l.catalog.Suites {
-		for _, name := range gradingFiles(suite) {
+// resolveLater returns the set of the catalog's paths with their links resolved.
+func (l *library) resolveLater(paths []string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		files := map[string]bool{}
+		for _, name := range paths {
 			files[resolve(l.catalog.Abs(name))] = true
 		}
-	}
-	return files
+		return files
+	})
 }
 
 // gradingFiles lists the files that say how a suite's cases are graded.

@@ -13,7 +13,9 @@ type node struct {
 	name string
 	id   string // the names from the top down, joined by slashes
 
-	job *job // set for a case
+	// A case has a job until it has run, and then a result.
+	job    *job
+	result *result.Case
 
 	children []*node
 	names    namer
@@ -66,21 +68,23 @@ func (n *node) prune(keep func(*job) bool) (kept bool) {
 	return len(n.children) > 0
 }
 
-func (n *node) size() int {
+// number gives the cases at and below n their places, from first on, and
+// returns the next.
+func (n *node) number(first int) (next int) {
 	if n.job != nil {
-		return 1
+		n.job.index = first
+		return first + 1
 	}
-	total := 0
 	for _, child := range n.children {
-		total += child.size()
+		first = child.number(first)
 	}
-	return total
+	return first
 }
 
 // collect adds the results at and below n to run.
 func (n *node) collect(run *result.Run) {
-	if n.job != nil && n.job.result != nil {
-		run.Cases = append(run.Cases, n.job.result)
+	if n.result != nil {
+		run.Cases = append(run.Cases, n.result)
 	}
 	for _, child := range n.children {
 		child.collect(run)

@@ -85,7 +85,7 @@ func (t *trial) runHost(ctx context.Context) (*work, error) {
 // runAgent may return the work so far beside an error.
 func (t *trial) runAgent(ctx context.Context) (*work, error) {
 	task, subject := t.task(), t.subject.agentFor(t)
-	watch, start := t.watch("the agent"), time.Now()
+	watch, start := t.watch(theAgent), time.Now()
 	out, err := shielded("the agent", func() (assert.Output, error) { return subject.Run(ctx, task) })
 	out.Prompt, out.Duration = task.Prompt, cmp.Or(out.Duration, time.Since(start))
 
@@ -95,9 +95,6 @@ func (t *trial) runAgent(ctx context.Context) (*work, error) {
 		w.failure, err = secret.Mask(withoutFolder(failed.Error(), root)), nil
 	}
 	if err = watch.settle(ctx, cmp.Or(unmade, err)); err != nil {
-		if w.Reply == "" && len(w.ToolCalls) == 0 {
-			w = nil
-		}
 		return w, err
 	}
 	if got, want := len(out.FollowUps), len(task.FollowUps); got < want && w.failure == "" {
@@ -129,7 +126,7 @@ func (t *trial) replayOrPay(ctx context.Context) (*work, error) {
 		t.noteReplay(cmp.Or(run.Model, run.Asked), run.Date)
 		return w, nil
 	}
-	if err := mayPay(ctx, stale); err != nil {
+	if err := t.mayPay(ctx, stale); err != nil {
 		return nil, err
 	}
 	if j := traits.Of(t.judge); len(t.criteria) > 0 && j.Name == "openai" && cmp.Or(j.Model, t.judgeModel()) == "" {
@@ -150,13 +147,13 @@ func (t *trial) replayOrPay(ctx context.Context) (*work, error) {
 
 // mayPay decides on a call that has no fresh recording. unusable is why the
 // recording that there is cannot be used, if there is one.
-func mayPay(ctx context.Context, unusable error) error {
+func (t *trial) mayPay(ctx context.Context, unusable error) error {
 	var stale *recording.Stale
 	closed := gate.Check(ctx)
 	if unusable != nil && (closed != nil || !errors.As(unusable, &stale)) {
 		return unusable
 	}
-	return closed
+	return cmp.Or(closed, t.unsaved())
 }
 
 func (t *trial) noteReplay(model string, date time.Time) {

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/evals/evals/internal/httptape"
@@ -42,13 +44,29 @@ func (t *trial) saveRun(ctx context.Context, want recording.Want, w *work) error
 	if run.Repo, err = t.repoInputs(ctx, w); err != nil {
 		return err
 	}
-	return t.tape.Update(t.take(), func(take *recording.Take) { take.Run = run })
+	return t.save(func(take *recording.Take) { take.Run = run })
+}
+
+func (t *trial) save(change func(*recording.Take)) error {
+	err := t.tape.Update(t.take(), change)
+	if err != nil {
+		t.saveErr.CompareAndSwap(nil, &err)
+	}
+	return err
+}
+
+// unsaved stops a recording run from paying for answers that it cannot keep.
+func (e *Engine) unsaved() error {
+	if err := e.saveErr.Load(); err != nil {
+		return fmt.Errorf("nothing more is paid for, because a recording could not be saved: %w", *err)
+	}
+	return nil
 }
 
 // Recorded implements [httptape.Source].
 func (t *trial) Recorded() ([]httptape.Exchange, bool, error) {
 	take, exists, err := t.tape.Find(t.take())
-	return take.Requests, exists, err
+	return take.Requests, exists, cmp.Or(err, t.unsaved())
 }
 
 // Folder implements [httptape.Source].
@@ -68,7 +86,7 @@ func (t *trial) saveRequests(final bool) error {
 	if !final {
 		requests = append(requests, seen.Unused...)
 	}
-	return t.tape.Update(t.take(), func(take *recording.Take) { take.Requests = requests })
+	return t.save(func(take *recording.Take) { take.Requests = requests })
 }
 
 // finishRecording drops what the trial's new answers have superseded.
@@ -79,7 +97,7 @@ func (t *trial) finishRecording(w *work) error {
 	if err := t.saveRequests(true); err != nil || !w.fresh && !t.gradings.fresh {
 		return err
 	}
-	return t.tape.Update(t.take(), func(take *recording.Take) {
+	return t.save(func(take *recording.Take) {
 		take.Gradings = t.gradings.used
 		if w.fresh {
 			take.Run.Failure = w.failure

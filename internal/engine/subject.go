@@ -25,7 +25,6 @@ import (
 type suiteRun struct {
 	*discover.Suite
 	named *result.Subject
-	adHoc bool
 
 	subject func() *subject
 	// hidden holds the resolved paths of the files that grade the suite.
@@ -33,18 +32,12 @@ type suiteRun struct {
 }
 
 func (e *Engine) newSuiteRun(suite *discover.Suite) *suiteRun {
-	run := &suiteRun{Suite: suite, adHoc: e.adHoc}
+	run := &suiteRun{Suite: suite}
 	if suite.Agent != "" || suite.Flow != "" {
 		run.named = &result.Subject{Agent: suite.Agent, Flow: suite.Flow}
 	}
 	run.subject = sync.OnceValue(func() *subject { return e.resolveSubject(suite) })
-	run.hidden = sync.OnceValue(func() map[string]bool {
-		hidden := map[string]bool{}
-		for _, name := range gradingFiles(suite) {
-			hidden[resolve(e.catalog.Abs(name))] = true
-		}
-		return hidden
-	})
+	run.hidden = e.library.resolveLater(gradingFiles(suite))
 	return run
 }
 

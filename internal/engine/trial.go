@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/httptape"
-	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/workspace"
 )
@@ -27,7 +25,7 @@ type trial struct {
 	workspace              *workspace.Workspace
 	session                httptape.Session
 	agentMeter, judgeMeter gate.Meter
-	waitingFor             atomic.Value // a string, for a timeout's message
+	waitingFor             atomic.Int32 // a party
 
 	mu       sync.Mutex // a flow's steps call the judge side by side
 	res      result.Trial
@@ -43,11 +41,11 @@ func (d timeout) Error() string {
 	return fmt.Sprintf("timed out after %v (EVALS_TIMEOUT, or the case's timeout)", time.Duration(d))
 }
 
-var errGoexit = errors.New("the host's code ended its goroutine, as t.Fatal and t.Skip do; return an error instead")
+var goexit = result.Ending{Outcome: result.Error, Summary: couldNot + "the host's code ended its goroutine, as t.Fatal and t.Skip do; return an error instead"}
 
 func (r *caseRun) runTrial(ctx context.Context, number int, with company) result.Trial {
-	if err := context.Cause(ctx); err != nil {
-		return result.Trial{Ending: endingFor(fmt.Errorf("not started: %w", err))}
+	if ctx.Err() != nil {
+		return result.Trial{Ending: endingFor(fmt.Errorf("not started: %w", context.Cause(ctx)))}
 	}
 	limit := cmp.Or(r.spec.Timeout, r.config.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
@@ -74,30 +72,24 @@ func (r *caseRun) runTrial(ctx context.Context, number int, with company) result
 // await runs the trial on a goroutine of its own, which is left behind if the
 // host's code ignores its context.
 func (t *trial) await(ctx context.Context) result.Trial {
-	done := make(chan result.Trial, 1)
-	go func() {
-		end := endingFor(errGoexit)
-		defer func() {
-			t.res.Ending = end
-			done <- t.res
-		}()
-		end = t.run(ctx)
-	}()
+	done := t.workers.start(func() {
+		t.res.Ending = goexit // stands only if run never returns
+		t.res.Ending = t.run(ctx)
+	})
 	select {
-	case res := <-done:
-		return res
+	case <-done:
+		return t.res
 	case <-ctx.Done():
 	}
 	select {
-	case res := <-done:
-		return res
+	case <-done:
+		return t.res
 	case <-time.After(t.grace):
-		return result.Trial{Ending: endingFor(fmt.Errorf("%v did not return when its context ended: %w", t.waitingFor.Load(), context.Cause(ctx)))}
+		return result.Trial{Ending: endingFor(fmt.Errorf("%v did not return when its context ended: %w", party(t.waitingFor.Load()), context.Cause(ctx)))}
 	}
 }
 
 func (t *trial) run(ctx context.Context) result.Ending {
-	t.waitingFor.Store("the agent")
 	work, err := t.perform(ctx)
 	if err != nil {
 		return endingFor(err)
@@ -109,7 +101,7 @@ func (t *trial) run(ctx context.Context) result.Ending {
 		end = result.Ending{Outcome: result.Fail, Summary: summary, Detail: detail}
 	case t.asksTrigger():
 		end = t.gradeTrigger(work.Output)
-	case t.suite.adHoc:
+	case t.adHoc:
 		end = skipped(result.NotRunnable, "a single task has no checks")
 	default:
 		end = t.grade(ctx, work)
@@ -120,39 +112,4 @@ func (t *trial) run(ctx context.Context) result.Ending {
 		}
 	}
 	return end
-}
-
-// A watch notices what went wrong inside a call of the host's code, whatever
-// that code returned.
-type watch struct {
-	trial   *trial
-	earlier error
-	strays  int64
-}
-
-var errStray = errors.New("a request went through agent.HTTPClient without the case's context, so it can be neither recorded nor replayed; " +
-	"pass on the ctx that the agent is given")
-
-func (t *trial) watch(who string) watch {
-	t.waitingFor.Store(who)
-	return watch{t, t.refusal(), httptape.Strays()}
-}
-
-func (t *trial) refusal() error {
-	return cmp.Or(t.session.Err(), t.agentMeter.Read().Refusal, t.judgeMeter.Read().Refusal)
-}
-
-// settle returns the error that counts for the call, given the one it returned.
-func (w watch) settle(ctx context.Context, err error) error {
-	t := w.trial
-	if cause := context.Cause(ctx); cause != nil {
-		return fmt.Errorf("%v: %w", t.waitingFor.Load(), cause)
-	}
-	if refusal := t.refusal(); refusal != nil && w.earlier == nil {
-		return refusal
-	}
-	if httptape.Strays() != w.strays && t.mode != recording.Off {
-		return errStray
-	}
-	return err
 }

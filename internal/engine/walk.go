@@ -15,8 +15,8 @@ import (
 type Host interface {
 	// Sub runs a child to its end, unless the host filters it out.
 	Sub(name string, run func(Host))
-	// Case ends a case. It need not return.
-	Case(*result.Case)
+	// Case ends the case at index in the plan. It need not return.
+	Case(index int, c *result.Case)
 	// Stage ends a stage that has something to say as a whole.
 	Stage(result.StageNote)
 }
@@ -36,7 +36,7 @@ func (w *walker) walk(ctx context.Context, n *node, host Host) {
 	var wg sync.WaitGroup
 	for range workers {
 		wg.Go(func() {
-			for !errors.Is(context.Cause(ctx), interrupt.ErrInterrupted) {
+			for ctx.Err() == nil || !errors.Is(context.Cause(ctx), interrupt.ErrInterrupted) {
 				i := int(next.Add(1)) - 1
 				if i >= len(n.children) {
 					return
@@ -59,9 +59,22 @@ func (w *walker) visit(ctx context.Context, n *node, parent Host) {
 	w.slots <- struct{}{}
 	defer func() { <-w.slots }()
 	parent.Sub(n.name, func(host Host) {
-		n.job.result = w.engine.runJob(ctx, n.job)
-		host.Case(n.job.result)
+		var c *result.Case
+		<-w.engine.workers.start(func() { c = w.engine.runJob(ctx, n.job) })
+		j := n.job
+		// A large run lets go of what it can as it goes.
+		if n.result, n.job = c, nil; w.engine.terse && isPlainPass(c) {
+			n.result, j.spec.Checks = plainPass, nil
+		}
+		host.Case(j.index, c)
 	})
+}
+
+// plainPass stands for each case that adds nothing to a summary but its count.
+var plainPass = &result.Case{Ending: result.Ending{Outcome: result.Pass}}
+
+func isPlainPass(c *result.Case) bool {
+	return c.Outcome == result.Pass && c.Stage == "" && len(c.Trials) == 1 && c.Trials[0].Replayed == nil
 }
 
 func (e *Engine) stageNote(n *node) *result.StageNote {

@@ -14,6 +14,13 @@ import (
 // CI runners obey these wherever they stand in a line.
 var commands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`, "##teamcity[", `##teamcity\[`)
 
+func defuse(s string) string {
+	if !strings.Contains(s, "##") {
+		return s
+	}
+	return commands.Replace(s)
+}
+
 // Line returns s as one line, with control characters written as Go escapes.
 // Print it after a label of your own, never at the start of a line.
 func Line(s string) string {
@@ -25,7 +32,7 @@ func Line(s string) string {
 			b.WriteRune(r)
 		}
 	}
-	return commands.Replace(b.String())
+	return defuse(b.String())
 }
 
 // Block returns the lines of s, each made safe, behind indent and a bar.
@@ -42,7 +49,12 @@ func Block(s, indent string) string {
 // how much was left out.
 func Quote(s string, limit int) string {
 	head := Cut(s, limit)
-	quoted := commands.Replace(strconv.Quote(head))
+	quoted := `"` + head + `"`
+	// Every check quotes its reply, and most have nothing to escape.
+	if strings.ContainsFunc(head, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		quoted = strconv.Quote(head)
+	}
+	quoted = defuse(quoted)
 	if len(head) < len(s) {
 		quoted += fmt.Sprintf(" (and %d more bytes)", len(s)-len(head))
 	}
