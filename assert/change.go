@@ -3,7 +3,6 @@ package assert
 import (
 	"context"
 	"errors"
-	"os"
 )
 
 var errNoChanges = errors.New("nobody measured which files changed (Output.Changes is nil)")
@@ -18,7 +17,7 @@ func FileModified(pathOrGlob string) Matcher { return changed(Modified, pathOrGl
 func FileRemoved(pathOrGlob string) Matcher { return changed(Removed, pathOrGlob) }
 
 func changed(kind ChangeKind, pathOrGlob string) Matcher {
-	return inDir("file-"+string(kind), pathOrGlob, func(_ context.Context, out Output, _ *os.Root, g glob) (Result, error) {
+	return inDir("file-"+string(kind), pathOrGlob, func(_ context.Context, out Output, _ folder, g glob) (Result, error) {
 		if out.Changes == nil {
 			return Result{}, errNoChanges
 		}
@@ -32,7 +31,7 @@ func changed(kind ChangeKind, pathOrGlob string) Matcher {
 // FileUnchanged wants a matching file to exist, and none to have been created,
 // modified or removed.
 func FileUnchanged(pathOrGlob string) Matcher {
-	return inDir("file-unchanged", pathOrGlob, func(_ context.Context, out Output, root *os.Root, g glob) (Result, error) {
+	return inDir("file-unchanged", pathOrGlob, func(_ context.Context, out Output, root folder, g glob) (Result, error) {
 		if out.Changes == nil {
 			return Result{}, errNoChanges
 		}

@@ -80,8 +80,8 @@ func verdict(ran proc.Result) (Result, error) {
 		return Result{}, errors.New("the command was killed: " + found)
 	case code == notExecutable:
 		return Result{}, errors.New("the command is not executable: " + found)
-	// Early in a pipeline, a missing command leaves only its message.
-	case code == notFound, code != 0 && strings.Contains(ran.Stderr, ": command not found"):
+	// After "!", or early in a pipeline, a missing command leaves only its message.
+	case code == notFound, strings.Contains(ran.Stderr, ": command not found"):
 		return Result{}, errors.New("the command was not found: " + found)
 	}
 	return Result{Pass: ran.ExitCode == 0, Found: found}, nil

@@ -18,5 +18,5 @@
 //
 // File matchers take a path from [Output.Dir] with forward slashes, or a glob
 // in which ** spans folders. A path that leaves Dir, by ".." or by a symbolic
-// link, is an error.
+// link, is an error. Wildcards pass over .git and staged skills.
 package assert

@@ -14,7 +14,7 @@ const noSuchFile = "no such file"
 
 // FileExists wants a file that is not empty, or a folder. Files spell it file.
 func FileExists(pathOrGlob string) Matcher {
-	return inDir("file", pathOrGlob, func(_ context.Context, _ Output, root *os.Root, g glob) (Result, error) {
+	return inDir("file", pathOrGlob, func(_ context.Context, _ Output, root folder, g glob) (Result, error) {
 		entries, err := g.entries(root)
 		if err != nil {
 			return Result{}, err
@@ -37,7 +37,7 @@ func FileExists(pathOrGlob string) Matcher {
 // FileContains wants m to pass with the text of some matching file as the
 // reply. It fails where there is no such file, whatever m is.
 func FileContains(pathOrGlob string, m Matcher) Matcher {
-	c := inDir("file-contains", pathOrGlob, func(ctx context.Context, out Output, root *os.Root, g glob) (Result, error) {
+	c := inDir("file-contains", pathOrGlob, func(ctx context.Context, out Output, root folder, g glob) (Result, error) {
 		files, err := g.files(root)
 		if err != nil {
 			return Result{}, err
@@ -65,7 +65,7 @@ func FileContains(pathOrGlob string, m Matcher) Matcher {
 	return c
 }
 
-func matchFile(ctx context.Context, out Output, root *os.Root, file entry, m Matcher) (Result, error) {
+func matchFile(ctx context.Context, out Output, root folder, file entry, m Matcher) (Result, error) {
 	if file.Size() > textfile.MaxSize {
 		return Result{}, unreadable(file.path, textfile.ErrTooLarge)
 	}
@@ -85,7 +85,7 @@ func matchFile(ctx context.Context, out Output, root *os.Root, file entry, m Mat
 // stands for every file below it. A negative most sets no upper limit.
 func FileCount(pathOrGlob string, least, most int) Matcher {
 	want := span{least, most}
-	c := inDir("file-count", pathOrGlob, func(_ context.Context, _ Output, root *os.Root, g glob) (Result, error) {
+	c := inDir("file-count", pathOrGlob, func(_ context.Context, _ Output, root folder, g glob) (Result, error) {
 		files, err := g.files(root)
 		if err != nil {
 			return Result{}, err
@@ -98,7 +98,7 @@ func FileCount(pathOrGlob string, least, most int) Matcher {
 }
 
 // inDir makes a matcher that can reach Output.Dir and nothing else.
-func inDir(name, pathOrGlob string, match func(context.Context, Output, *os.Root, glob) (Result, error)) *check {
+func inDir(name, pathOrGlob string, match func(context.Context, Output, folder, glob) (Result, error)) *check {
 	g, invalid := parseGlob(pathOrGlob)
 	return &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, match: func(ctx context.Context, out Output) (Result, error) {
 		if out.Dir == "" {
@@ -109,13 +109,13 @@ func inDir(name, pathOrGlob string, match func(context.Context, Output, *os.Root
 			return Result{}, err
 		}
 		defer root.Close()
-		return match(ctx, out, root, g)
+		return match(ctx, out, folder{root, out.Changes}, g)
 	}}
 }
 
 // nothingAt is the failure for a missing file. It says what is there instead,
 // since the folder is gone by the time anyone reads it.
-func nothingAt(root *os.Root) Result {
+func nothingAt(root folder) Result {
 	top, err := search(root, "*")
 	if err != nil {
 		return Result{Found: noSuchFile}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,11 +19,14 @@ import (
 // plain path, since names such as [id].tsx are real.
 type glob string
 
+// A backslash that escapes nothing was typed as a separator.
+var windowsSeparator = regexp.MustCompile(`\\([\pL\pN._])`)
+
 func parseGlob(pattern string) (glob, error) {
 	if err := needed("path", pattern); err != nil {
 		return "", err
 	}
-	clean := path.Clean(filepath.ToSlash(pattern))
+	clean := path.Clean(windowsSeparator.ReplaceAllString(filepath.ToSlash(pattern), "/$1"))
 	switch {
 	case path.IsAbs(clean) || filepath.IsAbs(pattern) || !fs.ValidPath(clean):
 		return "", fmt.Errorf("the path %s is outside the agent's folder", quote(pattern))
@@ -45,7 +49,7 @@ type entry struct {
 }
 
 // entries returns the files and folders that g matches.
-func (g glob) entries(root *os.Root) ([]entry, error) {
+func (g glob) entries(root folder) ([]entry, error) {
 	found, err := stat(root, []string{string(g)})
 	if !strings.ContainsAny(string(g), `*?[{\`) || len(found) > 0 {
 		return found, err
@@ -54,7 +58,7 @@ func (g glob) entries(root *os.Root) ([]entry, error) {
 }
 
 // files returns the regular files that g matches, or that are in the folder it names.
-func (g glob) files(root *os.Root) ([]entry, error) {
+func (g glob) files(root folder) ([]entry, error) {
 	found, err := g.entries(root)
 	if len(found) == 1 && found[0].path == string(g) && found[0].IsDir() {
 		escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
@@ -63,29 +67,45 @@ func (g glob) files(root *os.Root) ([]entry, error) {
 	return slices.DeleteFunc(found, func(e entry) bool { return !e.Mode().IsRegular() }), err
 }
 
-// search leaves out git's own files unless the pattern names them, and the
-// folder that a final /** would otherwise match by being empty.
-func search(root *os.Root, pattern string) ([]entry, error) {
+// A folder is Output.Dir, with what the agent changed in it.
+type folder struct {
+	*os.Root
+	changes []Change
+}
+
+// scenery is what git and the staging of skills put in a workspace. A wildcard
+// that found a skill's own text there would pass an agent that wrote nothing.
+var scenery = []string{".git", ".agents/skills", ".claude/skills", ".gemini/skills"}
+
+// hides reports whether name is scenery that neither the pattern nor the agent touched.
+func (f folder) hides(pattern, name string) bool {
+	under := func(name, dir string) bool { return strings.Contains("/"+name+"/", "/"+dir+"/") }
+	return slices.ContainsFunc(scenery, func(dir string) bool {
+		top, _, _ := strings.Cut(dir, "/")
+		return under(name, dir) && !under(pattern, top)
+	}) && !slices.ContainsFunc(f.changes, func(c Change) bool { return c.Path == name })
+}
+
+// search leaves out scenery, and the folder that a final /** would otherwise
+// match by being empty.
+func search(root folder, pattern string) ([]entry, error) {
 	if path.Base(pattern) == "**" {
 		pattern += "/*"
 	}
-	names, err := doublestar.Glob(folders{root.FS()}, pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
+	names, err := doublestar.Glob(listing{root.FS()}, pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
 	if err != nil {
 		return nil, unreadable(pattern, err)
 	}
-	inGit := func(name string) bool { return strings.Contains("/"+name+"/", "/.git/") }
-	if !inGit(pattern) {
-		names = slices.DeleteFunc(names, inGit)
-	}
+	names = slices.DeleteFunc(names, func(name string) bool { return root.hides(pattern, name) })
 	slices.Sort(names)
 	return stat(root, slices.Compact(names))
 }
 
-// folders is a file system in which only a folder is ever opened for listing:
+// listing is a file system in which only a folder is ever opened for listing:
 // opening a pipe that the agent left would block.
-type folders struct{ fs.FS }
+type listing struct{ fs.FS }
 
-func (f folders) Stat(name string) (fs.FileInfo, error) {
+func (f listing) Stat(name string) (fs.FileInfo, error) {
 	info, err := fs.Stat(f.FS, name)
 	if missing(err) {
 		return nil, fs.ErrNotExist
@@ -93,7 +113,7 @@ func (f folders) Stat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
-func (f folders) ReadDir(name string) ([]fs.DirEntry, error) {
+func (f listing) ReadDir(name string) ([]fs.DirEntry, error) {
 	if info, err := f.Stat(name); err != nil || !info.IsDir() {
 		return nil, err
 	}
@@ -101,7 +121,7 @@ func (f folders) ReadDir(name string) ([]fs.DirEntry, error) {
 }
 
 // stat returns the entries for those of names that exist.
-func stat(root *os.Root, names []string) ([]entry, error) {
+func stat(root folder, names []string) ([]entry, error) {
 	var found []entry
 	for _, name := range names {
 		info, err := root.Stat(name)

@@ -52,17 +52,19 @@ var (
 	subscript = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^(\\{]*[^.|(\\{]\[|^\[(\d+|\*)\]`) })
 )
 
-// gjsonPath translates a path that is written with $ or subscripts.
+// gjsonPath translates a path that is written with $, a leading dot or subscripts.
 func gjsonPath(path string) (string, error) {
 	if err := needed("path", path); err != nil {
 		return "", err
 	}
 	var rest string
 	switch {
-	case path == "$":
+	case path == "$", path == ".":
 		return "@this", nil
 	case strings.HasPrefix(path, "$."), strings.HasPrefix(path, "$["):
 		rest = path[1:]
+	case path[0] == '.': // as in jq; gjson would look for a key with no name
+		rest = path
 	case !subscript().MatchString(path):
 		return path, nil
 	case path[0] == '[':

@@ -1,6 +1,7 @@
 package assert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -92,7 +93,7 @@ func merge(pass bool, answers []answer) Result {
 	for i, a := range answers {
 		names = append(names, a.matcher.String())
 		if i+1 == len(answers) || answers[i+1].Found != a.Found {
-			found = append(found, a.Found+" for "+strings.Join(names, ", "))
+			found = append(found, cmp.Or(a.Found, "no details")+" for "+strings.Join(names, ", "))
 			names = nil
 		}
 		if a.Diff != "" {

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,14 +18,12 @@ import (
 	"github.com/evals/evals/internal/secret"
 )
 
-const liveCommand = "go test -tags " + gate.Tag + " -count=1"
-
 // That checks output against every matcher, fails t with one message if any
 // does not pass, and reports whether all did.
 //
 // Free matchers run first, and paid ones only if those all pass. Where a paid
 // one may not call its model, the test is skipped; it fails instead if t cannot
-// skip or EVALS_STRICT is 1. Matchers run under t's context, and are stopped
+// skip or EVALS_STRICT is on. Matchers run under t's context, and are stopped
 // shortly before its deadline.
 func That(t testify.TestingT, output Output, matchers ...Matcher) bool {
 	if h, ok := t.(interface{ Helper() }); ok {
@@ -31,6 +32,7 @@ func That(t testify.TestingT, output Output, matchers ...Matcher) bool {
 	if len(matchers) == 0 {
 		return testify.Fail(t, "there is nothing to check: give assert.That at least one matcher")
 	}
+	secret.AddEnv()
 	ctx, cancel := testContext(t)
 	defer cancel()
 	r := evaluate(ctx, output, matchers)
@@ -41,15 +43,33 @@ func That(t testify.TestingT, output Output, matchers ...Matcher) bool {
 	if r.failed+r.errored > 0 {
 		return testify.Fail(t, r.headline(len(matchers))+"\n"+details)
 	}
-	details += "\nto call the model, run: " + liveCommand
-	if os.Getenv("EVALS_STRICT") == "1" {
-		return testify.Fail(t, "a check did not run, and EVALS_STRICT=1 forbids a skip\n"+details)
+	details += "\nto call the model, run: " + liveCommand(t)
+	if strict() {
+		return testify.Fail(t, "a check did not run, and EVALS_STRICT forbids a skip\n"+details)
 	}
 	if skipper, ok := t.(interface{ Skip(args ...any) }); ok {
 		skipper.Skip(details)
 		return false
 	}
 	return testify.Fail(t, "a check did not run, and this test cannot skip\n"+details)
+}
+
+// strict takes a value that it does not know as on, since a typo must not hide a skip.
+func strict() bool {
+	value := strings.ToLower(strings.TrimSpace(os.Getenv("EVALS_STRICT")))
+	return !slices.Contains([]string{"", "0", "false", "f", "no", "n", "off"}, value)
+}
+
+// liveCommand names the package and the test, so that it pays for nothing else.
+func liveCommand(t testify.TestingT) string {
+	command := "go test -tags " + gate.Tag + " -count=1 -timeout 0"
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasSuffix(info.Path, ".test") {
+		command += " " + plain.ShellWord(strings.TrimSuffix(info.Path, ".test"))
+	}
+	if named, ok := t.(interface{ Name() string }); ok {
+		command += " -run " + plain.ShellWord("^"+strings.ReplaceAll(regexp.QuoteMeta(named.Name()), "/", "$/^")+"$")
+	}
+	return command
 }
 
 // A report is what [That] has to say about the checks that did not pass.
@@ -123,7 +143,7 @@ func safely(ctx context.Context, m Matcher, output Output) (result Result, err e
 // gives up and dumps its goroutines.
 func testContext(t testify.TestingT) (context.Context, context.CancelFunc) {
 	ctx := context.Background()
-	if with, ok := t.(interface{ Context() context.Context }); ok {
+	if with, ok := t.(interface{ Context() context.Context }); ok && with.Context() != nil { // nil in a new(testing.T)
 		ctx = with.Context()
 	}
 	deadline, ok := testDeadline(t)

@@ -1,0 +1,77 @@
+package assert_test
+
+import (
+	"testing"
+
+	testify "github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/evals/evals/assert"
+)
+
+const order = `{"id":7,"a.b":null,"items":[{"code":"RG-40","n":2}]}`
+
+func TestJSONValues(t *testing.T) {
+	expect(t, reply(" "+order+"\n"),
+		row{assert.ValidJSON(), pass, "valid-json", order},
+		row{assert.JSONEquals(`{"items": [{"n": 2.0, "code": "RG-40"}], "a.b": null, "id": 0.7e1}`), pass, `json-equals {"items":[{"n":2.0,"code":"RG-40"}],"a.b":null,"id":0.7e1}`, order},
+		row{assert.JSONEquals(`{"id": 7}`), fail, `json-equals {"id":7}`, "$.a.b is not expected"},
+		row{assert.JSONSubset(`{"items": [{"n": 2}]}`), pass, `json-subset {"items":[{"n":2}]}`, order},
+		row{assert.JSONSubset(`{"items": [{"n": 3}]}`), fail, `json-subset {"items":[{"n":3}]}`, "$.items[0].n is 2, not 3"},
+		row{assert.JSONSubset(`{"id": "7"}`), fail, `json-subset {"id":"7"}`, `$.id is 7, not "7"`},
+		row{assert.JSONSubset(`{"paid": null}`), fail, `json-subset {"paid":null}`, "$.paid is missing"},
+		row{assert.JSONSubset(`{"id": {}}`), fail, `json-subset {"id":{}}`, "$.id is 7, not {}"},
+		row{assert.JSONSubset(`{"items": []}`), fail, `json-subset {"items":[]}`, `$.items has length 1, not 0: [{"code":"RG-40","n":2}]`},
+		row{assert.JSONSchema(`{"required": ["id"]}`), pass, `json-schema {"required":["id"]}`, order},
+		row{assert.JSONSchema(`{"properties": {"id": {"type": "string"}}}`), fail, `json-schema {"properties":{"id":{"type":"string"}}}`, "at '/id': got number, want string"},
+	)
+	expect(t, reply("9007199254740993"),
+		row{assert.JSONEquals("9007199254740992"), fail, "json-equals 9007199254740992", "$ is 9007199254740993, not 9007199254740992"},
+	)
+}
+
+func TestJSONPath(t *testing.T) {
+	const nothing = "nothing at that path in " + order
+	expect(t, reply(order),
+		row{assert.JSONPath("$"), pass, "json-path $", order},
+		row{assert.JSONPath("$.items[0].code"), pass, "json-path $.items[0].code", `"RG-40"`},
+		row{assert.JSONPath("items[0].n"), pass, "json-path items[0].n", "2"},
+		row{assert.JSONPath(".items[0].n"), pass, "json-path .items[0].n", "2"},
+		row{assert.JSONPath(".id"), pass, "json-path .id", "7"},
+		row{assert.JSONPath("items.#"), pass, "json-path items.#", "1"},
+		row{assert.JSONPath("$['a.b']"), pass, "json-path $['a.b']", "null"},
+		row{assert.JSONPath("$.items[*].n"), pass, "json-path $.items[*].n", "[2]"},
+		row{assert.JSONPath("$.items[*].price"), fail, "json-path $.items[*].price", nothing},
+		row{assert.JSONPath("$.items[1]"), fail, "json-path $.items[1]", nothing},
+		row{assert.JSONPath("$.items[0].code", assert.Equals("RG-40")), pass, `json-path $.items[0].code equals "RG-40"`, `"RG-40"`},
+		row{assert.JSONPath("$.id", assert.JSONEquals("8")), fail, "json-path $.id json-equals 8", "$ is 7, not 8"},
+		row{assert.JSONPath("$.name", assert.Not(assert.Equals("x"))), fail, `json-path $.name not-equals "x"`, nothing},
+	)
+}
+
+func TestJSONMatchersFailOnProse(t *testing.T) {
+	for text, found := range map[string]string{
+		"```json\n{}\n```": "not JSON (it is in a code fence): \"```json\\n{}\\n```\"",
+		"{} Done.":         `not JSON (invalid character 'D' after top-level value): "{} Done."`,
+		"":                 `not JSON (unexpected end of JSON input): ""`,
+	} {
+		expect(t, reply(text),
+			row{assert.ValidJSON(), fail, "valid-json", found},
+			row{assert.JSONSubset("{}"), fail, "json-subset {}", found},
+			row{assert.JSONSchema("{}"), fail, "json-schema {}", found},
+			row{assert.JSONPath("$"), fail, "json-path $", found},
+		)
+	}
+}
+
+func TestJSONMatchersReadTheLastReply(t *testing.T) {
+	out := assert.Output{Reply: "Which one?", FollowUps: []assert.Turn{{Reply: "[1]"}}}
+	expect(t, out, row{assert.JSONEquals("[1]"), pass, "json-equals [1]", "[1]"})
+}
+
+func TestJSONSubsetDiffLeavesOutOtherKeys(t *testing.T) {
+	got, err := assert.JSONSubset(`{"id": 8}`).Match(t.Context(), reply(order))
+	require.NoError(t, err)
+	testify.Contains(t, got.Diff, `"8"`)
+	testify.NotContains(t, got.Diff, "items")
+}

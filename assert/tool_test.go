@@ -1,0 +1,55 @@
+package assert_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/evals/evals/assert"
+)
+
+func TestToolsSkillsAndLimits(t *testing.T) {
+	out := assert.Output{
+		ToolCalls: []assert.ToolCall{
+			{Name: "find", Args: []byte(`{"id": 1, "all": true}`)},
+			{Name: "find", Args: []byte(`{"id": 2}`), Failed: true},
+			{Name: "refund"},
+		},
+		Skills:   []string{"billing"},
+		Usage:    assert.Usage{InputTokens: 90, OutputTokens: 10},
+		Duration: 2 * time.Second,
+	}
+	const calls, finds = "3 tool calls: find, find, refund", `find({"id":1,"all":true}), find({"id":2})`
+	find := assert.ToolCalled("find")
+	expect(t, out,
+		row{find, pass, `tool-called "find"`, "2 such calls: " + finds},
+		row{find.Times(1, 1), fail, `tool-called "find" times 1`, "2 such calls: " + finds},
+		row{find.With(`{"id": 1}`).Times(1, 1), pass, `tool-called "find" times 1 with {"id":1}`, `1 such call: find({"id":1,"all":true})`},
+		row{find.With(`{"id": "1"}`), fail, `tool-called "find" with {"id":"1"}`, "only other arguments: " + finds},
+		row{assert.ToolCalled("refund").With(`{"id": 1}`), fail, `tool-called "refund" with {"id":1}`, "only other arguments: refund()"},
+		row{assert.ToolCalled("Find"), fail, `tool-called "Find"`, calls},
+		row{assert.ToolCalled("mail").Times(0, 0), pass, `tool-called "mail" times 0`, calls},
+		row{assert.ToolOrder("find", "refund"), pass, "tool-order find, refund", calls},
+		row{assert.ToolOrder("refund", "find"), fail, "tool-order refund, find", calls},
+		row{assert.ToolOrder("refund", "refund"), fail, "tool-order refund, refund", calls},
+		row{assert.SkillLoaded("billing"), pass, `skill-loaded "billing"`, "1 loaded skill: billing"},
+		row{assert.SkillLoaded("bill"), fail, `skill-loaded "bill"`, "1 loaded skill: billing"},
+		row{assert.MaxToolCalls(3), pass, "max-tool-calls 3", calls},
+		row{assert.MaxToolCalls(2), fail, "max-tool-calls 2", calls},
+		row{assert.MaxTokens(100), pass, "max-tokens 100", "100 tokens (90 in, 10 out)"},
+		row{assert.MaxTokens(99), fail, "max-tokens 99", "100 tokens (90 in, 10 out)"},
+		row{assert.MaxDuration(2 * time.Second), pass, "max-duration 2s", "2s"},
+		row{assert.MaxDuration(time.Second), fail, "max-duration 1s", "2s"},
+	)
+	expect(t, assert.Output{}, row{find, fail, `tool-called "find"`, "no tool calls"})
+}
+
+func TestWhatWasNotReportedIsAnError(t *testing.T) {
+	for _, m := range []assert.Matcher{assert.ToolCalled("a"), assert.ToolOrder("a"), assert.SkillLoaded("a"), assert.MaxToolCalls(1)} {
+		expectError(t, assert.Output{TextOnly: true}, m, "the agent reports only text")
+	}
+	expectError(t, assert.Output{}, assert.MaxTokens(1), "the agent reported no token usage")
+	expectError(t, assert.Output{}, assert.MaxDuration(time.Second), "the run was not timed")
+
+	garbled := assert.Output{ToolCalls: []assert.ToolCall{{Name: "a", Args: []byte("{")}}}
+	expectError(t, garbled, assert.ToolCalled("a").With("{}"), "the record of a call's arguments is not JSON")
+}
