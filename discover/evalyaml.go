@@ -171,6 +171,7 @@ func (r *nativeReader) expectList(c *Case, list *yaml.Node, turn int) {
 	if list == nil {
 		return
 	}
+	r.turn = turn
 	checks, criteria := len(c.Checks), len(c.Criteria)
 	for _, item := range r.items("expect", list) {
 		if key, value, weight := r.checkItem(item); key != nil {

@@ -99,7 +99,7 @@ func (m *markdownScanner) frontmatter(front string) {
 	f := m.fields("the frontmatter", root, markdownTopKeys...)
 	m.subject(m.suite, f)
 	if f["agent"] != nil && f["flow"] != nil {
-		m.warnf(f["agent"].Line, "the file names both an agent and a flow, and only the flow runs")
+		m.warn(f["agent"].Line, "the file names both an agent and a flow, and only the flow runs")
 	}
 	m.suite.JudgeModel, m.suite.JudgeEffort = m.optional(f, "model"), m.optional(f, "effort")
 	m.runSettings(&m.defaults, f)

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -156,7 +157,12 @@ func (m *markdownScanner) check(line markdownLine, number int) {
 	m.hasExpect = true
 	key, value := m.entry(line, number, 0)
 	m.expect(m.current, key, value, nil)
+	if w, _ := m.vocabulary.find(line.key); w.negated && w.build != nil && w.name != "run" && decorated.MatchString(line.value) {
+		m.warn(number, "a comment or curly quotes are part of the value, so this check may never fail; remove them, or put straight quotes around the value")
+	}
 }
+
+var decorated = regexp.MustCompile(`^[^"'{[].*\s(# |<!--)|^“.*”$|^‘.*’$`)
 
 // prose takes any other line in a case, and speaks up if it seems meant as more.
 func (m *markdownScanner) prose(line markdownLine, number int) {
@@ -181,9 +187,11 @@ func (m *markdownScanner) strayText(line markdownLine, number int) {
 	switch {
 	case len(m.problems) > 0:
 	case m.taskLine > 0 && !m.hasExpect && m.needsChecks:
-		m.warnf(number, `this text is not part of the task; to include it, write "task: |" and indent all of the task below that`)
+		m.warn(number, `this text is not part of the task; to include it, write "task: |" and indent all of the task below that`)
 	case m.inList && line.indent > 0:
-		m.warnf(number, `this text is not part of any check; a value with blank lines starts with "|"`)
+		m.warn(number, `this text is not part of any check; a value with blank lines starts with "|"`)
+	case m.inList && line.key == "" && opensFence(line.text) == "" && strings.Trim(line.text, "-*_ ") != "" && parseMarkdownLine(m.lines[m.next-2]).bullet:
+		m.warn(number, "this text is not part of the check above; indent it to include it, or put a blank line before it")
 	}
 }
 
@@ -203,7 +211,7 @@ func (m *markdownScanner) skipFence(fence string, opened int) {
 		switch {
 		case reported || !line.bullet || !m.isCheckName(line.key) && (!m.inList || line.key == ""):
 		case example:
-			m.warnf(number, "the checks in this code fence are taken as an example, and do not run")
+			m.warn(number, "the checks in this code fence are taken as an example, and do not run")
 			reported = true
 		default:
 			m.errorf(number, "the check is in a code fence, where it would not run; remove the fence, or indent it under the task")

@@ -20,6 +20,8 @@ type spelling struct {
 	subject string
 	// isList is set if the value is a list.
 	isList bool
+	// wholeRun is set if what it checks is not known turn by turn.
+	wholeRun bool
 }
 
 // A buildCheck makes a matcher of the value under key. It reports a mistake to
@@ -41,20 +43,20 @@ func builtinSpellings() []spelling {
 		{name: "json-subset", build: ofJSON(assert.JSONSubset)},
 		{name: "json-schema", build: ofJSON(assert.JSONSchema)},
 		{name: "json-path", build: buildJSONPath, subject: "path"},
-		{name: "file", build: ofText(assert.FileExists)},
-		{name: "file-contains", build: buildFileContains, subject: "path"},
-		{name: "file-count", build: buildFileCount, subject: "path"},
-		{name: "file-created", build: ofText(assert.FileCreated)},
-		{name: "file-modified", build: ofText(assert.FileModified)},
-		{name: "file-removed", build: ofText(assert.FileRemoved)},
-		{name: "file-unchanged", build: ofText(assert.FileUnchanged)},
+		{name: "file", build: ofText(assert.FileExists), wholeRun: true},
+		{name: "file-contains", build: buildFileContains, subject: "path", wholeRun: true},
+		{name: "file-count", build: buildFileCount, subject: "path", wholeRun: true},
+		{name: "file-created", build: ofText(assert.FileCreated), wholeRun: true},
+		{name: "file-modified", build: ofText(assert.FileModified), wholeRun: true},
+		{name: "file-removed", build: ofText(assert.FileRemoved), wholeRun: true},
+		{name: "file-unchanged", build: ofText(assert.FileUnchanged), wholeRun: true},
 		{name: "run", build: ofText(assert.CommandSucceeds)},
-		{name: "tool-called", build: buildToolCalled, subject: "name"},
-		{name: "tool-order", build: buildToolOrder, isList: true},
-		{name: "skill-loaded", build: ofText(assert.SkillLoaded)},
-		{name: "max-tokens", build: ofCount(assert.MaxTokens)},
-		{name: "max-tool-calls", build: ofCount(assert.MaxToolCalls)},
-		{name: "max-duration", build: buildMaxDuration},
+		{name: "tool-called", build: buildToolCalled, subject: "name", wholeRun: true},
+		{name: "tool-order", build: buildToolOrder, isList: true, wholeRun: true},
+		{name: "skill-loaded", build: ofText(assert.SkillLoaded), wholeRun: true},
+		{name: "max-tokens", build: ofCount(assert.MaxTokens), wholeRun: true},
+		{name: "max-tool-calls", build: ofCount(assert.MaxToolCalls), wholeRun: true},
+		{name: "max-duration", build: buildMaxDuration, wholeRun: true},
 		{name: "all", build: ofChecks(assert.All), isList: true},
 		{name: "any", build: ofChecks(assert.Any), isList: true},
 		{name: judgeCheck},
@@ -165,6 +167,10 @@ func (r *nativeReader) matcher(key, value *yaml.Node) assert.Matcher {
 	}
 	if w.build == nil {
 		r.errorf(key.Line, "%s cannot be inside another check; list it directly under expect, and put any alternatives in its sentence", w)
+		return nil
+	}
+	if w.wholeRun && r.turn > 0 {
+		r.errorf(key.Line, "%s is about the whole conversation, not one reply; move it to the case's expect", w)
 		return nil
 	}
 	before := len(r.problems)

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -105,11 +106,13 @@ func buildFileCount(r *nativeReader, key string, value *yaml.Node) assert.Matche
 	return assert.FileCount(r.required(key, value, f, "path"), least, most)
 }
 
+var toolCallKeys = []string{"name", "times", "with", "args"}
+
 func buildToolCalled(r *nativeReader, key string, value *yaml.Node) assert.Matcher {
 	if value.Kind == yaml.ScalarNode {
 		return assert.ToolCalled(r.toolName(key, value))
 	}
-	f := r.fields(key, value, "name", "times", "with")
+	f := r.fields(key, value, toolCallKeys...)
 	if r.required(key, value, f, "name") == "" {
 		return nil
 	}
@@ -117,8 +120,16 @@ func buildToolCalled(r *nativeReader, key string, value *yaml.Node) assert.Match
 	if times := f["times"]; times != nil {
 		m = m.Times(r.span("times", times))
 	}
-	if with := f["with"]; with != nil {
-		m = m.With(r.jsonText("with", with))
+	if f["with"] != nil && f["args"] != nil {
+		r.errorf(f["args"].Line, "%s has both with and args, which mean the same; keep one", key)
+	}
+	if with := cmp.Or(f["with"], f["args"]); with != nil {
+		args := r.jsonText("with", with)
+		// Anything else would match no call, so its negation would always pass.
+		if !strings.HasPrefix(strings.TrimSpace(args), "{") {
+			r.errorf(with.Line, `%s takes the arguments by name, as in with: {"order": "1001"}`, key)
+		}
+		m = m.With(args)
 	}
 	return m
 }

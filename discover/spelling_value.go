@@ -24,6 +24,7 @@ type nativeReader struct {
 	vocabulary *checkVocabulary
 	patterns   map[string]assert.Matcher
 	bangs      map[textPlace]bool
+	turn       int // the one reply that the checks being read are about, or 0
 	problems   []Problem
 }
 
@@ -35,8 +36,8 @@ func (r *nativeReader) errorf(line int, format string, args ...any) {
 	r.problems = append(r.problems, r.source.errorf(line, "%s", plain.Line(fmt.Sprintf(format, args...))))
 }
 
-func (r *nativeReader) warnf(line int, format string, args ...any) {
-	r.problems = append(r.problems, r.source.warnf(line, format, args...))
+func (r *nativeReader) warn(line int, message string) {
+	r.problems = append(r.problems, r.source.warnf(line, "%s", message))
 }
 
 // take returns the problems since the last call, by line. Of two errors on one
