@@ -34,6 +34,9 @@ type Catalog struct {
 	// beside a skill that does. They compete in trigger cases.
 	Neighbours []*Target
 
+	// Projects are the folders that hold an agents or a flows folder.
+	Projects []string
+
 	// Problems holds those that belong to no target, suite or case.
 	Problems []Problem
 }

@@ -43,6 +43,7 @@ func Load(path string, opts Options) (*Catalog, error) {
 		found := walkTree(c, &opts, startingPlace(c, c.Dir))
 		c.Problems = append(c.Problems, found.problems...)
 		l.load(found.targets, found.candidates)
+		c.Projects = slices.DeleteFunc(found.projects, func(dir string) bool { return l.inert.covers(c.Abs(dir)) })
 	} else {
 		l.load(nil, []candidate{{path: c.File, format: formatOf(c.File), likelihood: certain}})
 	}

@@ -60,6 +60,7 @@ type walker struct {
 
 	targets    []targetFile
 	candidates []candidate
+	projects   []string
 	problems   []Problem
 }
 
@@ -110,6 +111,9 @@ func (w *walker) folder(p place, top bool) {
 	}
 	if isSkill {
 		p.inEvals, p.aside, p.inSkill, p.ownSkill = false, false, true, top
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "agents" || e.Name() == "flows" }) {
+		w.projects = append(w.projects, p.path)
 	}
 	kind := w.kindOfFiles(p, name, isSkill)
 	for _, entry := range entries {

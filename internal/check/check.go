@@ -13,7 +13,7 @@ import (
 // Run returns every finding, those from loading included, by path and line.
 // Paths are from cat.Dir.
 func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
-	projects := projectsOf(cat, cfg)
+	projects := projectsOf(cat)
 	all := slices.Concat(cat.AllProblems(), skillProblems(cat, cfg), gaps(cat, cfg), caseWarnings(cat), flowProblems(cat, cfg, projects))
 	for _, problems := range Conflicts(cat) {
 		all = append(all, problems...)

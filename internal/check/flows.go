@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -17,37 +18,24 @@ import (
 	"github.com/evals/evals/internal/suggest"
 )
 
-// inertFolders hold other people's code, our stores, and material for tests.
-var inertFolders = []string{
-	".git", "node_modules", "vendor", ".evals", ".results", ".recordings",
-	"evals", "test_data", "resources", "template", "templates",
-}
-
 // projectsOf returns, by folder, the projects under the catalog's folder and
 // those that its suites name a subject in.
-func projectsOf(cat *discover.Catalog, cfg *config.Config) map[string]*flow.Project {
+func projectsOf(cat *discover.Catalog) map[string]*flow.Project {
 	projects := map[string]*flow.Project{}
-	fixtures := map[string]bool{}
 	for _, suite := range cat.Suites {
 		if suite.Agent != "" || suite.Flow != "" {
 			if p := flow.Find(cat.Abs(suite.Path), cat.Root); p != nil {
 				projects[p.Dir] = p
 			}
 		}
-		for i := range suite.Cases {
-			for _, fixture := range suite.Cases[i].Fixtures {
-				fixtures[fixture.From] = true
-			}
+	}
+	for _, dir := range cat.Projects {
+		if slices.Contains(strings.Split(dir, "/"), "evals") { // material for tests
+			continue
 		}
-	}
-	if cat.File != "" {
-		return projects
-	}
-	skip := func(dir string) bool {
-		return slices.Contains(inertFolders, filepath.Base(dir)) || fixtures[repo.Rel(cat.Dir, dir)] || ignored(cat, cfg, dir)
-	}
-	for _, p := range flow.Under(cat.Dir, cat.Root, skip) {
-		projects[p.Dir] = p
+		if p := flow.At(cat.Abs(dir), cat.Root); p != nil {
+			projects[p.Dir] = p
+		}
 	}
 	return projects
 }

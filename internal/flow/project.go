@@ -4,7 +4,6 @@ package flow
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -41,24 +40,13 @@ func Find(evalFile, repoRoot string) *Project {
 	return nil
 }
 
-// Under returns the projects at or below dir, whether or not they have evals.
-// It enters no folder for which skip, given its absolute path, returns true.
-func Under(dir, repoRoot string, skip func(dir string) bool) []*Project {
-	var found []*Project
-	// A folder that cannot be listed holds no project that could be run.
-	_ = filepath.WalkDir(dir+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return nil //nolint:nilerr // see above
-		}
-		if name = filepath.Clean(name); name != dir && skip(name) {
-			return filepath.SkipDir
-		}
-		if p := (&Project{Dir: name, root: repoRoot}); p.inUse() {
-			found = append(found, p)
-		}
-		return nil
-	})
-	return found
+// At returns the project in dir, whether or not it has evals, or nil. Both paths
+// are absolute.
+func At(dir, repoRoot string) *Project {
+	if p := (&Project{Dir: dir, root: repoRoot}); p.inUse() {
+		return p
+	}
+	return nil
 }
 
 // inUse tells a project from folders that only share its names.

@@ -45,7 +45,7 @@ func lines(problems []discover.Problem) (all []string) {
 
 func TestFind(t *testing.T) {
 	root := write(t, files{"a/agents/x/agent.md": "x", "b/flows/f.md": "1. [[x]]", "c/evals/e.md": "", "d/flows/notes.md": "1. [[My Notes]]",
-		"d/agents/helper.md": "x", "skipped/agents/x/agent.md": "x"})
+		"d/agents/helper.md": "x"})
 	for file, want := range map[string]string{"a/evals/e.md": "a", "a/evals/deep/e.md": "a", "b/checks/e.md": "b", "c/evals/e.md": "", "a/sub/evals/e.md": ""} {
 		p := Find(filepath.Join(root, file), root)
 		if want == "" {
@@ -56,11 +56,9 @@ func TestFind(t *testing.T) {
 	}
 	assert.Nil(t, Find(filepath.Join(root, "a/evals/e.md"), filepath.Join(root, "a/evals")), "outside the repository")
 
-	var dirs []string
-	for _, p := range Under(root, root, func(dir string) bool { return filepath.Base(dir) == "skipped" }) {
-		dirs = append(dirs, filepath.Base(p.Dir))
+	for dir, want := range map[string]bool{"a": true, "b": true, "c": false, "d": false} {
+		assert.Equal(t, want, At(filepath.Join(root, dir), root) != nil, dir)
 	}
-	assert.Equal(t, []string{"a", "b"}, dirs)
 }
 
 func TestNames(t *testing.T) {
