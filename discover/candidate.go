@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ func (l *loader) readCandidate(file candidate) reading {
 	var r reading
 	switch file.format {
 	case noFormat:
+	case unreadFormat:
+		if start := s.text[:min(len(s.text), 4096)]; promptWord.MatchString(start) && gradingWord.MatchString(start) {
+			r.problems = []Problem{s.warnf(1, "no cases were read from this file, since %s is not a format for evals; save it as JSON, JSONL or YAML", path.Ext(s.path))}
+		}
 	case markdownFormat, evalYAMLFormat:
 		r.suite = l.readOwnFormat(s, file)
 	default:
@@ -32,6 +37,11 @@ func (l *loader) readCandidate(file candidate) reading {
 	}
 	return r
 }
+
+var (
+	promptWord  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|should_trigger)\b`)
+	gradingWord = regexp.MustCompile(`(?i)\b(expect|assert|should_|rubric|ground_truth)`)
+)
 
 const notAnEval = "this is not an eval file: it holds no cases in markdown, JSON, JSONL or YAML"
 

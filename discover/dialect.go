@@ -31,6 +31,7 @@ const (
 	idRole
 	nameRole
 	promptRole
+	promptFileRole
 	followUpsRole
 	wrapperRole // holds more of the case's keys
 	typeRole
@@ -57,12 +58,16 @@ const (
 	timeoutRole
 	thresholdRole
 	trialsRole
+	skipRole
 	metaRole
 	roleCount
 )
 
-const remarks = `description summary comment comments note notes about reason reasons rationale why purpose context
-	version schema_version author created updated source sources metadata split family difficulty priority severity`
+const (
+	comments = `comment comments note notes about reason reasons rationale why`
+	remarks  = comments + ` description summary purpose context version schema_version author created updated source sources
+		metadata split family difficulty priority severity mode suite locale language`
+)
 
 var fileKeys = newKeyTable(map[role]string{
 	casesRole: `evals cases evaluations scenarios test_cases eval_cases eval_queries queries expects tests items
@@ -72,7 +77,7 @@ var fileKeys = newKeyTable(map[role]string{
 	negativesRole: `should_not_trigger distractors negative_triggers negative negatives near_neighbor near_neighbors
 		near_neighbour near_neighbours near_miss near_misses should_not_fire should_not_activate negative_cases
 		negative_queries negative_prompts should_not_trigger_queries should_not_match no_trigger non_triggers`,
-	groupRole:   `triggers trigger trigger_evals trigger_tests triggering content train val validation test holdout dev`,
+	groupRole:   `triggers trigger trigger_evals trigger_tests triggering activation trigger_cases trigger_queries content train val validation test holdout dev`,
 	ownerRole:   `skill_name skill skills`,
 	targetRole:  `target_id target command_name agent_name hook_plugin`,
 	rubricsRole: `repo_criteria`,
@@ -86,30 +91,31 @@ var caseKeys = newKeyTable(map[role]string{
 	nameRole: `name eval_name test_name slug title`,
 	// In order of preference.
 	promptRole: `prompt query question user_prompt user_query user_input user_message task input request utterance
-		message instruction text turns messages prompts`,
+		message instruction text given turns messages user_messages user_turns conversation prompts`,
+	promptFileRole:  `prompt_file prompt_path`,
 	followUpsRole:   `follow_ups follow_up answers`,
 	wrapperRole:     `inputs vars setup fixtures interactions`,
 	typeRole:        `type kind`,
 	tagsRole:        `tags category`,
 	flagRole:        `should_trigger skill_should_trigger expect_activation should_activate should_fire should_invoke should_use_skill expected_trigger expect_trigger trigger`,
 	negatedFlagRole: `should_not_trigger`,
-	routeRole:       `expected_skill expected_skills expected_route expect_skill`,
+	routeRole:       `expected_skill expected_skills expected_route expect_skill fires`,
 	skillRole:       `skill skill_name skills`,
 	coTriggersRole:  `permitted_co_triggers`,
-	expectedRole:    `expected expect`,
+	expectedRole:    `expected expect expects want`,
 	criteriaRole: `expectations expectation assertions assertion assert asserts expected_behavior expected_behaviors
 		expected_behaviour expected_behaviours expected_chat_output expected_actions expected_outputs expected_checks
 		success_criteria acceptance_criteria pass_criteria grading_criteria evaluation_criteria criteria checklist checks
-		rubric rubrics judge graders must should`,
+		check criterion rubric rubrics judge grader graders scorers must should`,
 	forbiddenRole: `unexpected_behavior unexpected_behaviors unexpected_behaviour forbidden_behavior forbidden_behaviors
-		forbidden must_not should_not anti_patterns anti_expectations negative_assertions`,
+		forbidden must_not should_not anti_patterns anti_expectations negative_assertions red_flags`,
 	repoStateRole:  `expected_repo_state`,
 	phrasedRole:    keysOf(phrasedKeys),
 	checksRole:     keysOf(checkKeys),
 	toolCallsRole:  `expected_tool_calls`,
 	filesystemRole: `expected_filesystem`,
 	referenceRole:  `expected_output ground_truth expected_result expected_outcome expected_response expected_answer reference_answer`,
-	filesRole:      `files file input_files fixture`,
+	filesRole:      `files file input_files workspace_files fixture_files fixture`,
 	testDataRole:   `test_data`,
 	workspaceRole:  `workspace`,
 	ownFilesRole:   `copy_test_files`,
@@ -117,9 +123,10 @@ var caseKeys = newKeyTable(map[role]string{
 	timeoutRole:    `timeout timeout_seconds timeout_ms`,
 	thresholdRole:  `threshold pass_threshold`,
 	trialsRole:     `trials`,
+	skipRole:       `skip disabled enabled`,
 	metaRole:       `_meta`,
 	remarkRole: remarks + ` trap scenario_type case_set route owner top_k agent_config parameters questions artifacts
-		control_baseline label intent`,
+		control_baseline label intent confidence`,
 })
 
 // Objects in a list of criteria or of files have many keys that are only labels,
@@ -128,7 +135,7 @@ var (
 	assertionKeys = newKeyTable(map[role]string{
 		criteriaRole: `pattern content_pattern regex flags value values phrase needle substring command expect negate
 			min_count max_count case_insensitive case_sensitive ignore_case weight max_score check criterion rubric`,
-		remarkRole: `expected checks criteria patterns phrases commands comment rubrics weights`,
+		remarkRole: `expected checks criteria patterns phrases commands comment rubrics weights negated`,
 	})
 	fixtureKeys = newKeyTable(map[role]string{filesRole: `content contents source`, remarkRole: `context`})
 )
@@ -154,6 +161,13 @@ var checkKeys = map[string]string{
 	"expect_tools":        "tool_called",
 	"expected_tools":      "tool_called",
 	"reject_tools":        "not_tool_called",
+	"contains":            "contains",
+	"contains_any":        "contains_any",
+	"not_contains":        "not_contains",
+	"must_contain_any":    "contains_any",
+	"must_match":          "matches",
+	"must_not_match":      "not_matches",
+	"forbidden_tools":     "not_tool_called",
 	"must_contain":        "contains",
 	"should_contain":      "contains",
 	"output_contains":     "contains",
@@ -165,6 +179,7 @@ var checkKeys = map[string]string{
 // flagWords are the ways to say whether a skill should load, folded.
 var flagWords = map[string]bool{
 	"true": true, "yes": true, "trigger": true, "fire": true, "activate": true, "positive": true, "shouldtrigger": true,
+	"shouldactivate": true, "shouldfire": true, "shouldnotactivate": false, "shouldnotfire": false, "noactivate": false,
 	"false": false, "no": false, "notrigger": false, "nofire": false, "skip": false, "negative": false,
 	"shouldnottrigger": false, "nottrigger": false, "none": false, "noroute": false, "noskill": false,
 }
@@ -221,11 +236,18 @@ func (t keyTable) lookup(name string) knownKey {
 func (t keyTable) meant(name string) (knownKey, bool) {
 	name = suggest.Fold(name)
 	for _, key := range t.all {
-		if key.role != remarkRole && isSlip(name, key.folded) {
+		if key.role != remarkRole && isSlip(name, key.folded) && !key.hasOtherPlural(name) {
 			return key, true
 		}
 	}
 	return knownKey{}, false
+}
+
+// hasOtherPlural is true of "thresholds" and "instructions", which are words of
+// their own. The plural of a key that grades must not be lost, so it is a slip.
+func (k knownKey) hasOtherPlural(name string) bool {
+	grading := k.role >= flagRole && k.role <= referenceRole && k.role != skillRole && k.name != "trigger"
+	return name == k.folded+"s" && !strings.HasSuffix(k.folded, "s") && !grading
 }
 
 // isSlip reports whether typed is a mistyping of word, and not a word of its

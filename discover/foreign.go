@@ -91,7 +91,7 @@ var (
 func (f *foreignFile) doubt(file candidate, problems []Problem) reading {
 	message := "no cases were read from this file, since it has no list of objects with a prompt and something to check"
 	switch {
-	case file.likelihood == possible, file.likelihood == likely && !promptKey.MatchString(f.text):
+	case file.likelihood == possible, file.likelihood == likely && !promptKey.MatchString(f.text) && !f.listsOutcomes():
 		return reading{}
 	case len(problems) > 0:
 		problem := problems[0]
@@ -101,6 +101,12 @@ func (f *foreignFile) doubt(file candidate, problems []Problem) reading {
 		message = "the file holds no cases"
 	}
 	return reading{problems: []Problem{f.warnf(1, "%s", message)}}
+}
+
+// listsOutcomes is true of a list whose items say what should happen, whatever
+// they call their prompts.
+func (f *foreignFile) listsOutcomes() bool {
+	return slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.Node != f.root.Node && e.has(grades) })
 }
 
 // slips returns the errors for mistyped keys around the cases.

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/suggest"
 	"github.com/evals/evals/internal/textfile"
 )
 
@@ -21,7 +22,7 @@ type foreignCase struct {
 	file  *foreignFile
 	entry caseEntry
 
-	reference datum
+	references []datum
 	// said holds the criteria so far, since some files give one list twice.
 	said map[Criterion]bool
 }
@@ -41,7 +42,12 @@ func (f *foreignFile) readCase(into *Case, entry caseEntry) {
 		}
 	}
 	c.readReference()
-	if strings.TrimSpace(c.Prompt) == "" && c.Kind != EdgeCase {
+	if c.Trigger == nil || len(c.Checks)+len(c.Criteria) > 0 { // else it only tests triggering
+		for _, field := range entry.common {
+			c.readGrading(field)
+		}
+	}
+	if strings.TrimSpace(c.Prompt) == "" && c.Kind != EdgeCase && len(c.Problems) == len(f.shared) {
 		c.fail(entry.Line, "the prompt is empty; only an edge_case may have none")
 	}
 	if c.Meta != nil {
@@ -107,6 +113,8 @@ func (c *foreignCase) readField(field caseField) {
 				c.Tags = append(c.Tags, tag.word())
 			}
 		}
+	case skipRole:
+		c.readSkip(field)
 	case metaRole:
 		c.Generated = field.value.get("generated").isTrue()
 	case timeoutRole, thresholdRole, trialsRole:
@@ -115,6 +123,20 @@ func (c *foreignCase) readField(field caseField) {
 		c.readSetup(field)
 	default:
 		c.readGrading(field)
+	}
+}
+
+// readSkip reads "skip": true, "skip": "why" and "enabled": false.
+func (c *foreignCase) readSkip(field caseField) {
+	set, isFlag := flagWords[suggest.Fold(field.value.word())]
+	switch {
+	case isFlag && set == (field.name != "enabled"):
+		c.Skip = "its file turns it off"
+	case isFlag:
+	case field.name != "enabled" && field.value.Tag == "!!str":
+		c.Skip = field.value.word()
+	default:
+		c.report(c.file.unknownKey(field.key, keyTable{}))
 	}
 }
 
@@ -129,17 +151,29 @@ func (c *foreignCase) readPrompt() bool {
 		return c.readTurns(field.value)
 	}
 	c.Prompt = field.value.text()
-	if task := c.file.taskFile(); field.key.Node == nil && task != "" {
-		text, err := textfile.Read(task)
-		if err != nil {
-			c.fail(1, "cannot read %s: %s", filepath.Base(task), causeOf(err))
+	if name := c.entry.first(promptFileRole).value; field.key.Node == nil && name.isText() {
+		file, problem := c.file.locate("prompt file", name.word(), name.Line, c.file.fixtureFolders())
+		if c.report(problem); problem == nil {
+			c.readPromptFile(c.file.catalog.Abs(file))
 		}
-		c.Prompt, c.Name = strings.TrimSpace(text), filepath.Base(filepath.Dir(task))
+		return true
+	}
+	if task := c.file.taskFile(); field.key.Node == nil && task != "" {
+		c.readPromptFile(task)
+		c.Name = filepath.Base(filepath.Dir(task))
 		c.file.suite.Name = c.Name
 		c.addCaseFolderInputs(filepath.Dir(task))
 		return true
 	}
 	return field.value.isText()
+}
+
+func (c *foreignCase) readPromptFile(file string) {
+	text, err := textfile.Read(file)
+	if err != nil {
+		c.fail(c.entry.Line, "cannot read %s: %s", filepath.Base(file), causeOf(err))
+	}
+	c.Prompt = strings.TrimSpace(text)
 }
 
 // taskFile returns the file that holds the prompt, where a case is a folder.

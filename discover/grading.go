@@ -2,6 +2,7 @@ package discover
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/assert"
@@ -18,7 +19,7 @@ func (c *foreignCase) readGrading(field caseField) {
 			c.Workspace = Repo
 		}
 	case criteriaRole, forbiddenRole:
-		if field.name == "graders" {
+		if field.name == "graders" || field.name == "grader" || field.name == "scorers" {
 			c.readGraders(field.value)
 		} else {
 			c.readCriteria(field.value, field.role == forbiddenRole)
@@ -34,13 +35,27 @@ func (c *foreignCase) readGrading(field caseField) {
 			}
 		}
 	case checksRole:
-		for _, item := range c.texts(field) {
-			c.addTyped(typedCheck{kind: checkKeys[field.name], line: item.Line, operand: item})
-		}
+		c.readOperands(typedCheck{kind: checkKeys[field.name]}, field.value)
 	case toolCallsRole:
 		c.readToolCalls(field.value)
 	case filesystemRole:
 		c.readFilesystem(field)
+	}
+}
+
+// readOperands adds a check for each operand in a list, or one for them all
+// where any will do.
+func (c *foreignCase) readOperands(check typedCheck, operands datum) {
+	items := slices.Collect(operands.items())
+	if key, _ := checkWords(check.kind); key == "contains_any" && len(items) > 0 {
+		items = []datum{operands}
+	}
+	for _, item := range items {
+		check.line, check.operand, check.object = item.Line, item, datum{}
+		if item.isMap() {
+			check.object = item
+		}
+		c.addTyped(check)
 	}
 }
 
@@ -50,8 +65,8 @@ func (c *foreignCase) readExpected(field caseField) {
 	case field.role == expectedRole && (isFlag || c.entry.route(c.file).key == field.key):
 	case field.value.isList():
 		c.readCriteria(field.value, false)
-	case c.reference.isNull() || field.name == "expected_output":
-		c.reference = field.value
+	default:
+		c.references = append(c.references, field.value)
 	}
 }
 
@@ -60,25 +75,32 @@ var outcomeLabel = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)+$`)
 
 // readReference uses expected_output and its kin, once the rest is known.
 func (c *foreignCase) readReference() {
-	text := c.reference.word()
-	if c.reference.isMap() {
-		text = c.reference.json()
-	}
-	oneWord := !strings.ContainsAny(text, " \n")
-	switch {
-	case text == "", oneWord && (c.file.isJSONLSet() || outcomeLabel.MatchString(text)):
-	case len(c.Criteria) > 0 || len(c.Checks) > 0:
-		c.Reference = text
-	case c.ownerStaysQuiet():
-	case oneWord && len(text) < 30 || c.reference.isMap():
-		c.addCriterion(Criterion{Line: c.reference.Line, Text: "The answer is, in substance: " + text})
-	default:
-		c.addCriterion(Criterion{Line: c.reference.Line, Text: text})
+	graded := len(c.Criteria) > 0 || len(c.Checks) > 0
+	for _, reference := range c.references {
+		text := reference.word()
+		if reference.isMap() {
+			text = reference.json()
+		}
+		oneWord := !strings.ContainsAny(text, " \n")
+		switch {
+		case text == "", text == c.Reference, oneWord && (c.file.isJSONLSet() || outcomeLabel.MatchString(text)):
+		case graded:
+			c.Reference = strings.TrimSpace(c.Reference + "\n\n" + text)
+		case c.ownerStaysQuiet():
+		case oneWord && len(text) < 30 || reference.isMap():
+			c.addCriterion(Criterion{Line: reference.Line, Text: "The answer is, in substance: " + text})
+		default:
+			c.addCriterion(Criterion{Line: reference.Line, Text: text})
+		}
 	}
 }
 
+// Under a key for what is forbidden, such a sentence is already the right way round.
+var prohibition = regexp.MustCompile(`(?i)^(do not|don['’]t|must not|should not) `)
+
 func (c *foreignCase) addCriterion(criterion Criterion) {
 	criterion.Path, criterion.Text = c.file.path, strings.TrimSpace(criterion.Text)
+	criterion.Negate = criterion.Negate && !prohibition.MatchString(criterion.Text)
 	key := Criterion{Text: criterion.Text, Negate: criterion.Negate}
 	switch {
 	case criterion.Text == "":
@@ -128,77 +150,6 @@ func (c *foreignCase) readGraders(list datum) {
 			c.readCriteria(item, false)
 		}
 	}
-}
-
-// readAssertion reads an object in a list of criteria: a typed check if it has
-// an operand, else a sentence, else more of either under keys of its own.
-func (c *foreignCase) readAssertion(item datum, negate bool) {
-	check := typedCheck{kind: item.get("type", "kind").word(), line: item.Line, negate: negate, object: item}
-	sentence := item.get("text", "check", "criterion", "assertion", "expectation", "rubric", "statement", "description", "criteria", "name")
-	if (check.kind != "" || sentence.isText()) && c.reportSlips(item, assertionKeys) || c.addTypedObject(check) {
-		return
-	}
-	operand := item.get(operandKeys...)
-	described := sentence.isText() && (sentence != item.get("name") || operand.isNull())
-	switch {
-	case isJudgeType(check.kind) && item.get("value", "prompt").isText():
-		sentence, described = item.get("value", "prompt"), true
-	case check.kind != "" && !operand.isNull() && nearestCheckType(check.kind) != "":
-		c.fail(item.Line, "unknown check %s; did you mean %q?", plain.Quote(check.kind, 60), nearestCheckType(check.kind))
-		return
-	}
-	switch {
-	case described:
-		text := sentence.text()
-		if value := item.get("value", "values"); !value.isNull() && value != sentence && !value.isBool() {
-			text += " (" + strings.TrimSpace(check.kind+" "+value.json()) + ")"
-		}
-		c.addCriterion(Criterion{Line: sentence.Line, Text: text, Negate: negate, Weight: c.weight(item)})
-	case check.builder() != nil:
-		c.fail(item.Line, "the check %s has nothing to look for; give it a value, a pattern or a path", plain.Quote(check.kind, 60))
-	case check.kind != "":
-		c.cannotRun(item.Line, "it has a check of the unknown type "+plain.Quote(check.kind, 60))
-	default:
-		c.readKeyedCriteria(item, negate)
-	}
-}
-
-// readKeyedCriteria reads {contains: x}, {must_not: [...]} and {accuracy: "..."}.
-func (c *foreignCase) readKeyedCriteria(item datum, negate bool) {
-	if len(item.Content) == 0 {
-		c.addCriterion(Criterion{Line: item.Line})
-	}
-	for key, value := range item.pairs() {
-		known, check := caseKeys.lookup(key.Value), typedCheck{kind: key.Value, line: key.Line, negate: negate}
-		switch {
-		case known.role >= criteriaRole && known.role <= filesystemRole && !negate:
-			c.readGrading(caseField{knownKey: known, key: key, value: value})
-		case known.role == remarkRole || known.role == idRole || known.role == nameRole || suggest.Fold(key.Value) == "weight":
-		case check.builder() != nil && value.isMap():
-			check.object = value
-			c.addTyped(check)
-		case check.builder() != nil:
-			for check.operand = range value.items() {
-				c.addTyped(check)
-			}
-		case nearestCheckType(key.Value) != "":
-			c.fail(key.Line, "unknown check %s; did you mean %q?", plain.Quote(key.Value, 60), nearestCheckType(key.Value))
-		case value.isMap() || value.isList():
-			c.readCriteria(value, negate)
-		default: // in YAML, a sentence with a colon is a map too
-			c.addCriterion(Criterion{Line: key.Line, Text: key.Value + ": " + value.text(), Negate: negate})
-		}
-	}
-}
-
-func (c *foreignCase) weight(item datum) float64 {
-	value := item.get("weight", "maxscore", "points")
-	weight, ok := value.number()
-	if !value.isNull() && (!ok || weight < 0) {
-		c.file.warnOnce("weight", value.Line, "a weight that is not a positive number counts as 1")
-		return 0
-	}
-	return weight
 }
 
 // readToolCalls reads names, or {tool, args} objects. Their order counts for a

@@ -74,7 +74,7 @@ func (l *loader) isOnlyFixture(file string, suite *Suite) bool {
 	if suite.Target != nil && suite.Target.Kind == Skill && repo.Contains(c.folderOf(suite.Target.Path), own) {
 		home = c.folderOf(suite.Target.Path)
 	}
-	if home != c.Root && repo.Contains(home, file) || filepath.Dir(file) == home && l.index.skillAt[file] == nil && formatOf(file) != noFormat {
+	if home != c.Root && repo.Contains(home, file) || filepath.Dir(file) == home && l.index.skillAt[file] == nil && formatOf(file) > unreadFormat {
 		return true
 	}
 	for dir := file; len(dir) > len(c.Root); dir = filepath.Dir(dir) {

@@ -139,7 +139,7 @@ func (t *jsonTree) quoted() string {
 }
 
 // parseJSONLines returns a list of the values on text's lines. A line that
-// cannot be read is reported and left out.
+// cannot be read is reported and left out; one that is a comment is passed over.
 func parseJSONLines(s *source, text string) (*yaml.Node, []Problem) {
 	if strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text)) { // a list, saved under the wrong ending
 		return parseJSON(s, text, 1)
@@ -148,10 +148,11 @@ func parseJSONLines(s *source, text string) (*yaml.Node, []Problem) {
 	var problems []Problem
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; strings.TrimSpace(line) == "" {
+		number++
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
 		}
-		value, found := parseJSON(s, strings.TrimSpace(line), number)
+		value, found := parseJSON(s, line, number)
 		if value != nil {
 			list.Content = append(list.Content, value)
 		}

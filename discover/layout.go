@@ -85,7 +85,8 @@ func isGenericName(stem string) bool {
 type format int
 
 const (
-	noFormat format = iota
+	noFormat     format = iota
+	unreadFormat        // one that cases are sometimes kept in, and that we only name
 	markdownFormat
 	evalYAMLFormat
 	jsonFormat
@@ -106,6 +107,8 @@ func formatOf(name string) format {
 			return evalYAMLFormat
 		}
 		return yamlFormat
+	case ".csv", ".tsv", ".toml", ".jsonc", ".json5":
+		return unreadFormat
 	}
 	return noFormat
 }

@@ -76,6 +76,8 @@ func yamlProblem(s *source, text string, err error) Problem {
 		line, message = strings.Count(before, "\n")+1, "a no-break space follows the colon; type a plain space"
 	case strings.HasPrefix(message, "mapping values are not allowed"):
 		message += `; quote a value that holds ": ", and check the indentation`
+	case strings.HasPrefix(message, "did not find expected key"):
+		message += "; in the block that starts here, check the indentation, and that a quoted value ends with its quote"
 	case strings.HasPrefix(message, "found character that cannot start any token"):
 		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
 	}

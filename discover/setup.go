@@ -20,6 +20,8 @@ func (c *foreignCase) readSetup(field caseField) {
 		c.cannotRun(field.key.Line, "it is run by a test file of its own")
 	case field.name == "setup", field.name == "commands" && field.wrapper == "setup":
 		c.cannotRun(field.key.Line, "its setup has steps to carry out, and only files are supported")
+	case field.name == "fixture" && isProse(value.word()):
+		c.cannotRun(field.key.Line, "its fixture is text with no file name")
 	case field.role == filesRole, field.name == "fixtures":
 		c.readFiles(field)
 	case field.role == testDataRole:
@@ -35,6 +37,11 @@ func (c *foreignCase) readSetup(field caseField) {
 	default:
 		c.report(c.file.unknownKey(field.key, keyTable{}))
 	}
+}
+
+// isProse tells a description, or a file's content, from a path.
+func isProse(text string) bool {
+	return strings.Contains(text, "\n") || strings.Count(text, " ") > 2 && len(path.Ext(text)) < 2
 }
 
 func (c *foreignCase) readFiles(field caseField) {
@@ -89,6 +96,9 @@ func (c *foreignCase) writeFixture(name, content datum) {
 
 func (c *foreignCase) copyFixture(to string, from datum, folders []string) {
 	f := c.file
+	if !strings.Contains(from.word(), "..") {
+		folders = slices.Concat(folders, f.fixtureStores())
+	}
 	found, problem := f.locate("fixture", from.word(), from.Line, folders)
 	switch {
 	case problem != nil:
@@ -124,6 +134,18 @@ func (f *foreignFile) fixtureFolders() []string {
 	}
 	for _, rubric := range f.rubrics {
 		folders = append(folders, filepath.Dir(f.catalog.folderOf(rubric.Path)))
+	}
+	return folders
+}
+
+// fixtureStores lists the folders where a fixture may be known by its name alone.
+func (f *foreignFile) fixtureStores() (folders []string) {
+	for i, dir := range f.catalog.foldersAbove(f.path) {
+		for _, name := range []string{"fixtures", "files"} {
+			if i == 0 || isEvalsFolder(filepath.Base(dir)) {
+				folders = append(folders, filepath.Join(dir, name))
+			}
+		}
 	}
 	return folders
 }

@@ -38,10 +38,15 @@ func (c *foreignCase) readTrigger() {
 		}
 		should = flag
 	}
-	if should == nil {
+	route := c.entry.route(c.file)
+	ownerless := c.file.suite.Target == nil
+	// With no owner, a label such as "negative" is not about the skill that should win.
+	if should == nil && (c.entry.should != nil || !ownerless || route.key.Node == nil) {
 		should = c.impliedFlag()
 	}
-	route := c.entry.route(c.file)
+	if route.key.Node == nil && ownerless && should == nil && c.subject().isText() {
+		route = caseField{key: c.subject(), value: c.subject()} // nothing else would give the agent its skill
+	}
 	switch {
 	case should != nil:
 		c.Trigger = &Trigger{Should: *should}
@@ -81,15 +86,18 @@ func (f *foreignFile) isJSONLSet() bool {
 	return f.format == jsonLinesFormat && slices.Contains([]string{"trigger", "golden", "adversarial"}, strings.ToLower(fileStem(f.path)))
 }
 
-func (c *foreignCase) readFlag() *bool {
+func (c *foreignCase) readFlag() (flag *bool) {
 	for _, field := range c.entry.fields {
 		if field.role != flagRole && field.role != negatedFlagRole && field.role != expectedRole {
 			continue
 		}
 		should, ok := c.file.flag(field)
+		should = should != (field.role == negatedFlagRole)
 		switch {
+		case ok && flag != nil && *flag != should:
+			c.fail(field.key.Line, "the case says both that the skill should trigger and that it should not; keep one")
 		case ok:
-			return pointerTo(should != (field.role == negatedFlagRole))
+			flag = &should
 		case field.name == "trigger": // as often the words that should do it
 			c.report(c.file.unknownKey(field.key, keyTable{}))
 		case field.value.isNull() && field.role != expectedRole:
@@ -98,7 +106,7 @@ func (c *foreignCase) readFlag() *bool {
 			c.fail(field.value.Line, "%q takes true or false, not %s", field.name, plain.Line(plain.Cut(field.value.json(), 60)))
 		}
 	}
-	return nil
+	return flag
 }
 
 // flag reads a field as a word on triggering. Under "expected", a plain yes or
@@ -109,7 +117,7 @@ func (f *foreignFile) flag(field caseField) (should, ok bool) {
 		if word == "0" || word == "1" {
 			return word == "1", true
 		}
-	} else if !strings.Contains(word, "trigger") && !strings.Contains(word, "fire") && !f.speaksOfTriggers() {
+	} else if !strings.Contains(word, "trigger") && !strings.Contains(word, "fire") && !strings.HasPrefix(word, "should") && !f.speaksOfTriggers() {
 		return false, false
 	}
 	should, ok = flagWords[word]
@@ -139,6 +147,10 @@ func (c *foreignCase) impliedFlag() *bool {
 		if should, ok := flagWords[word]; ok && (strings.HasPrefix(word, "should") || c.file.speaksOfTriggers()) {
 			return &should
 		}
+		// A bare "trigger" or "activation" names the sort of test, and not its answer.
+		if should, ok := polarity(field.value.word()); ok && (!should || strings.Contains(word, "positive")) {
+			return &should
+		}
 	}
 	return nil
 }
@@ -150,6 +162,12 @@ func (e caseEntry) route(f *foreignFile) caseField {
 	}
 	field := e.first(expectedRole)
 	name := field.value.word()
+	if field.value.isList() {
+		if f.namesSkills(field.value) {
+			return field
+		}
+		return caseField{}
+	}
 	if _, isFlag := f.flag(field); isFlag || field.key.Node == nil || strings.ContainsAny(name, " \n") {
 		return caseField{}
 	}
@@ -159,16 +177,34 @@ func (e caseEntry) route(f *foreignFile) caseField {
 	return caseField{}
 }
 
+// namesSkills tells a list of skills from a list of criteria.
+func (f *foreignFile) namesSkills(list datum) bool {
+	for item := range list.items() {
+		if !f.isSkill(item) && (!f.isTriggerFile() || item.word() != "none") {
+			return false
+		}
+	}
+	return len(list.Content) > 0 || f.isTriggerFile()
+}
+
 func (e caseEntry) routes(f *foreignFile) bool {
 	field := e.route(f)
 	return field.value.isText() && field.name != "expected_skill"
 }
 
+// subject returns the name of the skill that the case or its group is about.
+func (c *foreignCase) subject() datum {
+	if names := slices.Collect(c.entry.first(skillRole).value.items()); len(names) == 1 {
+		return names[0]
+	}
+	return c.entry.skill
+}
+
 // nameSkill says which skill a flag is about, where the case names one.
 func (c *foreignCase) nameSkill(route caseField) {
-	name := route.value
-	if !name.isText() {
-		name = c.entry.first(skillRole).value
+	name, routed := c.subject(), false
+	if names := slices.Collect(route.value.items()); len(names) > 0 {
+		name, routed = names[0], true
 	}
 	if _, isFlag := flagWords[suggest.Fold(name.word())]; isFlag || name.word() == "" || c.isOwner(name.word()) {
 		return
@@ -176,7 +212,7 @@ func (c *foreignCase) nameSkill(route caseField) {
 	// Beside a false flag, another skill's name says who should get the prompt
 	// instead. Only the JSONL types use it for the skill that must stay quiet.
 	_, typed := caseTypes[suggest.Fold(c.entry.first(typeRole).value.word())]
-	if !c.Trigger.Should && !typed && name == route.value && c.file.suite.Target != nil {
+	if !c.Trigger.Should && !typed && routed && c.file.suite.Target != nil {
 		return
 	}
 	c.Trigger.Skill = c.skillName(name)
@@ -198,6 +234,10 @@ func (c *foreignCase) readRoute(route datum) {
 	switch {
 	case c.isOwner(name):
 		c.Trigger.Should = true
+	case owner == nil && c.file.isOtherTarget(name):
+		c.Trigger.Should, c.Trigger.Skill = true, name
+		c.cannotRun(names[0].Line, "it expects an agent or a command to be chosen, and only the choice of a skill can be seen")
+		return
 	case owner != nil && c.file.loader.named(Skill, name, c.file.path) == nil && !isSlip(suggest.Fold(name), suggest.Fold(owner.Name)):
 		c.file.warnOnce("skill "+name, names[0].Line, "there is no skill named %s, so its cases ask only that %q does not trigger", plain.Quote(name, 80), owner.Name)
 		return
@@ -207,6 +247,11 @@ func (c *foreignCase) readRoute(route datum) {
 	for _, other := range names[1:] {
 		c.Trigger.CoTriggers = append(c.Trigger.CoTriggers, c.skillName(other))
 	}
+}
+
+func (f *foreignFile) isOtherTarget(name string) bool {
+	named := func(kind TargetKind) bool { return f.loader.named(kind, name, f.path) != nil }
+	return !named(Skill) && (named(Agent) || named(Command))
 }
 
 func (c *foreignCase) isOwner(name string) bool {
@@ -230,23 +275,35 @@ var (
 	// A whole sentence that says no more than "the skill triggers".
 	saysTriggers = regexp.MustCompile(`(?i)^(the |this )?(agent |[\w-]+ )?(skill )?(should |must |will |is |gets |be )*` +
 		`((trigger|fire|activate|invoke|load|route)(s|d|ed)?)( to)?( the| this)?( [\w-]+)??( skill)?[.!]?$`)
-	// Any talk of a skill loading or staying quiet.
-	aboutTriggering = regexp.MustCompile(`(?i)\b(trigger|activat|fire[sd]?\b|stays? (silent|quiet)|route[sd]? to)|` +
-		`\b(invoke|load|use|using|read|select)\w* (\S+ ){0,3}skill\b|\bskill\b.{0,30}\b(invoked|loaded|used|selected|apply)\b`)
+	// Talk of something loading, which may be a skill, a file or a database trigger.
+	saysLoading = regexp.MustCompile(`(?i)\b(trigger|activat|fire[sd]?\b|invok|load|us(e|es|ed|ing)\b|read\b|select|appl(y|ied)|route)`)
+	// The same, where it can only be a skill.
+	saysQuiet = regexp.MustCompile(`(?i)(\b(not|never|no)|n['’]t) (be )?(trigger|activat|fire)\w*\b( (for|on|here|because|since|as)\b|\s*([^\w\s]|$))|\bstays? (silent|quiet)`)
+	saysFires = regexp.MustCompile(`(?i)\b(trigger|activat|fire)\w*\W*$`)
 )
 
-// restatesTrigger reports whether a sentence only repeats the case's trigger.
-// The trigger stage settles that, and the content stage could not: it hands the
-// skill to the agent.
+// restatesTrigger reports whether a sentence only repeats the case's trigger,
+// which the trigger stage settles.
 func (c *foreignCase) restatesTrigger(sentence string) bool {
 	switch {
 	case c.Trigger == nil:
 		return false
 	case c.ownerStaysQuiet():
-		return aboutTriggering.MatchString(sentence)
+		return saysQuiet.MatchString(sentence) || c.mentionsSkill(sentence) && saysLoading.MatchString(sentence)
 	}
 	const longest = 100
-	return len(sentence) < longest && saysTriggers.MatchString(sentence)
+	return len(sentence) < longest && saysTriggers.MatchString(sentence) && (c.mentionsSkill(sentence) || saysFires.MatchString(sentence))
+}
+
+// mentionsSkill looks for the word itself, or for a name that is no plain word.
+func (c *foreignCase) mentionsSkill(sentence string) bool {
+	names := []string{c.Trigger.Skill, c.file.declared}
+	if owner := c.file.suite.Target; owner != nil {
+		names = append(names, owner.Name, owner.Declared)
+	}
+	return nameHas(sentence, []string{"skill"}) || slices.ContainsFunc(names, func(name string) bool {
+		return strings.Contains(name, "-") && strings.Contains(sentence, name)
+	})
 }
 
 func (c *foreignCase) ownerStaysQuiet() bool {

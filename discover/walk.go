@@ -226,6 +226,10 @@ func (w *walker) worthFollowing(link place) bool {
 func (p place) candidate(name string, format format) (candidate, bool) {
 	c := candidate{format: format, results: p.results}
 	switch {
+	case format == unreadFormat:
+		if !p.inEvals {
+			return c, false
+		}
 	case format == evalYAMLFormat:
 		c.likelihood = certain
 	case format == markdownFormat && (p.inEvals || p.path == "."):
