@@ -83,9 +83,10 @@ func identityOf(s site) (id identity, noun string) {
 }
 
 // purpose is equal for cases that put the same thing to the agent for the same
-// reason. It is empty for a case that puts nothing.
+// reason. It is empty for a case that puts nothing, and for one with an error,
+// which may have lost the fixture that sets it apart.
 func purpose(c *discover.Case) string {
-	if c.Skip != "" || c.Meta != nil || strings.TrimSpace(c.Prompt) == "" {
+	if c.Skip != "" || c.Meta != nil || strings.TrimSpace(c.Prompt) == "" || hasError(c.Problems) {
 		return ""
 	}
 	key := setting(c)

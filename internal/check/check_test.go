@@ -108,6 +108,35 @@ func TestRepeats(t *testing.T) {
 	}, findings(cat, config.Default()))
 }
 
+func TestAMissingFixtureIsNoRepeat(t *testing.T) {
+	cat := load(t, ".", files{"SKILL.md": skill, "evals/evals.json": `[{"prompt": "Sum it up", "should_trigger": true},
+		{"prompt": "Sum it up", "should_trigger": true, "files": ["a.pdf"]},
+		{"prompt": "Sum it up", "should_trigger": false, "files": ["b.pdf"]}]`})
+	found := findings(cat, config.Default())
+	assert.Len(t, found, 2)
+	for _, line := range found {
+		assert.Contains(t, line, "error: the fixture")
+	}
+}
+
+func TestAdversarialGapsOnlyWhereTheyCanBeFilled(t *testing.T) {
+	tree := files{"SKILL.md": skill, "evals/evals.json": `{"should_trigger": ["a", "b"], "should_not_trigger": ["c"],
+		"evals": [{"prompt": "d", "expectations": ["e", "f", "g"]}]}`}
+	const message = "the skill's coverage has gaps; add 1 rephrasing, 1 negative boundary, 1 edge case"
+	assert.Empty(t, gaps(load(t, ".", tree), &config.Config{}))
+	assert.Equal(t, []discover.Problem{errorAt("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{RequireCoverage: true}))
+	tree["evals/golden.jsonl"] = `{"input": "h", "rubric": ["i"]}`
+	assert.Equal(t, []discover.Problem{warningAt("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{}))
+}
+
+func TestInertProjects(t *testing.T) {
+	tree := files{"SKILL.md": skill, "evals/evals.json": `[{"prompt": "p", "should_trigger": true, "files": ["samples/shop"]}]`}
+	for _, dir := range []string{"vendor/a", "test_data", "templates/a", "evals/a", "samples/shop"} {
+		tree[dir+"/flows/f.md"] = "1. [[nobody]]"
+	}
+	assert.Empty(t, findings(load(t, ".", tree), config.Default()))
+}
+
 func TestPlaceholders(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"TODO": true, " tbd.": true, "TODO: write this": true, "[FIXME] later": true, "<your prompt>": true, "{{ prompt }}": true,

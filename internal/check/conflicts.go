@@ -35,10 +35,10 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 		shared := sharedCriteria(suite) > 0 || hasError(suite.Problems)
 		for i := range suite.Cases {
 			switch c := &suite.Cases[i]; {
-			case c.Skip != "":
+			case c.Skip != "", hasError(c.Problems): // it may have lost a check or a fixture
 			case c.Trigger != nil:
 				triggers = append(triggers, site{suite, c})
-			case len(c.Checks)+len(c.Criteria) == 0 && !shared && c.Kind != discover.EdgeCase && !hasError(c.Problems):
+			case len(c.Checks)+len(c.Criteria) == 0 && !shared && c.Kind != discover.EdgeCase:
 				found[c] = append(found[c], errorAt(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
 			}
 		}

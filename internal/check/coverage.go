@@ -1,6 +1,8 @@
 package check
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/discover"
@@ -50,6 +52,11 @@ type AdversarialCoverage struct {
 	NegativeBoundary int  `json:"negative_boundary"`
 	EdgeCase         int  `json:"edge_case"`
 	Met              bool `json:"met"`
+}
+
+// missing counts the kinds that have no case, which come last among a skill's gaps.
+func (a AdversarialCoverage) missing() int {
+	return 3 - min(a.Rephrasing, 1) - min(a.NegativeBoundary, 1) - min(a.EdgeCase, 1)
 }
 
 // A Level sums up a skill's coverage.
@@ -166,11 +173,18 @@ func gaps(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) 
 	if cfg.RequireCoverage {
 		at = errorAt
 	}
+	// Only JSONL has the adversarial types, so a project without it is not told to add them.
+	adversarial := cfg.RequireCoverage || slices.ContainsFunc(cat.Suites, func(s *discover.Suite) bool {
+		return slices.Contains([]string{"trigger.jsonl", "golden.jsonl", "adversarial.jsonl"}, strings.ToLower(path.Base(s.Path)))
+	})
 	for _, s := range Coverage(cat) {
-		switch s.Level {
-		case None:
+		if !adversarial {
+			s.Gaps = s.Gaps[:len(s.Gaps)-s.Adversarial.missing()]
+		}
+		switch {
+		case s.Level == None:
 			found = append(found, at(s.Path, 1, "no eval covers the skill; add %s", strings.Join(s.Gaps, ", ")))
-		case Partial:
+		case len(s.Gaps) > 0:
 			found = append(found, at(s.Path, 1, "the skill's coverage has gaps; add %s", strings.Join(s.Gaps, ", ")))
 		}
 	}
