@@ -229,4 +229,9 @@ func (m *markdownScanner) skipComment(opened int) {
 		}
 		m.next++
 	}
+	last := m.lines[m.next-1]
+	rest := parseMarkdownLine(last[strings.LastIndex(last, "-->")+len("-->"):])
+	if _, heading := caseHeading(rest); heading || m.isMeant(rest) {
+		m.errorf(m.firstLine+m.next-1, "text follows the comment on its line, where it would not be read; give it a line of its own")
+	}
 }

@@ -58,6 +58,9 @@ func literalNode(text string, line int) *yaml.Node {
 
 func isBlankNode(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" }
 
+// isLeftOut reports whether nothing follows a key, not even empty quotes.
+func isLeftOut(n *yaml.Node) bool { return isBlankNode(n) && n.Style == 0 }
+
 // text returns a scalar as it was typed, so that 007 and no keep their
 // spelling. It refuses one that YAML has silently cut.
 func (r *nativeReader) text(key string, n *yaml.Node) string {
@@ -141,7 +144,7 @@ func (r *nativeReader) items(key string, n *yaml.Node) []*yaml.Node {
 	if n.Kind == yaml.SequenceNode {
 		return n.Content
 	}
-	if !isBlankNode(n) {
+	if !isLeftOut(n) {
 		r.errorf(n.Line, `%s takes a list; start each item on its own line, with "- "`, key)
 	}
 	return nil
@@ -166,7 +169,7 @@ type nativeFields map[string]*yaml.Node
 func (r *nativeReader) fields(what string, n *yaml.Node, known ...string) nativeFields {
 	f := nativeFields{}
 	if n.Kind != yaml.MappingNode {
-		if !isBlankNode(n) {
+		if !isLeftOut(n) {
 			r.errorf(n.Line, "%s takes keys and values; the keys are %s", what, strings.Join(known, ", "))
 		}
 		return f
