@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,7 +20,7 @@ var errEmptyNeedle = errors.New("the text to look for is empty")
 func Contains(s string) Matcher { return containsCased(s) }
 
 // ContainsFold wants s in the reply, whatever its letter case and however its
-// accents are encoded. Files spell it contains.
+// accents and spaces are encoded. Files spell it contains.
 func ContainsFold(s string) Matcher { return containsFolded(s) }
 
 // These two are bare strings because a suite may hold a great many.
@@ -64,7 +65,15 @@ func fold(s string) string {
 	if isASCII(s) {
 		return strings.ToLower(s)
 	}
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(s)))
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(strings.Map(plainSpace, s))))
+}
+
+// plainSpace undoes the no-break spaces of models and of text copied from the web.
+func plainSpace(r rune) rune {
+	if unicode.Is(unicode.Zs, r) {
+		return ' '
+	}
+	return r
 }
 
 func isASCII(s string) bool {

@@ -37,7 +37,9 @@ func TestTextBeyondASCII(t *testing.T) {
 		row{assert.ContainsFold("cafe"), fail, `contains "cafe"`, found},
 		row{assert.ContainsFold("STRASSE"), pass, `contains "STRASSE"`, found},
 		row{assert.Length(11, 11), pass, "length 11", "11 characters: " + found},
+		row{assert.ContainsFold("é\u00a0s"), pass, `contains "é\u00a0s"`, found},
 	)
+	expect(t, reply("30\u202fdays"), row{assert.ContainsFold("30 days"), pass, `contains "30 days"`, `"30\u202fdays"`})
 }
 
 func TestTextMatchersReadEveryReply(t *testing.T) {
