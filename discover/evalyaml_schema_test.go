@@ -140,7 +140,7 @@ func TestSchemaAndReaderAgreeOnWholeFiles(t *testing.T) {
 	}
 
 	for _, text := range []string{
-		"", "[]", "name: a", "cases: [{expect: [valid-json]}]", "agent: a\nflow: b\n" + inCase(""), "nmae: a\n" + inCase(""),
+		"", "[]", "name: a", "cases: [{expect: [valid-json]}]", "agent: a\nflow: b\n" + inCase(""), "title: a\n" + inCase(""),
 		inCase("tsak: a"), inCase("fixtures: data.csv"), inCase("fixtures: [{content: a}]"), inCase("fixtures: [{path: a}]"),
 		inCase("fixtures: [{path: a, from: data.csv, content: a}]"), inCase("expect_first: [any: [json-path: {path: a, file: b}]]"),
 		check("contians: a"), check("contains"), check("{contains: a, equals: b}"), check("{judge: a, not-judge: b}"),

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,6 +99,10 @@ func (m Matcher) Match(ctx context.Context, out assert.Output) (assert.Result, e
 	}
 	for _, omitted := range resp.Omitted {
 		found = append(found, "not shown to the judge: "+omitted)
+	}
+	// The judge fails what it could not see, and Not would make a pass of that.
+	if !pass && len(resp.Omitted) > 0 {
+		return assert.Result{}, errors.New("the work is too long for a failure to be trusted: " + strings.Join(found, "; "))
 	}
 	return assert.Result{Pass: pass, Found: strings.Join(found, "; ")}, nil
 }

@@ -124,3 +124,20 @@ func TestHandWrittenTestSkipsWithNothingSet(t *testing.T) {
 	require.False(t, assert.That(closed, priced, judge.Criteria("quotes a price")))
 	require.True(t, closed.skipped)
 }
+
+// A halfBlind judge was not shown all of the work.
+type halfBlind struct{ pass bool }
+
+func (h halfBlind) Grade(context.Context, judge.Request) (judge.Response, error) {
+	return judge.Response{Verdicts: []judge.Verdict{{Pass: h.pass}}, Omitted: []string{"the middle"}}, nil
+}
+
+func TestFailureOnCutMaterialIsNotNegated(t *testing.T) {
+	rude := judge.Criteria("is rude")
+	_, err := assert.Not(rude.By(halfBlind{false})).Match(t.Context(), assert.Output{})
+	require.EqualError(t, err, `the work is too long for a failure to be trusted: 0 of 1 met; not met: "is rude"; not shown to the judge: the middle`)
+
+	got, err := rude.By(halfBlind{true}).Match(t.Context(), assert.Output{})
+	require.NoError(t, err)
+	require.Equal(t, assert.Result{Pass: true, Found: `1 of 1 met; met: "is rude"; not shown to the judge: the middle`}, got)
+}
