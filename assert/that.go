@@ -45,7 +45,7 @@ func That(t testify.TestingT, output Output, matchers ...Matcher) bool {
 	}
 	details += "\nto call the model, run: " + liveCommand(t)
 	if strict() {
-		return testify.Fail(t, "a check did not run, and EVALS_STRICT forbids a skip\n"+details)
+		return testify.Fail(t, "a check did not run, and EVALS_STRICT=1 forbids a skip\n"+details)
 	}
 	if skipper, ok := t.(interface{ Skip(args ...any) }); ok {
 		skipper.Skip(details)

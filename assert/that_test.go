@@ -88,7 +88,7 @@ to call the model, run: go test -tags evals_live -count=1 -timeout 0 github.com/
 		t.Setenv("EVALS_STRICT", on)
 		fake := &fakeT{}
 		testify.False(t, assert.That(fake, reply(""), closed))
-		testify.Equal(t, &fakeT{bareT: bareT{"a check did not run, and EVALS_STRICT forbids a skip\n" + reason}}, fake)
+		testify.Equal(t, &fakeT{bareT: bareT{"a check did not run, and EVALS_STRICT=1 forbids a skip\n" + reason}}, fake)
 	}
 }
 
