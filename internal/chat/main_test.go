@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/pause"
 	"github.com/evals/evals/internal/testenv"
 )
 
@@ -67,7 +68,7 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func connect(t *testing.T, c *Client, responses ...canned) (*Client, *wire) {
-	t.Cleanup(pauses.Clear)
+	t.Cleanup(pause.Forget)
 	if len(responses) == 0 {
 		responses = []canned{{body: okBody}}
 	}

@@ -3,12 +3,11 @@ package chat
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"strconv"
-	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/evals/evals/internal/pause"
 )
 
 const (
@@ -22,10 +21,11 @@ const (
 // retry sends req until it is answered or there is no point in going on.
 func (c *Client) retry(ctx context.Context, e *endpoint, req Request) (completion, error) {
 	waits := backoff.ExponentialBackOff{InitialInterval: firstWait, MaxInterval: longestWait, Multiplier: 2, RandomizationFactor: 0.25}
-	shared := pauseOf(e)
-	var own pause
+	shared := pause.Of(e.base.Host)
+	var own pause.Pause
+	var earlier *failure
 	for attempt := 1; ; attempt++ {
-		if err := c.awaitTurn(ctx, e, &own, shared); err != nil {
+		if err := c.awaitTurn(ctx, &own, shared); err != nil {
 			return completion{}, err
 		}
 		x := &exchange{client: &c.http, endpoint: e, req: req, limitField: c.tokenLimitField(e, req.Model)}
@@ -34,7 +34,7 @@ func (c *Client) retry(ctx context.Context, e *endpoint, req Request) (completio
 		case failed == nil:
 			return got, nil
 		case ctx.Err() != nil:
-			return completion{}, interrupted(ctx, e, own.reason)
+			return completion{}, interrupted(ctx, e, earlier)
 		case failed.kind == wrongTokenLimit && x.limitField == oldTokenLimit && req.MaxTokens > 0:
 			c.refusesMaxTokens.Store(req.Model, true)
 			continue
@@ -45,14 +45,15 @@ func (c *Client) retry(ctx context.Context, e *endpoint, req Request) (completio
 			return completion{}, failed
 		}
 
-		wait, asked := retryAfter(failed.header)
+		wait, asked := pause.Asked(failed.header)
 		if !asked {
 			wait = waits.NextBackOff()
 		}
-		own.extend(wait, failed)
+		own.Extend(wait, failed)
+		earlier = failed
 		limit := maxAttempts
 		if failed.kind == rateLimited {
-			shared.extend(wait, failed)
+			shared.Extend(wait, failed)
 			limit = maxLimitedAttempts
 		}
 		if attempt >= limit {
@@ -62,9 +63,9 @@ func (c *Client) retry(ctx context.Context, e *endpoint, req Request) (completio
 }
 
 // awaitTurn waits out the pauses, and then says whether it is still worth sending.
-func (c *Client) awaitTurn(ctx context.Context, e *endpoint, waits ...*pause) error {
+func (c *Client) awaitTurn(ctx context.Context, waits ...*pause.Pause) error {
 	for _, p := range waits {
-		if err := p.wait(ctx, e); err != nil {
+		if err := p.Wait(ctx); err != nil {
 			return err
 		}
 	}
@@ -72,64 +73,6 @@ func (c *Client) awaitTurn(ctx context.Context, e *endpoint, waits ...*pause) er
 		return failed
 	}
 	return nil
-}
-
-// retryAfter returns the wait that a response asked for, if it did.
-func retryAfter(header http.Header) (time.Duration, bool) {
-	const day = 24 * 60 * 60 // keeps an absurd figure from overflowing
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, day) * float64(time.Second)), true
-	}
-	// A date in the past means that the clocks differ, not that there is no need to wait.
-	if date, err := http.ParseTime(value); err == nil && time.Until(date) > 0 {
-		return time.Until(date), true
-	}
-	return 0, false
-}
-
-// A pause is a time before which nothing may be sent.
-type pause struct {
-	mu     sync.Mutex
-	until  time.Time
-	reason *failure
-}
-
-// pauses holds the pause of each endpoint, which all its clients share.
-var pauses sync.Map
-
-func pauseOf(e *endpoint) *pause {
-	p, _ := pauses.LoadOrStore(e.String(), &pause{})
-	return p.(*pause)
-}
-
-func (p *pause) extend(wait time.Duration, reason *failure) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if until := time.Now().Add(wait); !until.Before(p.until) {
-		p.until, p.reason = until, reason
-	}
-}
-
-// wait returns once p is over, or at once if it would outlast ctx.
-func (p *pause) wait(ctx context.Context, e *endpoint) error {
-	for {
-		p.mu.Lock()
-		until, reason := p.until, p.reason
-		p.mu.Unlock()
-		left := time.Until(until)
-		if left <= 0 {
-			return nil
-		}
-		if deadline, ok := ctx.Deadline(); ok && until.After(deadline) {
-			return fmt.Errorf("no time is left to wait %v and try again: %w", left.Round(100*time.Millisecond), reason)
-		}
-		select {
-		case <-time.After(left): // another caller may have extended it meanwhile
-		case <-ctx.Done():
-			return interrupted(ctx, e, reason)
-		}
-	}
 }
 
 // interrupted returns the error for a context that has ended.
