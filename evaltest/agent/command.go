@@ -42,10 +42,12 @@ type command struct {
 	wire    wire
 	argv    []string
 	scripts []string // the words of argv that name files, as they were given
+	line    string   // what a recording depends on
 }
 
 func newCommand(w wire, name string, args []string) command {
 	c := command{wire: w, argv: append([]string{name}, args...)}
+	c.line = portableLine(c.argv)
 	for i, word := range c.argv {
 		if filepath.IsAbs(word) || i == 0 && filepath.Base(word) == word {
 			continue
@@ -64,7 +66,7 @@ func newCommand(w wire, name string, args []string) command {
 }
 
 func (c command) Traits() traits.Traits {
-	return traits.Traits{Name: "command", Files: c.scripts, Opaque: true}
+	return traits.Traits{Name: "command", Settings: map[string]string{"command line": c.line}, Files: c.scripts, Opaque: true}
 }
 
 func (c command) Run(ctx context.Context, task Task) (assert.Output, error) {

@@ -91,10 +91,12 @@ func (jsonWire) decode(stdout string) (assert.Output, error) {
 	switch err := decoder.Decode(&answer); {
 	case err != nil:
 		return assert.Output{}, fmt.Errorf("stdout is not the expected JSON object: %w", err)
-	case decoder.More():
+	case !json.Valid([]byte(stdout)):
 		return assert.Output{}, errors.New("stdout goes on after the JSON object")
 	case answer.Reply == nil:
 		return assert.Output{}, errors.New(`the JSON object has no "reply"`)
+	case min(answer.Usage.Calls, answer.Usage.InputTokens, answer.Usage.OutputTokens) < 0 || answer.Usage.Cost < 0:
+		return assert.Output{}, errors.New(`the JSON object's "usage" has a negative figure`)
 	}
 	out := assert.Output{Reply: *answer.Reply, Skills: answer.Skills, Model: answer.Model, Usage: assert.Usage(answer.Usage)}
 	for _, call := range answer.ToolCalls {

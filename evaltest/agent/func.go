@@ -34,6 +34,7 @@ func (f Func) Run(ctx context.Context, task Task) (assert.Output, error) {
 		out.FollowUps = append(out.FollowUps, last)
 		out.ToolCalls = slices.Concat(out.ToolCalls, turn.ToolCalls)
 		out.Skills = slices.Concat(out.Skills, turn.Skills)
+		out.Changes = append(slices.Clip(out.Changes), turn.Changes...)
 		out.Usage = assert.Usage(gate.Usage(out.Usage).Plus(gate.Usage(turn.Usage)))
 		out.Duration += turn.Duration
 	}

@@ -56,9 +56,20 @@ func (r runner) Traits() traits.Traits {
 		if r.agents[name] == nil {
 			t := traits.Of(r.rt.Registered[name])
 			all.Paid, all.Opaque, all.Files = all.Paid || t.Paid, all.Opaque || t.Opaque, slices.Concat(all.Files, t.Files)
+			all.Settings = withSettingsOf(all.Settings, name, t)
 		}
 	}
 	all.Paid = all.Paid || r.Judged && traits.Of(r.rt.Judge).Paid
+	return all
+}
+
+// withSettingsOf adds the choices made for a registered agent to a copy of settings.
+func withSettingsOf(settings map[string]string, name string, t traits.Traits) map[string]string {
+	all := map[string]string{"Model of " + name: t.Model}
+	maps.Copy(all, settings)
+	for setting, value := range t.Settings {
+		all[setting+" of "+name] = value
+	}
 	return all
 }
 
