@@ -76,7 +76,8 @@ func (r *caseRun) run(ctx context.Context) result.Ending {
 	}
 	if r.config.Compare && r.follows() {
 		var bare result.Ending
-		if r.out.Without, bare = r.runTrials(ctx, without); bare.Outcome == result.Error {
+		r.out.Without, bare = r.runTrials(ctx, without)
+		if bare.Outcome == result.Error || bare.Cause == result.Stale && end.Outcome == result.Pass {
 			bare.Summary += " (in the run without the skill)"
 			return bare
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/tempdir"
 )
 
 const (
@@ -20,6 +21,8 @@ const (
 )
 
 var errNoShell = errors.New("a check runs a command, and the shell is not allowed (evaltest.WithShell, or shell: true in the settings)")
+
+var errOwnFolder = errors.New("a check looks in the agent's own folder, which a recording cannot rebuild; run it live, or have the agent work in Task.Workspace")
 
 func skipped(cause result.Cause, reason string) result.Ending {
 	return result.Ending{Outcome: result.Skip, Cause: cause, Summary: reason}
@@ -41,6 +44,8 @@ func endingFor(err error) result.Ending {
 		return skipped(result.NoModel, "it needs a model, which -short rules out, and has no recording")
 	case errors.Is(err, gate.ErrClosed):
 		return skipped(result.NoModel, "it needs a model, and has no recording")
+	case errors.Is(err, errOwnFolder):
+		return skipped(result.NoModel, err.Error())
 	case errors.Is(err, project.ErrInGo), errors.Is(err, errNoShell):
 		return skipped(result.NotRunnable, err.Error())
 	}
@@ -51,6 +56,8 @@ func endingFor(err error) result.Ending {
 		end.Cause = result.OverBudget
 	case errors.Is(err, interrupt.ErrInterrupted):
 		end.Cause = result.Interrupted
+	case tempdir.Unusable(err):
+		end.Summary += "; TMPDIR names another temporary folder"
 	}
 	return end
 }

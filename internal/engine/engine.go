@@ -7,8 +7,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"github.com/evals/evals/discover"
@@ -70,8 +70,8 @@ type Engine struct {
 	library  *library
 	known    map[string]bool
 
-	mode    recording.Mode
-	saveErr atomic.Pointer[error] // the first failure to save a recording
+	mode  recording.Mode
+	shelf recording.Shelf
 	// terse keeps no more of a pass than its count, where nobody will read more.
 	terse   bool
 	workers workers
@@ -175,5 +175,8 @@ func (e *Engine) Save(run *result.Run) (folder string, err error) {
 	}
 	// The run's own context may have ended, and an interrupted run is saved too.
 	run.Commit, run.Dirty = git.Head(context.Background(), e.catalog.Root)
-	return runs.Save(cmp.Or(e.config.Results, filepath.Join(e.catalog.Dir, runs.DefaultFolder)), run)
+	if folder, err = runs.Save(cmp.Or(e.config.Results, filepath.Join(e.catalog.Dir, runs.DefaultFolder)), run); err != nil {
+		err = fmt.Errorf("%w; EVALS_RESULTS names another folder for results", err)
+	}
+	return folder, err
 }

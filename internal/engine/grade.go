@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/httptape"
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/secret"
@@ -52,8 +54,8 @@ func (t *trial) grade(ctx context.Context, w *work) result.Ending {
 			t.match(ctx, w, c, &s)
 		}
 	}
-	if s.failed > 0 && w.fresh && secret.Mask(w.Text()) != w.Text() {
-		w.failure = "a check failed on a reply that held a key, which the recording masks; once that is mended, record again with EVALS_RECORD=all"
+	if s.failed > 0 && t.masksEvidence(w) {
+		w.failure = "a check failed on work that held a key, which the recording masks; once that is mended, record again with EVALS_RECORD=all"
 	}
 	held := s.holdsBack()
 	for _, c := range t.spec.Checks {
@@ -71,6 +73,12 @@ func (t *trial) grade(ctx context.Context, w *work) result.Ending {
 		t.judgeCriteria(ctx, w, &s)
 	}
 	return s.ending(s.unlisted + len(t.res.Checks))
+}
+
+// masksEvidence reports whether a replay will see less of w than the checks
+// just did, and so might pass what they failed.
+func (t *trial) masksEvidence(w *work) bool {
+	return (w.fresh || slices.ContainsFunc(t.session.Seen().Made, func(e httptape.Exchange) bool { return e.HeldKey })) && holdsKey(w)
 }
 
 func (s *tally) ending(checks int) result.Ending {
@@ -125,7 +133,9 @@ func (t *trial) match(ctx context.Context, w *work, c discover.Check, s *tally) 
 	watch := t.watch(aCheck)
 	res, err := t.ask(ctx, w, c)
 	if errors.Is(err, assert.ErrNoDir) && w.Dir == "" {
-		if w.Dir, err = t.workspace.Dir(); err == nil {
+		if w.folderGone {
+			err = errOwnFolder
+		} else if w.Dir, err = t.workspace.Dir(); err == nil {
 			res, err = t.ask(ctx, w, c)
 		}
 	}

@@ -91,7 +91,7 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 			return ending
 		}
 	}
-	r.tape = recording.Tape{Mode: e.mode, Dir: e.catalog.Dir, EvalFile: j.file, Key: j.key, DryRun: e.options.DryRun}
+	r.tape = recording.Tape{Mode: e.mode, Dir: e.catalog.Dir, EvalFile: j.file, Key: j.key, DryRun: e.options.DryRun, Shelf: &e.shelf}
 	return r.run(ctx)
 }
 

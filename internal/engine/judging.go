@@ -149,7 +149,7 @@ func (t *trial) saveGrading(g recording.Grading) error {
 	t.mu.Lock()
 	t.gradings = gradings{append(t.gradings.used, g), true}
 	t.mu.Unlock()
-	return t.save(func(take *recording.Take) {
+	return t.tape.Update(t.take(), func(take *recording.Take) {
 		take.Gradings = slices.Concat([]recording.Grading{g}, take.Gradings)
 	})
 }

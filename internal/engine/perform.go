@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/atomicfile"
 	"github.com/evals/evals/internal/flow"
 	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/httptape"
@@ -32,6 +36,8 @@ type work struct {
 	failure string
 	// fresh is set if a paid agent has just done it.
 	fresh bool
+	// folderGone is set in the replay of an agent that worked in a folder of its own.
+	folderGone bool
 }
 
 // perform gets the work: from the agent, its recording, or the judge.
@@ -61,10 +67,14 @@ func (t *trial) perform(ctx context.Context) (*work, error) {
 // runHost runs the host's own code, whose model calls the session replays.
 func (t *trial) runHost(ctx context.Context) (*work, error) {
 	w, err := t.runAgent(ctx)
+	seen := t.session.Seen()
+	// An answer that the host itself could not use would replay as that error for ever.
+	if err != nil && len(seen.Made) > 0 && ctx.Err() == nil && t.refusal() == nil {
+		err = errors.Join(err, t.tape.Revert(t.take()))
+	}
 	if err != nil {
 		return w, err
 	}
-	seen := t.session.Seen()
 	var used assert.Usage
 	for _, e := range slices.Concat(seen.Replayed, seen.Made) {
 		w.Model = cmp.Or(w.Model, e.Model)
@@ -77,9 +87,10 @@ func (t *trial) runHost(ctx context.Context) (*work, error) {
 	}
 	for _, e := range seen.Replayed {
 		w.Duration += time.Duration(e.Millis) * time.Millisecond // or a limit on time would pass in every replay
+		w.failure = cmp.Or(w.failure, e.Failure)
 		t.noteReplay(e.Model, e.Date)
 	}
-	return w, t.saveRequests(false)
+	return w, nil
 }
 
 // runAgent may return the work so far beside an error.
@@ -100,13 +111,26 @@ func (t *trial) runAgent(ctx context.Context) (*work, error) {
 	if got, want := len(out.FollowUps), len(task.FollowUps); got < want && w.failure == "" {
 		return w, fmt.Errorf("the agent answered %d of the case's %s", got, plain.Count(want, "follow-up"))
 	}
-	if root != "" {
-		if w.Dir, err = t.workspace.Dir(); err != nil {
-			return w, err
-		}
-		w.changes, err = t.workspace.Changes()
+	if root == "" {
+		return w, nil
 	}
-	return w, err
+	return w, t.measure(w, root)
+}
+
+// measure adds what the agent did to the case's folder.
+func (t *trial) measure(w *work, root string) (err error) {
+	// A program that met a full disk need not have said so.
+	if err := atomicfile.Probe(filepath.Dir(root)); errors.Is(err, syscall.ENOSPC) {
+		return &fs.PathError{Op: "the disk filled while the agent worked in", Path: root, Err: syscall.ENOSPC}
+	}
+	if w.Dir, err = t.workspace.Dir(); err != nil {
+		return err
+	}
+	w.changes, err = t.workspace.Changes()
+	for i, c := range w.changes {
+		w.changes[i] = portableChange(c, root)
+	}
+	return err
 }
 
 // errNoJudgeModel is raised before the agent is paid for work that nobody could grade.
@@ -119,7 +143,7 @@ func (t *trial) replayOrPay(ctx context.Context) (*work, error) {
 	}
 	run, stale := t.findRun(ctx, want)
 	if run != nil {
-		w := &work{failure: run.Failure}
+		w := &work{failure: run.Failure, folderGone: run.Reported != nil && run.Reported.Folder}
 		w.Output, w.changes = run.Output()
 		t.workspace.Replay(w.changes)
 		t.res.Agent = run.By
@@ -153,7 +177,7 @@ func (t *trial) mayPay(ctx context.Context, unusable error) error {
 	if unusable != nil && (closed != nil || !errors.As(unusable, &stale)) {
 		return unusable
 	}
-	return cmp.Or(closed, t.unsaved())
+	return cmp.Or(closed, t.tape.MaySave())
 }
 
 func (t *trial) noteReplay(model string, date time.Time) {
@@ -164,10 +188,16 @@ func (t *trial) noteReplay(model string, date time.Time) {
 	}
 }
 
-// publicChanges lists the changed files as matchers see them. A host that
-// works in a folder of its own is taken at its word.
+// reportsOwnFiles reports whether the agent worked in a folder of its own, and
+// so is taken at its word.
+func (t *trial) reportsOwnFiles(w *work) bool {
+	root, _ := t.workspace.Made()
+	return root == "" && (w.Dir != "" || w.Changes != nil || w.folderGone)
+}
+
+// publicChanges lists the changed files as matchers see them.
 func (t *trial) publicChanges(w *work) []assert.Change {
-	if root, _ := t.workspace.Made(); root == "" && (w.Dir != "" || w.Changes != nil) {
+	if t.reportsOwnFiles(w) {
 		return w.Changes
 	}
 	changes := []assert.Change{}

@@ -9,6 +9,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/httptape"
 	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/workspace"
 )
 
 // portable returns out as it would come back from a recording, so that a live
@@ -24,6 +25,33 @@ func withoutFolder(s, root string) string {
 	}
 	s = strings.ReplaceAll(s, root, httptape.FolderMark)
 	return strings.ReplaceAll(s, strings.ReplaceAll(root, `\`, `\\`), httptape.FolderMark)
+}
+
+// portableChange is [portable] for a changed file.
+func portableChange(c workspace.Change, root string) workspace.Change {
+	c.Path, c.Diff = strings.ToValidUTF8(c.Path, "\uFFFD"), withoutFolder(strings.ToValidUTF8(c.Diff, "\uFFFD"), root)
+	if strings.Contains(c.Link, root) || bytes.Contains(c.Content, []byte(root)) && workspace.IsText(c.Content) {
+		// A script may well have a variable of that name, which a replay must leave alone.
+		for c.RootMark = httptape.FolderMark; strings.Contains(c.Link+string(c.Content), c.RootMark); {
+			c.RootMark += "_"
+		}
+		c.Link = strings.ReplaceAll(c.Link, root, c.RootMark)
+		c.Content = bytes.ReplaceAll(c.Content, []byte(root), []byte(c.RootMark))
+	}
+	return c
+}
+
+// holdsKey reports whether masking changes anything that a check can see of w.
+func holdsKey(w *work) (found bool) {
+	look := func(text string) string {
+		found = found || secret.Mask(text) != text
+		return text
+	}
+	rewrite(w.Output, look)
+	for _, c := range w.changes {
+		look(string(c.Content))
+	}
+	return found
 }
 
 // masked returns out with no key in it, for all that is stored, shown or sent to the judge.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +20,9 @@ func (t *trial) findRun(ctx context.Context, want recording.Want) (*recording.Ru
 		return nil, &recording.Stale{Changes: []string{t.take() + " was not recorded"}}
 	}
 	changes := take.Run.Changes(want)
+	if _, named := t.stepJudge(); named != "" && take.Run.StepJudge != "" && named != take.Run.StepJudge {
+		changes = append(changes, fmt.Sprintf("the model that judges the flow's steps is %s, and was %s", named, take.Run.StepJudge))
+	}
 	if len(changes) == 0 {
 		if changes, err = t.repoChanges(ctx, take.Run.Repo); err != nil {
 			return nil, err
@@ -40,33 +42,20 @@ func (t *trial) saveRun(ctx context.Context, want recording.Want, w *work) error
 	origin := recording.Origin{By: t.subject.traits.Name, Asked: asked, Model: w.Model, Date: now(), Inputs: want.Inputs}
 	run := recording.NewRun(origin, masked(w.Output), w.changes)
 	run.Failure = w.failure
+	if run.StepJudge, _ = t.stepJudge(); t.reportsOwnFiles(w) {
+		run.Reported = recording.NewReported(masked(w.Output))
+	}
 	var err error
 	if run.Repo, err = t.repoInputs(ctx, w); err != nil {
 		return err
 	}
-	return t.save(func(take *recording.Take) { take.Run = run })
-}
-
-func (t *trial) save(change func(*recording.Take)) error {
-	err := t.tape.Update(t.take(), change)
-	if err != nil {
-		t.saveErr.CompareAndSwap(nil, &err)
-	}
-	return err
-}
-
-// unsaved stops a recording run from paying for answers that it cannot keep.
-func (e *Engine) unsaved() error {
-	if err := e.saveErr.Load(); err != nil {
-		return fmt.Errorf("nothing more is paid for, because a recording could not be saved: %w", *err)
-	}
-	return nil
+	return t.tape.Update(t.take(), func(take *recording.Take) { take.Run = run })
 }
 
 // Recorded implements [httptape.Source].
 func (t *trial) Recorded() ([]httptape.Exchange, bool, error) {
 	take, exists, err := t.tape.Find(t.take())
-	return take.Requests, exists, cmp.Or(err, t.unsaved())
+	return take.Requests, exists, err
 }
 
 // Folder implements [httptape.Source].
@@ -75,18 +64,25 @@ func (t *trial) Folder() string {
 	return root
 }
 
-// saveRequests stores the host's new model calls. Recorded ones that went
-// unused are dropped only at the trial's end, since a check may still make them.
-func (t *trial) saveRequests(final bool) error {
+// MaySave implements [httptape.Source].
+func (t *trial) MaySave() error { return t.tape.MaySave() }
+
+// Save implements [httptape.Source]. Recorded requests that have gone unused are
+// dropped only at the trial's end, since they may still be made.
+func (t *trial) Save() error {
+	return t.saveRequests(func(seen httptape.Seen) []httptape.Exchange {
+		return slices.Concat(seen.Replayed, seen.Made, seen.Unused)
+	})
+}
+
+func (t *trial) saveRequests(choose func(httptape.Seen) []httptape.Exchange) error {
+	t.saving.Lock()
+	defer t.saving.Unlock()
 	seen := t.session.Seen()
 	if len(seen.Made) == 0 {
 		return nil
 	}
-	requests := slices.Concat(seen.Replayed, seen.Made)
-	if !final {
-		requests = append(requests, seen.Unused...)
-	}
-	return t.save(func(take *recording.Take) { take.Requests = requests })
+	return t.tape.Update(t.take(), func(take *recording.Take) { take.Requests = choose(seen) })
 }
 
 // finishRecording drops what the trial's new answers have superseded.
@@ -94,10 +90,18 @@ func (t *trial) finishRecording(w *work) error {
 	if !t.tape.Saves() {
 		return nil
 	}
-	if err := t.saveRequests(true); err != nil || !w.fresh && !t.gradings.fresh {
+	err := t.saveRequests(func(seen httptape.Seen) []httptape.Exchange {
+		for i, e := range seen.Made {
+			if e.HeldKey {
+				seen.Made[i].Failure = w.failure
+			}
+		}
+		return slices.Concat(seen.Replayed, seen.Made)
+	})
+	if err != nil || !w.fresh && !t.gradings.fresh {
 		return err
 	}
-	return t.save(func(take *recording.Take) {
+	return t.tape.Update(t.take(), func(take *recording.Take) {
 		take.Gradings = t.gradings.used
 		if w.fresh {
 			take.Run.Failure = w.failure

@@ -221,3 +221,16 @@ func namedModel(id, written, configured string) string {
 	}
 	return id
 }
+
+// stepJudge is [trial.models] for the judge of a flow's steps, whose verdicts
+// are recorded as part of the flow's run.
+func (t *trial) stepJudge() (asked, named string) {
+	if f := t.subject.flow; f == nil || !f.Judged || t.asksTrigger() {
+		return "", ""
+	}
+	if own := traits.Of(t.judge).Model; own != "" {
+		return own, own
+	}
+	asked = t.config.JudgeModelFor("fast")
+	return asked, namedModel(asked, "fast", cmp.Or(t.config.JudgeModel, t.config.Model))
+}

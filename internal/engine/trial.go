@@ -30,6 +30,7 @@ type trial struct {
 	mu       sync.Mutex // a flow's steps call the judge side by side
 	res      result.Trial
 	gradings gradings
+	saving   sync.Mutex // so that a host's parallel requests are saved in turn
 }
 
 // take names the trial in its recording.

@@ -38,6 +38,8 @@ type Budget struct {
 	prices   map[string]Price
 	used     Usage
 	unpriced string // a model whose tokens could not be turned into dollars
+	// uncounted is a request whose answer did not say how many tokens it took.
+	uncounted string
 }
 
 // process is shared by every call whose context names no other Budget.
@@ -112,9 +114,20 @@ func (b *Budget) admit() error {
 	case limits.Dollars > 0 && b.unpriced != "":
 		return fmt.Errorf("%w, for all we know: there is a limit of $%g and no price for model %q; add it to prices in .evals/config.yml",
 			ErrBudget, limits.Dollars, b.unpriced)
+	case (limits.Tokens > 0 || limits.Dollars > 0) && b.uncounted != "":
+		return fmt.Errorf("%w, for all we know: there is a limit on tokens or dollars, and the answer to %s reported no tokens; "+
+			"have it report them (in a stream, by stream_options.include_usage), or limit calls instead", ErrBudget, b.uncounted)
 	}
 	b.used.Calls++
 	return nil
+}
+
+// Uncounted notes that request used tokens that nobody reported. A limit on
+// tokens or dollars can then no longer be kept, so it lets no more calls start.
+func (b *Budget) Uncounted(request string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.uncounted = request
 }
 
 func (b *Budget) book(names []string, used Usage) Usage {

@@ -12,6 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evals/evals/internal/secret"
 )
 
@@ -27,6 +29,11 @@ type Exchange struct {
 	OutputTokens int       `json:"output_tokens,omitempty"`
 	Date         time.Time `json:"date"`
 	Millis       int64     `json:"millis"`
+
+	// HeldKey is set on a new exchange whose Response has a key masked.
+	HeldKey bool `json:"-"`
+	// Failure is why a case that gets this answer fails, whatever its checks say.
+	Failure string `json:"failure,omitempty"`
 }
 
 // A Request is the part of an HTTP request that decides its answer.
@@ -78,13 +85,30 @@ func newBody(data []byte) Body {
 func (b Body) bytes() []byte {
 	switch {
 	case b.JSON != nil:
-		var compact bytes.Buffer
-		_ = json.Compact(&compact, b.JSON) // it was valid when it was stored or decoded
-		return compact.Bytes()
+		return compacted(b.JSON)
 	case b.Lines != nil:
 		return []byte(strings.Join(b.Lines, "\n"))
 	}
 	return b.Base64
+}
+
+// compacted returns JSON without its spacing, and anything else as it is.
+func compacted(data []byte) []byte {
+	var compact bytes.Buffer
+	if json.Compact(&compact, data) != nil {
+		return data
+	}
+	return compact.Bytes()
+}
+
+// route is the path without an endpoint's own prefix, so that a recording made
+// with OPENAI_BASE_URL replays where that is not set. Azure's names the model.
+func (r Request) route() string {
+	const completions = "/chat/completions"
+	if at := strings.Index(r.Path, completions); at >= 0 && !strings.Contains(r.Path, "/deployments/") && gjson.GetBytes(r.Body.JSON, "model").Exists() {
+		return r.Path[at:]
+	}
+	return r.Path
 }
 
 var lineEnds = strings.NewReplacer(`\\`, `\\`, `\r\n`, `\n`, "\r\n", "\n")
@@ -103,7 +127,7 @@ func (r Request) text() string {
 		_ = encoder.Encode(value) // what was just decoded can be encoded
 		body = sorted.Bytes()
 	}
-	return r.Method + " " + r.Path + "\n" + lineEnds.Replace(string(body))
+	return r.Method + " " + r.route() + "\n" + lineEnds.Replace(string(body))
 }
 
 // response rebuilds the answer. SDKs look at the content type, which the body gives away.

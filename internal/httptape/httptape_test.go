@@ -22,6 +22,8 @@ type source []Exchange
 
 func (s source) Recorded() ([]Exchange, bool, error) { return s, s != nil, nil }
 func (source) Folder() string                        { return "" }
+func (source) MaySave() error                        { return nil }
+func (source) Save() error                           { return nil }
 
 const key = "made-up-key-for-httptape"
 

@@ -25,6 +25,10 @@ type Source interface {
 	Recorded() (exchanges []Exchange, exists bool, err error)
 	// Folder returns the workspace's path, or "" while there is none.
 	Folder() string
+	// MaySave says why a new answer could not be stored, before it is paid for.
+	MaySave() error
+	// Save stores what the session has seen. It is called after each new answer.
+	Save() error
 }
 
 // A Session follows the requests of one trial. The zero Session replays nothing.
@@ -144,11 +148,25 @@ func (s *Session) fail(req Request, err error) {
 	s.failures[req.text()] = err
 }
 
-func (s *Session) keep(e Exchange) {
+// admit asks to pay for a request.
+func (s *Session) admit(ctx context.Context) error {
+	if s.Source != nil {
+		if err := s.Source.MaySave(); err != nil {
+			return err
+		}
+	}
+	return gate.Enter(ctx)
+}
+
+func (s *Session) keep(e Exchange) error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	delete(s.failures, e.Request.text())
 	s.seen.Made = append(s.seen.Made, e)
+	s.mu.Unlock()
+	if s.Source == nil {
+		return nil
+	}
+	return s.Source.Save()
 }
 
 func (s *Session) hideFolder(body []byte) []byte {

@@ -4,6 +4,7 @@ package httptape
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,11 +13,16 @@ import (
 	"time"
 
 	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/pause"
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/secret"
 )
 
-const maxBody = 32 << 20
+const (
+	maxBody = 32 << 20
+	// limitedWait is the pause after a 429 that asks for none.
+	limitedWait = time.Second
+)
 
 // strays counts the requests that carried no [Session].
 var strays atomic.Int64
@@ -54,7 +60,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if recorded != nil {
 		return recorded.response(req, session.showFolder(recorded.Response.bytes())), nil
 	}
-	if err := gate.Enter(ctx); err != nil {
+	if err := session.admit(ctx); err != nil {
 		return nil, session.refuse(err)
 	}
 	return t.send(req, body, session, asked)
@@ -68,6 +74,11 @@ func (t Transport) send(req *http.Request, body []byte, session *Session, asked 
 	// Left to itself, net/http unpacks what it asked to have packed.
 	out.Header.Del("Accept-Encoding")
 
+	limited := pause.Of(req.URL.Host)
+	if err := limited.Wait(req.Context()); err != nil {
+		session.fail(asked, err)
+		return nil, err
+	}
 	start := time.Now()
 	resp, err := t.Base.RoundTrip(out)
 	var answer []byte
@@ -78,25 +89,53 @@ func (t Transport) send(req *http.Request, body []byte, session *Session, asked 
 		session.fail(asked, err)
 		return nil, err
 	}
-	resp.Body = io.NopCloser(bytes.NewReader(answer))
+	// The host gets JSON as a replay will give it, whose spacing is not stored.
+	answer = compacted(answer)
+	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(answer)), int64(len(answer))
+	resp.Header.Del("Content-Length")
 
 	report := readReport(answer)
-	switch {
-	case resp.StatusCode >= http.StatusBadRequest:
-		session.fail(asked, fmt.Errorf("HTTP %s: %s", resp.Status, plain.Quote(secret.Mask(string(answer)), 300)))
-	case report.failure != "":
-		session.fail(asked, fmt.Errorf("the endpoint answered with an error: %s", plain.Quote(report.failure, 300)))
-	case resp.StatusCode >= http.StatusMultipleChoices:
-		session.fail(asked, fmt.Errorf("HTTP %s: give the client the address that it redirects to", resp.Status))
-	default:
-		used := gate.Spend(req.Context(), report.model, report.usage)
-		session.keep(Exchange{
-			Request: asked, Status: resp.StatusCode, Response: newBody(session.hideFolder(answer)),
-			Model: report.model, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
-			Date: start.UTC().Truncate(time.Second), Millis: time.Since(start).Milliseconds(),
-		})
+	if err := failureOf(req, resp, answer, report); err != nil {
+		if session.fail(asked, err); resp.StatusCode == http.StatusTooManyRequests {
+			wait, given := pause.Asked(resp.Header)
+			if !given {
+				wait = limitedWait
+			}
+			limited.Extend(wait, err)
+		}
+		return resp, nil
+	}
+	used := gate.Spend(req.Context(), report.model, report.usage)
+	if report.model != "" && used.Tokens() == 0 {
+		gate.BudgetOf(req.Context()).Uncounted(asked.Method + " " + asked.Path)
+	}
+	err = session.keep(Exchange{
+		Request: asked, Status: resp.StatusCode, Response: newBody(session.hideFolder(answer)),
+		Model: report.model, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
+		Date: start.UTC().Truncate(time.Second), Millis: time.Since(start).Milliseconds(),
+		HeldKey: secret.Mask(string(answer)) != string(answer),
+	})
+	if err != nil {
+		return nil, session.refuse(err)
 	}
 	return resp, nil
+}
+
+// failureOf says why a response is no answer, if it is none.
+func failureOf(req *http.Request, resp *http.Response, answer []byte, r report) error {
+	switch {
+	case resp.StatusCode >= http.StatusBadRequest:
+		return fmt.Errorf("HTTP %s: %s", resp.Status, plain.Quote(secret.Mask(string(answer)), 300))
+	case r.failure != "":
+		return fmt.Errorf("the endpoint answered with an error: %s", plain.Quote(r.failure, 300))
+	case resp.StatusCode >= http.StatusMultipleChoices:
+		return fmt.Errorf("HTTP %s: give the client the address that it redirects to", resp.Status)
+	case r.unfinished:
+		return errors.New("the stream broke off before its last event")
+	case req.Method == http.MethodPost && resp.StatusCode == http.StatusOK && brokeOff(resp.Header.Get("Content-Type"), answer):
+		return fmt.Errorf("the answer broke off after %s", plain.Count(len(answer), "byte"))
+	}
+	return nil
 }
 
 func readBody(body io.ReadCloser) ([]byte, error) {

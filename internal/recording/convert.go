@@ -18,7 +18,8 @@ func NewRun(origin Origin, out assert.Output, changes []workspace.Change) *Run {
 	r := &Run{
 		Origin: origin,
 		Turns:  []Turn{{Text(out.Prompt), Text(out.Reply)}},
-		Skills: out.Skills, TextOnly: out.TextOnly, Usage: result.Usage(out.Usage), Millis: out.Duration.Milliseconds(),
+		Skills: out.Skills, TextOnly: out.TextOnly, Usage: result.Usage(out.Usage),
+		Millis: max(1, out.Duration.Milliseconds()), // zero would mean that it was not timed
 	}
 	for _, turn := range out.FollowUps {
 		r.Turns = append(r.Turns, Turn{Text(turn.Prompt), Text(turn.Reply)})
@@ -27,13 +28,25 @@ func NewRun(origin Origin, out assert.Output, changes []workspace.Change) *Run {
 		r.ToolCalls = append(r.ToolCalls, ToolCall{call.Name, call.Args, Text(call.Result), call.Failed})
 	}
 	for _, c := range changes {
-		f := File{Path: c.Path, Kind: c.Kind, Link: c.Link, Executable: c.Executable, Folder: c.Folder, Diff: Text(secret.Mask(c.Diff))}
+		f := File{Path: c.Path, Kind: c.Kind, Link: c.Link, Executable: c.Executable, Folder: c.Folder, Diff: Text(secret.Mask(c.Diff)), RootMark: c.RootMark}
 		if content := secret.Mask(string(c.Content)); workspace.IsText(c.Content) {
 			f.Text = Text(content)
 		} else {
 			f.Base64 = []byte(content)
 		}
 		r.Files = append(r.Files, f)
+	}
+	return r
+}
+
+// NewReported returns the stored form of out's own folder and changes.
+func NewReported(out assert.Output) *Reported {
+	r := &Reported{Folder: out.Dir != ""}
+	if out.Changes != nil {
+		r.Changes = []File{}
+	}
+	for _, c := range out.Changes {
+		r.Changes = append(r.Changes, File{Path: c.Path, Kind: c.Kind, Diff: Text(c.Diff)})
 	}
 	return r
 }
@@ -53,11 +66,17 @@ func (r *Run) Output() (assert.Output, []workspace.Change) {
 		_ = json.Compact(&args, call.Args) // fails only where there are no arguments
 		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: args.Bytes(), Result: string(call.Result), Failed: call.Failed})
 	}
+	if r.Reported != nil && r.Reported.Changes != nil {
+		out.Changes = []assert.Change{}
+		for _, f := range r.Reported.Changes {
+			out.Changes = append(out.Changes, assert.Change{Path: f.Path, Kind: f.Kind, Diff: string(f.Diff)})
+		}
+	}
 	var changes []workspace.Change
 	for _, f := range r.Files {
 		changes = append(changes, workspace.Change{
 			Path: f.Path, Kind: f.Kind, Diff: string(f.Diff),
-			Content: append([]byte(f.Text), f.Base64...), Link: f.Link, Executable: f.Executable, Folder: f.Folder,
+			Content: append([]byte(f.Text), f.Base64...), Link: f.Link, Executable: f.Executable, Folder: f.Folder, RootMark: f.RootMark,
 		})
 	}
 	return out, changes

@@ -57,8 +57,21 @@ type Run struct {
 	Usage     result.Usage `json:"usage,omitzero"`
 	Millis    int64        `json:"millis"`
 
+	// Reported is what an agent that did not use the case's folder said of its own.
+	Reported *Reported `json:"reported,omitempty"`
+	// StepJudge is the model that was asked to judge a flow's steps.
+	StepJudge string `json:"step_judge,omitempty"`
+
 	// Failure is why the run failed whatever its checks say, as a flow can.
 	Failure string `json:"failure,omitempty"`
+}
+
+// Reported is an agent's own account of its files, which cannot be rebuilt.
+type Reported struct {
+	// Folder is set if it named a folder for checks to look in.
+	Folder bool `json:"folder,omitempty"`
+	// Changes have a path, a kind and a diff. They are nil if it listed none.
+	Changes []File `json:"changes,omitzero"`
 }
 
 // RepoInputs fingerprint files of the repository.
@@ -93,6 +106,8 @@ type File struct {
 	Executable bool              `json:"executable,omitempty"`
 	Folder     bool              `json:"folder,omitempty"`
 	Diff       Text              `json:"diff,omitempty"`
+	// RootMark, if set, stands for the workspace's path in Text and Link.
+	RootMark string `json:"workspace_as,omitempty"`
 }
 
 // A Grading is a judge's answer to one request.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -31,10 +32,12 @@ type Tape struct {
 	EvalFile string
 	Key      string // names the case within EvalFile
 	DryRun   bool   // saves nothing, whatever the mode
+	Shelf    *Shelf
 
 	mu      sync.Mutex
 	opened  bool
 	err     error
+	found   map[string]Take // as the file was when opened
 	stored  map[string]Take
 	renewed map[string]bool // under RecordAll, the takes that have been started afresh
 }
@@ -62,6 +65,14 @@ func (t *Tape) Find(name string) (take Take, exists bool, err error) {
 	return t.stored[name], len(t.stored) > 0, nil
 }
 
+// MaySave says why a new answer would be lost, so that none is paid for.
+func (t *Tape) MaySave() error {
+	if !t.Saves() {
+		return nil
+	}
+	return t.Shelf.ready(filepath.Dir(t.path()))
+}
+
 // Update changes the take of that name and saves the file at once, so that an
 // interrupted run keeps what it paid for.
 func (t *Tape) Update(name string, change func(*Take)) error {
@@ -79,11 +90,35 @@ func (t *Tape) Update(name string, change func(*Take)) error {
 	}
 	change(&take)
 	t.stored[name] = take
+	return t.write()
+}
+
+// Revert undoes the updates to the take of that name.
+func (t *Tape) Revert(name string) error {
+	if !t.Saves() {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.stored, name)
+	if take, ok := t.found[name]; ok {
+		t.stored[name] = take
+	}
+	if len(t.stored) == 0 {
+		return os.Remove(t.path())
+	}
+	return t.write()
+}
+
+func (t *Tape) write() error {
 	data, err := encode(file{version, filepath.Base(t.EvalFile), t.Key, t.stored})
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(t.path(), data)
+	if err = atomicfile.Write(t.path(), data); err != nil {
+		t.Shelf.failed.CompareAndSwap(nil, &err)
+	}
+	return err
 }
 
 func (t *Tape) open() error {
@@ -96,7 +131,7 @@ func (t *Tape) open() error {
 	name := Folder + "/" + filepath.Base(path)
 	switch {
 	case err == nil:
-		t.stored = takes
+		t.found, t.stored = takes, maps.Clone(takes)
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, errNewer):
 		t.err = fmt.Errorf("the recording %s %w", name, err)
@@ -111,8 +146,12 @@ func read(path string) (map[string]Take, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decode(data)
+}
+
+func decode(data []byte) (map[string]Take, error) {
 	var f file
-	err = json.Unmarshal([]byte(textfile.Decode(data)), &f)
+	err := json.Unmarshal([]byte(textfile.Decode(data)), &f)
 	switch {
 	case f.Version > version: // set even where a later field did not fit
 		return nil, fmt.Errorf("has format version %d, and this release reads up to %d; %w", f.Version, version, errNewer)

@@ -1,10 +1,13 @@
-// Package tempdir removes folders that an agent has had its way with.
+// Package tempdir looks after the temporary folders that agents work in.
 package tempdir
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 )
 
 // Remove is [os.RemoveAll] that also removes folders that were made read-only,
@@ -20,4 +23,13 @@ func Remove(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// Unusable reports whether err says that the temporary folder is full or read-only.
+func Unusable(err error) bool {
+	var failed *fs.PathError
+	if !errors.As(err, &failed) || !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EROFS) {
+		return false
+	}
+	return strings.Contains(filepath.ToSlash(failed.Path), "/evals-") // as all of ours are named
 }

@@ -37,6 +37,8 @@ type Change struct {
 	Executable bool
 	// Folder marks an empty folder. It is rebuilt, but is no changed file.
 	Folder bool
+	// RootMark, if set, stands for the workspace's path in Content and Link.
+	RootMark string
 }
 
 // A state is what is compared to find a change.
@@ -226,6 +228,10 @@ func (c Change) write(root *os.Root) error {
 	}
 	if err := root.RemoveAll(c.Path); err != nil {
 		return err
+	}
+	if c.RootMark != "" {
+		c.Content = bytes.ReplaceAll(c.Content, []byte(c.RootMark), []byte(root.Name()))
+		c.Link = strings.ReplaceAll(c.Link, c.RootMark, root.Name())
 	}
 	if c.Link != "" {
 		return root.Symlink(filepath.FromSlash(c.Link), c.Path)
