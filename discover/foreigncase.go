@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/suggest"
@@ -254,28 +253,8 @@ func (c *foreignCase) readName() {
 		c.Problems = append(c.Problems, c.file.warnf(id.key.Line, "the case_id %s should be lower-case letters, digits and underscores", plain.Quote(c.ID, 80)))
 	}
 	if c.Name = cmp.Or(c.entry.first(nameRole).value.word(), c.ID, c.entry.key, c.Name); c.Name == "" {
-		c.Name = cmp.Or(promptSlug(c.Prompt), "case")
+		c.Name = cmp.Or(plain.Slug(c.Prompt), "case")
 	}
-}
-
-// promptSlug names a case by its prompt's first words, in any script.
-func promptSlug(prompt string) string {
-	const longest = 48
-	var slug []rune
-	for _, r := range prompt {
-		switch {
-		case len(slug) >= longest:
-			if words := string(slug); unicode.IsLetter(r) && strings.LastIndexByte(words, '-') > len(words)/2 {
-				return words[:strings.LastIndexByte(words, '-')]
-			}
-			return strings.TrimSuffix(string(slug), "-")
-		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
-			slug = append(slug, unicode.ToLower(r))
-		case len(slug) > 0 && slug[len(slug)-1] != '-' && r != '\'' && r != '’':
-			slug = append(slug, '-')
-		}
-	}
-	return strings.TrimSuffix(string(slug), "-")
 }
 
 func (c *foreignCase) readNumber(field caseField) {

@@ -11,7 +11,11 @@ import (
 
 // findOwner sets the suite's target, from the file's words and its place.
 func (f *foreignFile) findOwner() {
-	if kind, name, line := f.declaredTarget(); kind != Skill {
+	kind, name, line := f.declaredTarget()
+	if name != "" {
+		f.suite.TargetID = string(kind) + ":" + name
+	}
+	if kind != Skill {
 		if f.suite.Target = f.loader.named(kind, name, f.path); f.suite.Target == nil {
 			f.share(f.unresolved(kind, name, line))
 		}

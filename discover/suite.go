@@ -14,6 +14,9 @@ type Suite struct {
 	// Target owns the suite. It is nil for an eval of a named agent or flow, or
 	// of the host's own agent, and for cases that span skills.
 	Target *Target
+	// TargetID is the target that the file names, such as "skill:pdf", whether
+	// or not there is one. Most files name none.
+	TargetID string
 	// Agent or Flow names the subject, as written at SubjectLine.
 	Agent, Flow string
 	SubjectLine int

@@ -8,6 +8,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/check"
 	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
 )
 
 // Check looks for mistakes in the evals, skills, agents and flows in dir, and
@@ -17,7 +18,7 @@ import (
 // Give it the options that [Run] gets, so that it knows the host's agents and matchers.
 func Check(t *testing.T, dir string, opts ...Option) []discover.Problem {
 	t.Helper()
-	p, o := open(t, dir, opts)
+	p, o := open(t, project.Open, dir, opts)
 	if o.engine.Agent != nil { // it answers to every name
 		for _, suite := range p.Catalog.Suites {
 			p.Config.Registered.Agents = append(p.Config.Registered.Agents, cmp.Or(suite.Flow, suite.Agent))

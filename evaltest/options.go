@@ -13,7 +13,7 @@ import (
 	"github.com/evals/evals/judge"
 )
 
-// An Option adjusts [Run] and [Check]. It wins over the environment and the
+// An Option adjusts [Run], [Check] and [CheckDrift]. It wins over the environment and the
 // settings file.
 type Option func(*options)
 

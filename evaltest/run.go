@@ -22,7 +22,7 @@ import (
 // concurrent use. They must not use t: they report through what they return.
 func Run(t *testing.T, dir string, opts ...Option) []Result {
 	t.Helper()
-	p, o := open(t, dir, opts)
+	p, o := open(t, project.Open, dir, opts)
 	o.engine.Brief = !testFlag("artifacts")
 	e, err := engine.New(p, o.engine)
 	if err != nil {
@@ -52,7 +52,7 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 }
 
 // open ends the test if dir, an option or a setting is unusable.
-func open(t *testing.T, dir string, opts []Option) (*project.Project, *options) {
+func open(t *testing.T, load func(string, project.Options) (*project.Project, error), dir string, opts []Option) (*project.Project, *options) {
 	t.Helper()
 	o := &options{
 		engine:   engine.Options{Named: map[string]agent.Agent{}},
@@ -64,7 +64,7 @@ func open(t *testing.T, dir string, opts []Option) (*project.Project, *options) 
 	if err := errors.Join(o.mistakes...); err != nil {
 		t.Fatal(err)
 	}
-	p, err := project.Open(dir, project.Options{Matchers: o.matchers, Configure: func(c *config.Config) {
+	p, err := load(dir, project.Options{Matchers: o.matchers, Configure: func(c *config.Config) {
 		for _, edit := range o.edits {
 			edit(c)
 		}

@@ -111,7 +111,10 @@ func dirArg(args []string) string {
 
 // openProject is for the commands that cannot work under settings with mistakes in them.
 func openProject(path string, options project.Options) (*project.Project, error) {
-	p, err := project.Open(path, options)
+	return validated(project.Open(path, options))
+}
+
+func validated(p *project.Project, err error) (*project.Project, error) {
 	if err == nil && p.ConfigErr != nil {
 		return nil, fmt.Errorf("the settings are not valid\n%s", p.Describe(p.ConfigProblems()))
 	}

@@ -23,14 +23,24 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	format := formatFlag(cmd, "text", "json")
 	coverage := cmd.Flags().Bool("require-coverage", false, "make a gap in a skill's coverage an error")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	var since string
+	changedFlag(cmd, &since)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p, err := project.Open(dirArg(args), project.Options{Configure: func(c *config.Config) {
 			c.RequireCoverage = c.RequireCoverage || *coverage
 		}})
 		if err != nil {
 			return err
 		}
-		return a.printFindings(p, slices.Concat(p.ConfigProblems(), check.Run(p.Catalog, &p.Config)), format)
+		problems := check.Run(p.Catalog, &p.Config)
+		if cmd.Flags().Changed("changed") {
+			changes, err := p.Changed(cmd.Context(), since)
+			if err != nil {
+				return err
+			}
+			problems = slices.DeleteFunc(problems, func(problem discover.Problem) bool { return !changes.Concerns(problem) })
+		}
+		return a.printFindings(p, slices.Concat(p.ConfigProblems(), problems), format)
 	}
 	return cmd
 }

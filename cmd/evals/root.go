@@ -22,6 +22,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
+		a.initCommand(),
 		a.checkCommand(),
 		a.discoverCommand(),
 		a.coverageCommand(),
@@ -31,9 +32,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		a.baselineCommand(),
 		a.reviewCommand(),
 		a.promoteCommand(),
+		a.generateCommand(),
+		a.updateCommand(),
+		a.pruneCommand(),
 		a.gcCommand(),
 	)
-	root.SetArgs(args)
+	root.SetArgs(joinChangedRef(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 

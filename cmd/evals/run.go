@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/interrupt"
+	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
 )
@@ -22,6 +25,8 @@ type runFlags struct {
 	record, model, judgeModel       string
 	tags                            []string
 	agent, flow, task               string
+	changed                         bool
+	since                           string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -52,7 +57,11 @@ It exits 1 if a case fails or cannot be evaluated, and 2 if the budget ran out.`
 	flags.StringVar(&f.task, "task", "", "run this one task, with no checks, on --agent or --flow")
 	flags.StringVar(&f.agent, "agent", "", "the `name` of the agent file for --task")
 	flags.StringVar(&f.flow, "flow", "", "the `name` of the flow for --task")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), f, args) }
+	changedFlag(cmd, &f.since)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		f.changed = flags.Changed("changed")
+		return a.run(cmd.Context(), f, args)
+	}
 	return cmd
 }
 
@@ -82,7 +91,9 @@ func (f *runFlags) configure(c *config.Config) {
 	}
 }
 
-func (f *runFlags) plan(args []string) (*project.Project, *engine.Engine, error) {
+var errNothingChanged = errors.New("no skill or eval has changed")
+
+func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *engine.Engine, error) {
 	chosen, err := parseSelection(args)
 	if err = cmp.Or(f.validate(), err); err != nil {
 		return nil, nil, err
@@ -99,13 +110,30 @@ func (f *runFlags) plan(args []string) (*project.Project, *engine.Engine, error)
 	if options.Keep, err = chosen.filter(p.Catalog); err != nil {
 		return nil, nil, err
 	}
+	if f.changed {
+		changes, err := p.Changed(ctx, f.since)
+		if err != nil {
+			return nil, nil, err
+		} else if !changes.PicksAny() {
+			return p, nil, errNothingChanged
+		}
+		named := options.Keep
+		options.Keep = func(owner *discover.Target, path string) bool {
+			return changes.Picks(owner, path) && (named == nil || named(owner, path))
+		}
+	}
 	e, err := engine.New(p, options)
 	return p, e, err
 }
 
 func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
-	p, e, err := f.plan(args)
-	if err != nil {
+	p, e, err := f.plan(ctx, args)
+	if errors.Is(err, errNothingChanged) {
+		if fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", err, plain.Line(f.since)); f.format.isJSON() {
+			return a.printJSON(result.Run{Version: result.Version, Dir: p.Name(), Started: time.Now().UTC(), Partial: "filtered", Cases: []*result.Case{}})
+		}
+		return nil
+	} else if err != nil {
 		return err
 	}
 	ctx, release := interrupt.Guard(gate.WithLive(ctx, f.live))

@@ -28,6 +28,9 @@ var (
 	needleCheck = regexp.MustCompile(`(?:^|\(|, )(?:not-)?contains(?:-cased)? ("(?:[^"\\]|\\.)*")`)
 )
 
+// IsPlaceholder reports whether prompt only stands in for one that is yet to be written.
+func IsPlaceholder(prompt string) bool { return placeholder.MatchString(prompt) }
+
 // An identity is what two cases should not share.
 type identity struct {
 	suite *discover.Suite
@@ -50,7 +53,7 @@ func caseWarnings(cat *discover.Catalog) (found []discover.Problem) {
 			if key := purpose(s.Case); key != "" && firstOf(prompts, key, s) != s {
 				warn(s.Line, "the same prompt is %s; merge the two cases, or vary one", prompts[key].from(s))
 			}
-			if prompt := strings.TrimSpace(s.Prompt); s.Kind != discover.EdgeCase && placeholder.MatchString(prompt) {
+			if prompt := strings.TrimSpace(s.Prompt); s.Kind != discover.EdgeCase && IsPlaceholder(prompt) {
 				warn(s.Line, "the prompt %s looks like a placeholder; write what a user would ask", plain.Quote(prompt, shownBytes))
 			}
 			for _, check := range s.Checks {

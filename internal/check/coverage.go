@@ -8,12 +8,13 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/suggest"
 )
 
 // What the checklist asks for, where that is more than one.
 const (
-	wantedPositives = 2
-	wantedCriteria  = 3
+	WantedPositives = 2
+	WantedCriteria  = 3
 )
 
 // SkillCoverage is one skill's standing against the coverage checklist.
@@ -92,7 +93,7 @@ func Coverage(cat *discover.Catalog) []SkillCoverage {
 			owner.addContent(c, shared)
 			if c.Trigger != nil {
 				about := of(skills.of(site{suite, c}))
-				about.addTrigger(c.Kind, c.Trigger.Should)
+				about.addTrigger(kindOf(c), c.Trigger.Should)
 				if about != owner && c.Trigger.Should && len(c.Trigger.CoTriggers) == 0 { // another skill must win alone
 					owner.addTrigger("", false)
 				}
@@ -106,6 +107,22 @@ func Coverage(cat *discover.Catalog) []SkillCoverage {
 		}
 	}
 	return all
+}
+
+// kindOf lets a tag give the kind, in the formats that have no types.
+func kindOf(c *discover.Case) discover.Kind {
+	for _, tag := range c.Tags {
+		is := func(kind discover.Kind) bool { return c.Kind == "" && suggest.Fold(tag) == suggest.Fold(string(kind)) }
+		switch {
+		case is(discover.Rephrasing) && c.Trigger != nil && c.Trigger.Should:
+			return discover.Rephrasing
+		case is(discover.NegativeBoundary) && c.Trigger != nil && !c.Trigger.Should:
+			return discover.NegativeBoundary
+		case is(discover.EdgeCase) && len(c.Checks)+len(c.Criteria) > 0:
+			return discover.EdgeCase
+		}
+	}
+	return c.Kind
 }
 
 func (s *SkillCoverage) addTrigger(kind discover.Kind, should bool) {
@@ -126,11 +143,11 @@ func (s *SkillCoverage) addContent(c *discover.Case, shared int) {
 	if c.Trigger == nil || graded > 0 {
 		graded += shared
 	}
-	switch {
-	case c.Kind == discover.EdgeCase:
+	switch kind := kindOf(c); {
+	case kind == discover.EdgeCase:
 		s.Adversarial.EdgeCase++
-	case graded == 0, c.Kind == discover.Rephrasing, c.Trigger != nil && !c.Trigger.Should:
-	case graded >= wantedCriteria:
+	case graded == 0, kind == discover.Rephrasing, c.Trigger != nil && !c.Trigger.Should:
+	case graded >= WantedCriteria:
 		s.Golden.Thorough++
 		fallthrough
 	default:
@@ -151,7 +168,7 @@ func (s SkillCoverage) judged(t *discover.Target) SkillCoverage {
 		missing int
 		noun    string
 	}{
-		{&s.Trigger.Met, wantedPositives - s.Trigger.Positive, "positive trigger"},
+		{&s.Trigger.Met, WantedPositives - s.Trigger.Positive, "positive trigger"},
 		{&s.Trigger.Met, 1 - s.Trigger.Negative, "negative trigger"},
 		{&s.Golden.Met, 1 - s.Golden.Thorough, "golden case with 3 or more criteria"},
 		{&s.Adversarial.Met, 1 - s.Adversarial.Rephrasing, "rephrasing"},

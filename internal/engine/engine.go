@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/git"
 	"github.com/evals/evals/internal/interrupt"
+	"github.com/evals/evals/internal/manifest"
 	"github.com/evals/evals/internal/proc"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/recording"
@@ -69,6 +70,7 @@ type Engine struct {
 	judge    judge.Judge
 	library  *library
 	known    map[string]bool
+	drift    string
 
 	mode  recording.Mode
 	shelf recording.Shelf
@@ -95,6 +97,9 @@ func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error)
 			return nil, err
 		}
 	}
+	if !adHoc {
+		e.drift = manifest.Line(p)
+	}
 	e.plan = e.makePlan()
 	e.size = e.plan.number(0)
 	return e, nil
@@ -108,7 +113,7 @@ func (e *Engine) Len() int { return e.size }
 func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	run := &result.Run{
 		Version: result.Version, Dir: repo.Rel(e.catalog.Root, e.catalog.Dir), Started: time.Now().UTC(),
-		Live: gate.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.adHoc,
+		Live: gate.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.adHoc, Drift: e.drift,
 	}
 	e.mode = e.recordingMode(run.Live)
 	if e.options.DryRun {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/check"
-	"github.com/evals/evals/internal/digest"
 	"github.com/evals/evals/internal/result"
 )
 
@@ -83,43 +82,12 @@ func (p *planner) addSuite(suite *discover.Suite) {
 		}
 		parent.add(c.Name, &node{job: j})
 	}
-	for _, audit := range auditsOf(suite) {
-		add(result.Audit, audit, audit.Name)
-	}
-	for i, key := range recordingKeys(suite.Cases) {
-		c := &suite.Cases[i]
-		if c.Meta != nil {
-			add(metaStage(c.Meta), c, key)
-			continue
-		}
-		if c.Trigger != nil {
-			add(result.Triggers, c, "trigger "+key)
-		}
-		if c.Trigger == nil || len(c.Checks)+len(c.Criteria) > 0 || c.Kind == discover.Regression {
-			add(result.Content, c, key)
-		}
-	}
+	eachJob(suite, add)
 }
 
 func needsStages(suite *discover.Suite) bool {
 	return slices.ContainsFunc(suite.Rubrics, func(r discover.Rubric) bool { return r.Audit }) ||
 		slices.ContainsFunc(suite.Cases, func(c discover.Case) bool { return c.Trigger != nil || c.Meta != nil })
-}
-
-// recordingKeys names each case within its file. Cases that share a name are
-// told apart by their prompts, so that their order does not matter.
-func recordingKeys(cases []discover.Case) []string {
-	uses := make(map[string]int, len(cases))
-	for i := range cases {
-		uses[cases[i].Name]++
-	}
-	keys, names := make([]string, len(cases)), namer{}
-	for i := range cases {
-		if keys[i] = cases[i].Name; uses[keys[i]] > 1 {
-			keys[i] = names.unique(keys[i] + " " + digest.Of(cases[i].Prompt)[:6])
-		}
-	}
-	return keys
 }
 
 // addBrokenFiles gives each file that has an error of its own a subtest at the

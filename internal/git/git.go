@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +62,36 @@ func Head(ctx context.Context, dir string) (commit string, dirty bool) {
 	}
 	status, err := Run(ctx, dir, "status", "--porcelain")
 	return strings.TrimSpace(head), err != nil || status != ""
+}
+
+// Changed returns the files under dir, and from it, that differ from where ref
+// and HEAD parted, whether committed, staged, unstaged or new.
+func Changed(ctx context.Context, dir, ref string) ([]string, error) {
+	if _, err := Run(ctx, dir, "rev-parse", "--git-dir"); err != nil {
+		return nil, fmt.Errorf("only git can say what has changed: %w", err)
+	}
+	list := []string{"ls-files", "-z", "--others", "--exclude-standard"}
+	commit, err := Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	if err != nil && ref == "HEAD" { // before the first commit, everything is new
+		out, err := Run(ctx, dir, append(list, "--cached")...)
+		return Fields(out), err
+	} else if err != nil {
+		return nil, fmt.Errorf("git has no commit called %q; in a shallow clone, fetch it first", ref)
+	}
+	fork, err := Run(ctx, dir, "merge-base", strings.TrimSpace(commit), "HEAD")
+	if err != nil {
+		return nil, fmt.Errorf("git finds no commit that %q and HEAD share; in a shallow clone, fetch more history", ref)
+	}
+	diff := []string{"diff", "-z", "--name-only", "--no-renames", "--relative", strings.TrimSpace(fork)}
+	var files []string
+	for _, args := range [][]string{list, diff, append(diff, "--cached")} {
+		out, err := Run(ctx, dir, args...)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, Fields(out)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files))), nil
 }
 
 // Cleanup is [Run] for a short command that must finish even after Ctrl-C.

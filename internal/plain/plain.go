@@ -81,6 +81,34 @@ func ShellWord(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// Slug returns the first words of text, in any script, in lower case and joined by dashes.
+func Slug(text string) string {
+	const longest = 48
+	var slug []rune
+	for _, r := range text {
+		switch {
+		case len(slug) >= longest:
+			if words := string(slug); unicode.IsLetter(r) && strings.LastIndexByte(words, '-') > len(words)/2 {
+				return words[:strings.LastIndexByte(words, '-')]
+			}
+			return strings.TrimSuffix(string(slug), "-")
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
+			slug = append(slug, unicode.ToLower(r))
+		case len(slug) > 0 && slug[len(slug)-1] != '-' && r != '\'' && r != '’':
+			slug = append(slug, '-')
+		}
+	}
+	return strings.TrimSuffix(string(slug), "-")
+}
+
+// List returns "a", "a and b" or "a, b and c".
+func List(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
 // Count returns "1 case" or "2 cases", for nouns that add an s.
 func Count(n int, noun string) string {
 	if n == 1 {

@@ -42,12 +42,9 @@ var ErrInGo = errors.New("registered in Go, so only go test can run it")
 
 // Open loads path, a folder or one file.
 func Open(path string, options Options) (*Project, error) {
-	dir, err := filepath.Abs(path)
+	dir, err := folderOf(path)
 	if err != nil {
 		return nil, err
-	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		dir = filepath.Dir(dir)
 	}
 	p := &Project{}
 	p.Config, p.ConfigErr = config.Load(dir)
@@ -69,6 +66,36 @@ func Open(path string, options Options) (*Project, error) {
 	return p, nil
 }
 
+// OpenWhole loads all that the settings for path govern, since a target's evals
+// may lie outside path.
+func OpenWhole(path string, options Options) (*Project, error) {
+	dir, err := folderOf(path)
+	if err != nil {
+		return nil, err
+	}
+	settings, _ := config.Load(dir) // Open reports its mistakes
+	return Open(settings.Base, options)
+}
+
+// Unfiltered returns p as it would be if its settings ignored nothing.
+func (p *Project) Unfiltered() (*Project, error) {
+	if len(p.Config.Ignore) == 0 {
+		return p, nil
+	}
+	return Open(p.Catalog.Dir, Options{Configure: func(c *config.Config) { c.Ignore = nil }})
+}
+
+func folderOf(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	return filepath.Abs(path)
+}
+
 func declared(name string) func(string) (assert.Matcher, error) {
 	return func(value string) (assert.Matcher, error) {
 		return assert.Func(fmt.Sprintf("%s %q", name, value), func(context.Context, assert.Output) (assert.Result, error) {
@@ -80,6 +107,9 @@ func declared(name string) func(string) (assert.Matcher, error) {
 // Name returns the project's folder from the repository's root. Results and
 // baselines know it by this.
 func (p *Project) Name() string { return repo.Rel(p.Catalog.Root, p.Catalog.Dir) }
+
+// FromBase returns one of the catalog's paths as seen from the folder that holds .evals.
+func (p *Project) FromBase(path string) string { return repo.Rel(p.Config.Base, p.Catalog.Abs(path)) }
 
 // ConfigProblems returns ConfigErr as problems, with paths like the catalog's.
 // A mistake in a variable has the path "environment".

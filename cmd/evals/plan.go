@@ -1,0 +1,195 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/internal/analyser"
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/manifest"
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/upkeep"
+)
+
+// This file holds what generate and update share.
+
+type planFlags struct {
+	format      *format
+	live, apply bool
+	model       string
+	globs       []string
+}
+
+func planFlagsOf(cmd *cobra.Command) *planFlags {
+	f := &planFlags{format: formatFlag(cmd, "text", "json")}
+	cmd.Flags().BoolVar(&f.apply, "apply", false, "write, and not only show")
+	cmd.Flags().BoolVar(&f.live, "live", false, "call a model for each analysis that is not cached, which may cost money")
+	cmd.Flags().StringVar(&f.model, "model", "", "the analyser's model `id`, in place of the judge's")
+	cmd.Flags().StringArrayVar(&f.globs, "target", nil, "take only the targets whose id, name or path matches this `glob`")
+	return f
+}
+
+// open returns the standing of the chosen targets at or below place.
+func (f *planFlags) open(place string, globs []string, manifestOptional bool) (*project.Project, []manifest.Delta, error) {
+	p, scope, err := openWhole(place, func(c *config.Config) { c.JudgeModel = cmp.Or(f.model, c.JudgeModel) })
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := manifest.Load(p.Config.Base)
+	if errors.Is(err, manifest.ErrMissing) && manifestOptional {
+		m = &manifest.Manifest{}
+	} else if err != nil {
+		return nil, nil, err
+	}
+	deltas, err := manifest.Matching(manifest.Within(m.Compare(p), p.Config.Base, scope), globs)
+	return p, deltas, err
+}
+
+// openWhole returns all that the settings for place govern, and place as an absolute path.
+func openWhole(place string, configure func(*config.Config)) (*project.Project, string, error) {
+	p, err := validated(project.OpenWhole(place, project.Options{Configure: configure}))
+	scope, absErr := filepath.Abs(place)
+	return p, scope, cmp.Or(err, absErr)
+}
+
+func isOverBudget(err error) bool {
+	return errors.Is(err, analyser.ErrCap) || errors.Is(err, gate.ErrBudget)
+}
+
+// finishPlan applies the plan, if that was asked for, and prints it.
+func (a *app) finishPlan(ctx context.Context, p *project.Project, plan *upkeep.Plan, f *planFlags, withCases bool) (err error) {
+	if f.apply {
+		err = plan.Apply(ctx)
+	}
+	if f.format.isJSON() && err == nil {
+		return a.printJSON(planJSONOf(plan, f.apply))
+	} else if f.format.isJSON() {
+		return err
+	}
+	done, left := 0, 0
+	for _, s := range plan.Steps {
+		a.printStep(p, s, f.apply, withCases)
+		if s.Err != nil {
+			left++
+		} else {
+			done++
+		}
+	}
+	total := fmt.Sprintf("%s done", plain.Count(done, "target"))
+	switch {
+	case done+left == 0:
+		total = "nothing has drifted"
+	case !f.apply:
+		total = plain.Count(done, "target") + " ready for --apply"
+	}
+	if left > 0 {
+		total += fmt.Sprintf(", %d left as before", left)
+	}
+	if plan.Spent.Calls > 0 {
+		total += fmt.Sprintf("; %s, %s", plain.Count(plan.Spent.Calls, "model call"), plain.Count(plan.Spent.Tokens(), "token"))
+	}
+	fmt.Fprintln(a.stdout, total)
+	return err
+}
+
+func (a *app) printStep(p *project.Project, s *upkeep.Step, applied, withCases bool) {
+	if withCases {
+		fmt.Fprintln(a.stdout, "target", plain.Line(s.ID))
+	} else {
+		fmt.Fprintln(a.stdout, s.Describe(p))
+	}
+	if s.Err != nil {
+		fmt.Fprintln(a.stdout, "  left as before:", plain.Line(secret.Mask(s.Err.Error())))
+		return
+	}
+	for _, c := range s.Proposed {
+		if withCases || !applied {
+			fmt.Fprintf(a.stdout, "  %-18s %s\n", sortOf(c)+":", plain.Quote(c.Prompt, 2000))
+			for _, criterion := range c.Criteria {
+				fmt.Fprintln(a.stdout, "      must hold:", plain.Line(criterion))
+			}
+		}
+	}
+	for _, e := range s.Edits {
+		fmt.Fprintln(a.stdout, " ", describeEdit(p, e, applied))
+	}
+	if len(s.Proposed) > 0 && len(s.Edits) == 0 {
+		fmt.Fprintln(a.stdout, "  its files have these cases already")
+	}
+}
+
+func sortOf(c analyser.Case) string {
+	switch {
+	case c.Kind != "":
+		return strings.ReplaceAll(string(c.Kind), "_", " ")
+	case !c.Trigger:
+		return "task"
+	case c.Should:
+		return "positive trigger"
+	}
+	return "negative trigger"
+}
+
+func describeEdit(p *project.Project, e upkeep.Edit, applied bool) string {
+	verb := "would " + string(e.Action)
+	if applied {
+		verb = map[upkeep.Action]string{upkeep.Create: "created", upkeep.Rewrite: "rewrote", upkeep.Delete: "deleted"}[e.Action]
+	}
+	var notes []string
+	note := func(n int, noun, fate string) {
+		if n > 0 {
+			notes = append(notes, plain.Count(n, noun)+fate)
+		}
+	}
+	note(e.Removed, "generated case", " removed")
+	note(e.Added, "generated case", " added")
+	note(e.Kept, "case", " of yours kept")
+	if e.Reason != "" {
+		notes = append([]string{e.Reason}, notes...)
+	}
+	return plain.Line(fmt.Sprintf("%s %s: %s", verb, p.Place(e.Path), strings.Join(notes, "; ")))
+}
+
+type planJSON struct {
+	Applied bool         `json:"applied"`
+	Targets []stepJSON   `json:"targets"`
+	Spent   result.Usage `json:"spent,omitzero"`
+}
+
+type stepJSON struct {
+	manifest.Delta
+	Cached bool           `json:"cached"`
+	Cases  []proposalJSON `json:"cases"`
+	Files  []upkeep.Edit  `json:"files"`
+	Error  string         `json:"error,omitempty"`
+}
+
+type proposalJSON struct {
+	analyser.Draft
+	Sort string `json:"sort"`
+}
+
+func planJSONOf(plan *upkeep.Plan, applied bool) planJSON {
+	out := planJSON{applied, []stepJSON{}, plan.Spent}
+	for _, s := range plan.Steps {
+		step := stepJSON{Delta: s.Delta, Cached: s.Cached, Cases: []proposalJSON{}, Files: orEmpty(s.Edits)}
+		if s.Err != nil {
+			step.Error, step.Files = secret.Mask(s.Err.Error()), []upkeep.Edit{}
+		}
+		for _, c := range s.Proposed {
+			step.Cases = append(step.Cases, proposalJSON{c.Draft, sortOf(c)})
+		}
+		out.Targets = append(out.Targets, step)
+	}
+	return out
+}

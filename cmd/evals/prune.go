@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/upkeep"
+)
+
+type pruneFlags struct {
+	format              *format
+	check, apply, force bool
+	token               string
+}
+
+func (a *app) pruneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prune [dir]",
+		Short: "Remove generated cases whose target is gone, and unused recordings",
+		Long: `Prune shows its plan, with a token. --apply carries the plan out, given that token
+within an hour and while the plan is unchanged, or --force. A person's cases stay.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	f := &pruneFlags{format: formatFlag(cmd, "text", "json")}
+	cmd.Flags().BoolVar(&f.check, "check", false, "exit 2 if there is anything to prune")
+	cmd.Flags().BoolVar(&f.apply, "apply", false, "delete, and not only list")
+	cmd.Flags().StringVar(&f.token, "token", "", "the `token` that was shown with the plan")
+	cmd.Flags().BoolVar(&f.force, "force", false, "with --apply, do without a token")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.validate(); err != nil {
+			return err
+		}
+		p, scope, err := openWhole(dirArg(args), nil)
+		if err != nil {
+			return err
+		}
+		plan, err := upkeep.Prune(p, scope)
+		if err == nil && f.apply && !f.force {
+			err = plan.Admit(f.token, time.Now())
+		}
+		if err == nil && f.apply {
+			err = plan.Apply(cmd.Context())
+		}
+		if err != nil {
+			return err
+		}
+		return errors.Join(a.printPruning(p, plan, f, args), exitIf(f.check && len(plan.Edits) > 0, exitDrift))
+	}
+	return cmd
+}
+
+func (f *pruneFlags) validate() error {
+	switch {
+	case f.apply && f.check:
+		return errors.New("give only one of --apply and --check")
+	case f.apply && f.token == "" && !f.force:
+		return errors.New("--apply needs the --token that evals prune shows with its plan, or --force")
+	case !f.apply && (f.token != "" || f.force):
+		return errors.New("--token and --force go with --apply")
+	}
+	return nil
+}
+
+func (a *app) printPruning(p *project.Project, plan *upkeep.Pruning, f *pruneFlags, args []string) error {
+	var token string
+	if !f.apply && len(plan.Edits) > 0 {
+		token = plan.Token(time.Now())
+	}
+	if f.format.isJSON() {
+		return a.printJSON(struct {
+			Applied bool          `json:"applied"`
+			Files   []upkeep.Edit `json:"files"`
+			Spared  []string      `json:"spared"`
+			Token   string        `json:"token,omitempty"`
+		}{f.apply, orEmpty(plan.Edits), orEmpty(plan.Spared), token})
+	}
+	for _, e := range plan.Edits {
+		fmt.Fprintln(a.stdout, describeEdit(p, e, f.apply))
+	}
+	for _, note := range plan.Spared {
+		fmt.Fprintln(a.stdout, "spared", plain.Line(note))
+	}
+	switch files := plain.Count(len(plan.Edits), "file"); {
+	case len(plan.Edits) == 0:
+		fmt.Fprintln(a.stdout, "nothing to prune")
+	case f.apply:
+		fmt.Fprintln(a.stdout, files, "pruned")
+	default:
+		command := slices.Concat([]string{"evals", "prune"}, args, []string{"--apply", "--token", token})
+		for i, word := range command {
+			command[i] = plain.ShellWord(word)
+		}
+		fmt.Fprintf(a.stdout, "%s to prune; within an hour, run: %s\n", files, plain.Line(strings.Join(command, " ")))
+	}
+	return nil
+}

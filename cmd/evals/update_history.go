@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/manifest"
+	"github.com/evals/evals/internal/plain"
+)
+
+func (a *app) printManifestHistory(dir string, format *format) error {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	settings, _ := config.Load(abs) // only its place matters here
+	events, warnings, err := manifest.History(settings.Base)
+	if err != nil {
+		return err
+	}
+	if format.isJSON() {
+		return a.printJSON(struct {
+			Events   []manifest.Event `json:"events"`
+			Warnings []string         `json:"warnings"`
+		}{orEmpty(events), orEmpty(warnings)})
+	}
+	for _, warning := range warnings {
+		fmt.Fprintln(a.stderr, "warning:", warning)
+	}
+	for _, e := range events {
+		fmt.Fprintln(a.stdout, e.Date.Format(time.DateTime), plain.Line(strings.TrimSpace(e.Command+" "+plain.Cut(e.Commit, 10))))
+		for _, step := range e.Targets {
+			fmt.Fprintln(a.stdout, "  target", plain.Line(step.ID+" "+string(step.Change)))
+		}
+		for _, file := range e.Written {
+			fmt.Fprintln(a.stdout, "  wrote", plain.Line(file))
+		}
+		for _, file := range e.Deleted {
+			fmt.Fprintln(a.stdout, "  deleted", plain.Line(file))
+		}
+	}
+	return nil
+}

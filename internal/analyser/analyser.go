@@ -1,0 +1,93 @@
+// Package analyser asks a model to propose cases for a target, and keeps the
+// answer so that it is paid for once.
+package analyser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/chat"
+	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/result"
+)
+
+var (
+	// ErrNotCached is the error for a target that only a live call can analyse.
+	ErrNotCached = errors.New("no analysis of its current text is cached; pass --live to have a model make one")
+	// ErrCap matches the error for a target that the cap on calls left out.
+	ErrCap = errors.New("the cap on calls is reached")
+)
+
+// An Answer is a target's analysis, or why it has none.
+type Answer struct {
+	Analysis *Analysis
+	Cached   bool
+	Err      error
+}
+
+// Analyse returns an Answer for each target, and what was spent. It calls the
+// judge's model for those that are not cached, if ctx's gate is open.
+func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target) ([]Answer, result.Usage) {
+	limits := p.Config.Budget
+	limits.Calls = min(cmp.Or(limits.Calls, p.Config.Analyser.MaxCalls), p.Config.Analyser.MaxCalls)
+	var budget gate.Budget
+	var meter gate.Meter
+	budget.Set(limits, p.Config.Prices)
+	ctx = gate.WithMeter(gate.WithBudget(ctx, &budget), &meter)
+
+	a := analyser{p, chat.ForJudge("", ""), p.Config.JudgeModelFor("")}
+	answers := make([]Answer, len(targets))
+	var calls errgroup.Group
+	calls.SetLimit(p.Config.Analyser.Concurrency)
+	for i, target := range targets {
+		calls.Go(func() error {
+			answers[i] = a.answer(ctx, target)
+			return nil
+		})
+	}
+	_ = calls.Wait() // each answer has its own error
+
+	spent := result.Usage(meter.Read().Usage)
+	for i, answer := range answers {
+		if errors.Is(answer.Err, gate.ErrBudget) && spent.Calls >= p.Config.Analyser.MaxCalls {
+			answers[i].Err = fmt.Errorf("%w (analyser.maxCallsPerInvocation is %d); run the command again to go on", ErrCap, p.Config.Analyser.MaxCalls)
+		}
+	}
+	return answers, spent
+}
+
+type analyser struct {
+	project *project.Project
+	client  *chat.Client
+	model   string
+}
+
+func (a analyser) answer(ctx context.Context, target *discover.Target) Answer {
+	store := cacheOf(a.project.Config.Base, target)
+	if analysis, err := store.find(a.model); analysis != nil || err != nil {
+		return Answer{analysis, err == nil, err}
+	}
+	if gate.Check(ctx) != nil {
+		return Answer{Err: ErrNotCached}
+	}
+	if err := store.prepare(); err != nil { // before anything is paid for
+		return Answer{Err: err}
+	}
+	ctx, cancel := context.WithTimeout(ctx, a.project.Config.Timeout)
+	defer cancel()
+	request := requestFor(target, neighboursOf(target, slices.Concat(a.project.Catalog.Targets, a.project.Catalog.Neighbours)))
+	request.Model = a.model
+	proposal, reply, err := chat.Ask(ctx, a.client, request, func(p Proposal) error { return p.validate(target.Kind) })
+	if err != nil {
+		return Answer{Err: err}
+	}
+	analysis, err := store.save(a.model, reply.Model, proposal)
+	return Answer{Analysis: analysis, Err: err}
+}

@@ -1,0 +1,96 @@
+package project
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/git"
+	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/repo"
+)
+
+// Changes are the targets and eval files that a set of changed files touches.
+type Changes struct {
+	project *Project
+	files   []string // as the catalog's paths
+	all     bool     // the settings changed
+	targets map[*discover.Target]bool
+	suites  map[string]bool
+}
+
+// Changed asks git what has changed since ref.
+func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
+	files, err := git.Changed(ctx, p.Catalog.Root, ref)
+	if err != nil {
+		return nil, err
+	}
+	c := &Changes{project: p, targets: map[*discover.Target]bool{}, suites: map[string]bool{}}
+	for _, file := range files {
+		abs := filepath.Join(p.Catalog.Root, filepath.FromSlash(file))
+		c.all = c.all || abs == p.Config.Path
+		c.files = append(c.files, repo.Rel(p.Catalog.Dir, abs))
+	}
+	for _, file := range c.files {
+		for _, t := range p.Owners(file) {
+			c.targets[t] = true
+		}
+	}
+	for _, suite := range p.Catalog.Suites {
+		if c.suites[suite.Path] = c.reach(suite); c.suites[suite.Path] && suite.Target != nil {
+			c.targets[suite.Target] = true
+		}
+	}
+	return c, nil
+}
+
+// reach reports whether a changed file is one that suite may depend on.
+func (c *Changes) reach(suite *discover.Suite) bool {
+	folder := path.Dir(suite.Path)
+	uses := []string{suite.Path, path.Join(folder, recording.Folder)}
+	for _, rubric := range suite.Rubrics {
+		uses = append(uses, rubric.Path)
+	}
+	for i := range suite.Cases {
+		for _, fixture := range suite.Cases[i].Fixtures {
+			uses = append(uses, fixture.From)
+		}
+		if meta := suite.Cases[i].Meta; meta != nil {
+			uses = append(uses, meta.Files...)
+		}
+	}
+	switch {
+	case suite.Target != nil:
+	case suite.TargetID != "": // it names a target that is not there
+		uses = append(uses, repo.Rel(c.project.Catalog.Dir, c.project.Catalog.Root))
+	default: // its agent, flow or skills lie somewhere beside its evals folder
+		above, _, _ := strings.Cut("/"+folder+"/", "/evals/")
+		uses = append(uses, path.Join(".", above), path.Join(folder, ".."))
+	}
+	return slices.ContainsFunc(uses, func(use string) bool { return use != "" && c.under(use) })
+}
+
+func (c *Changes) under(place string) bool {
+	catalog := c.project.Catalog
+	return slices.ContainsFunc(c.files, func(file string) bool { return repo.Contains(catalog.Abs(place), catalog.Abs(file)) })
+}
+
+// Picks reports whether a file, which may have an owner, is touched.
+func (c *Changes) Picks(owner *discover.Target, file string) bool {
+	return c.all || c.targets[owner] || c.suites[file] || slices.Contains(c.files, file)
+}
+
+// PicksAny reports whether there is anything to run: a skill, or an eval file.
+func (c *Changes) PicksAny() bool {
+	catalog := c.project.Catalog
+	return slices.ContainsFunc(catalog.Targets, func(t *discover.Target) bool { return t.Kind == discover.Skill && c.Picks(t, t.Path) }) ||
+		slices.ContainsFunc(catalog.Suites, func(s *discover.Suite) bool { return c.Picks(s.Target, s.Path) })
+}
+
+// Concerns reports whether a problem is in something that is touched.
+func (c *Changes) Concerns(problem discover.Problem) bool {
+	return c.Picks(nil, problem.Path) || slices.ContainsFunc(c.project.Owners(problem.Path), func(t *discover.Target) bool { return c.targets[t] })
+}
