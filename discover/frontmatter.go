@@ -8,7 +8,10 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-var topLevelKey = regexp.MustCompile(`^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
+var (
+	topLevelKey = regexp.MustCompile(`^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
+	commentLine = regexp.MustCompile(`(?m)^#.*`)
+)
 
 // parseLoosely reads a target's frontmatter as agents do: as YAML, and where it
 // is not YAML, key by key, with a value that YAML refuses taken as plain text.
@@ -24,7 +27,7 @@ func parseLoosely(s *source, front string) (datum, []Problem) {
 	for _, entry := range frontmatterEntries(front) {
 		parsed, _ := parseYAML(s, entry)
 		if !(datum{parsed}).isMap() {
-			key, value, _ := strings.Cut(entry, ":")
+			key, value, _ := strings.Cut(commentLine.ReplaceAllString(entry, ""), ":")
 			parsed, _ = parseYAML(s, key+": "+strconv.Quote(unquoted(strings.Join(strings.Fields(value), " "))))
 		}
 		if parsed != nil {

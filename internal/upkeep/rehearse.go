@@ -85,7 +85,7 @@ func sameError(a, b discover.Problem) bool {
 func (pl *place) readsBack(catalog *discover.Catalog) error {
 	var read []discover.Case
 	for _, suite := range catalog.Suites {
-		if suite.Path == pl.file.path {
+		if suite.Path == pl.file.path && suite.Target != nil {
 			read = slices.DeleteFunc(slices.Clone(suite.Cases), func(c discover.Case) bool { return !c.Generated })
 		}
 	}
