@@ -40,6 +40,10 @@ func ExampleCheck() {
 	evaltest.Check(t, "skills", evaltest.WithCoverage())
 }
 
+func ExampleCheckDrift() {
+	evaltest.CheckDrift(t, "skills")
+}
+
 // Eval files can then say "max-words: 50".
 func ExampleWithMatcher() {
 	evaltest.Run(t, "evals", evaltest.WithMatcher("max-words", func(value string) (assert.Matcher, error) {

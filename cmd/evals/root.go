@@ -36,6 +36,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		a.updateCommand(),
 		a.pruneCommand(),
 		a.gcCommand(),
+		a.schemaCommand(),
 	)
 	root.SetArgs(joinChangedRef(args))
 	root.SetOut(stdout)
