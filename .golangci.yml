@@ -23,7 +23,7 @@ linters:
     gocognit:
       min-complexity: 25
     misspell:
-      ignore-rules: [contians] # tests mistype a check on purpose
+      ignore-rules: [contians, behavoir, nmae] # tests mistype keys on purpose
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 	for _, file := range files {
 		abs := filepath.Join(p.Catalog.Root, filepath.FromSlash(file))
 		c.all = c.all || abs == p.Config.Path
-		c.files = append(c.files, repo.Rel(p.Catalog.Dir, abs))
+		c.files = append(c.files, repo.Rel(p.Catalog.Dir, evalFileOf(abs)))
 	}
 	for _, file := range c.files {
 		for _, t := range p.Owners(file) {
@@ -45,6 +46,18 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 		}
 	}
 	return c, nil
+}
+
+// evalFileOf lets a recording stand for its eval file, and returns any other file as it is.
+func evalFileOf(file string) string {
+	if filepath.Base(filepath.Dir(file)) != recording.Folder {
+		return file
+	}
+	data, _ := os.ReadFile(file) // a deleted one touches every eval file beside it
+	if evalFile, _, ok := recording.Owner(file, data); ok {
+		return evalFile
+	}
+	return file
 }
 
 // reach reports whether a changed file is one that suite may depend on.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,17 +64,24 @@ func keep[T any](list []T, wanted func(T) bool) []T {
 // orphansOf says, of each suite in all that has lost its target, how. all is p
 // with nothing ignored.
 func orphansOf(p, all *project.Project, removed []manifest.Delta) map[*discover.Suite]string {
-	heeded := map[string]bool{}
+	heeded, ids := map[string]bool{}, map[string]bool{}
+	for _, t := range all.Catalog.Targets {
+		ids[t.ID] = true
+	}
 	for _, t := range p.Catalog.Targets {
 		heeded[t.Path] = true
 	}
 	orphans := map[*discover.Suite]string{}
 	for _, suite := range all.Catalog.Suites {
 		switch t := suite.Target; {
-		case t != nil && slices.Contains(all.Catalog.Targets, t) && !heeded[t.Path]:
+		case t != nil && filepath.IsLocal(t.Path) && !heeded[t.Path]:
 			orphans[suite] = t.ID + " is ignored"
 		case t == nil && suite.TargetID != "":
 			orphans[suite] = suite.TargetID + " is gone"
+		case t == nil || t.ID != suite.TargetID && !repo.Contains(path.Dir(t.Path), suite.Path):
+			if id := markedFor(all.Catalog, suite); id != "" && !ids[id] {
+				orphans[suite] = id + " is gone"
+			}
 		}
 	}
 	for _, d := range removed {
@@ -83,6 +92,19 @@ func orphansOf(p, all *project.Project, removed []manifest.Delta) map[*discover.
 		}
 	}
 	return orphans
+}
+
+// markedFor returns the target that a suite's generated cases say they are for.
+// A list of triggers names none otherwise.
+func markedFor(c *discover.Catalog, suite *discover.Suite) string {
+	if countGenerated(suite) == 0 {
+		return ""
+	}
+	f, err := openSuite(c, suite)
+	if err != nil {
+		return ""
+	}
+	return f.lists.Generated()[0].Value.Get("_meta.target").Str
 }
 
 // strip plans the removal of a suite's generated cases, and reports whether it could.

@@ -72,6 +72,14 @@ func TestPruneTakesOnlyGeneratedCasesWithNoTarget(t *testing.T) {
 	assert.Empty(t, prune(t, dir).Edits)
 }
 
+func TestPruneNeedsNoManifest(t *testing.T) {
+	model(t)
+	dir := withSkill(t, testenv.Files{"skills/csv/SKILL.md": "The only skill left, which the files now fall to."})
+	require.NoError(t, generate(t, dir, "pdf").Err)
+	require.NoError(t, os.Remove(filepath.Join(dir, pdf)))
+	assert.Equal(t, "delete evals.json, delete trigger-evals.json", summary(prune(t, dir).Edits))
+}
+
 func TestARenamedSkillKeepsItsCases(t *testing.T) {
 	dir := withSkill(t, testenv.Files{evals + "evals.json": `{"skill_name": "pdf", "evals": [` + made + `]}`})
 	require.NoError(t, manifest.Of(open(t, dir)).Save(dir))
