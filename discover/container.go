@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,9 +35,16 @@ func (f *foreignFile) lists(parent datum, in container) {
 	if name := parent.get("skillname", "skill", "expectedskill", "name"); parent != f.root && name.isText() && (name != parent.get("name") || f.isSkill(name)) {
 		in.skill = name
 	}
+	in.common = slices.Clip(in.common) // other groups have it too
 	for key, value := range parent.pairs() {
-		if common := commonFields(key, value); common != nil {
-			in.common = slices.Concat(in.common, common)
+		common := commonFields(key, value)
+		if common == nil {
+			continue
+		}
+		if in.commonValues += value.count(); in.commonValues <= maxCommonValues {
+			in.common = append(in.common, common...)
+		} else {
+			in.pastLimit = cmp.Or(in.pastLimit, key)
 		}
 	}
 	for key, value := range parent.pairs() {
@@ -87,6 +95,10 @@ func (f *foreignFile) otherList(parent, key, value datum, in container) {
 func (f *foreignFile) isSkill(name datum) bool {
 	return f.loader.index.find(Skill, name.word(), f.path) != nil
 }
+
+// Each case gets a copy of what its file gives them all, so without a limit the
+// work would grow with the square of the file.
+const maxCommonValues = 1000
 
 // commonFields returns the criteria and checks in a key that stands beside the cases.
 func commonFields(key, value datum) (fields []caseField) {

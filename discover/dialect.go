@@ -257,11 +257,30 @@ func isSlip(typed, word string) bool {
 	if len(word) < 5 || len(typed) > len(word)+2 || len(typed) < len(word)-2 || strings.TrimRight(typed, "0123456789") == word {
 		return false
 	}
+	changed := lettersChanged(typed, word)
+	if changed > 4 { // spares most words the full comparison
+		return false
+	}
 	switch levenshtein.Distance(typed, word, nil) {
 	case 1: // "fixes" is not "files"
 		return length > 5 || len(typed) != len(word) || len(word) > length
 	case 2:
-		return length >= 10 || slices.Equal(slices.Sorted(slices.Values([]byte(typed))), slices.Sorted(slices.Values([]byte(word))))
+		return length >= 10 || changed == 0
 	}
 	return false
+}
+
+// lettersChanged counts the letters that one word has and the other lacks, in any order.
+func lettersChanged(a, b string) (n int) {
+	var counts [32]int
+	for _, r := range a {
+		counts[r%32]++
+	}
+	for _, r := range b {
+		counts[r%32]--
+	}
+	for _, count := range counts {
+		n += max(count, -count)
+	}
+	return n
 }

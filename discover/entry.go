@@ -21,7 +21,9 @@ type container struct {
 	listed bool  // under a key that can only mean cases
 	skill  datum // the name of the skill that its group is about
 	// common holds the criteria and checks that its file and groups give every case.
-	common []caseField
+	common       []caseField
+	commonValues int
+	pastLimit    datum // the key that took them past their limit
 }
 
 // A caseField is a key of a case, or of a wrapper in it such as "setup".

@@ -156,6 +156,7 @@ func TestForeignProblems(t *testing.T) {
 		{"deep JSON", "evals.json", strings.Repeat("[", 101) + strings.Repeat("]", 101), 0, "1: error: values are nested deeper than the limit of 100 levels"},
 		{"very deep JSON", "evals.json", strings.Repeat("[", 50_000), 0, "1: error: values are nested deeper than the limit of 100 levels"},
 		{"deep YAML", "eval.yaml", strings.Repeat("[", 101) + strings.Repeat("]", 101), 0, "1: error: values are nested deeper than the limit of 100 levels"},
+		{"too much for every case", "evals.json", `{"evals": [{"prompt": "p"}], "expectations": [` + strings.Repeat(`"a",`, 1000) + `"a"]}`, 1, "1: error: the checks that all cases share are past the limit of 1000 values"},
 		{"alias in itself", "eval.yaml", "a: &a [*a]", 0, "1: error: the alias *a is inside the value that it names"},
 		{"alias expansion", "eval.yaml", aliasBomb(), 0, "6: error: aliases expand past the limit of 1000000 values or 64 MiB"},
 	}

@@ -45,6 +45,9 @@ func (f *foreignFile) readCase(into *Case, entry caseEntry) {
 		for _, field := range entry.common {
 			c.readGrading(field)
 		}
+		if entry.pastLimit.Node != nil {
+			c.fail(entry.pastLimit.Line, "the checks that all cases share are past the limit of %d values", maxCommonValues)
+		}
 	}
 	if strings.TrimSpace(c.Prompt) == "" && c.Kind != EdgeCase && len(c.Problems) == len(f.shared) {
 		c.fail(entry.Line, "the prompt is empty; only an edge_case may have none")

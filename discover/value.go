@@ -73,6 +73,15 @@ func (d datum) get(keys ...string) datum {
 	return found
 }
 
+// count returns the number of values in d, itself included.
+func (d datum) count() int {
+	n := 1
+	for _, child := range d.Content {
+		n += datum{child}.count()
+	}
+	return n
+}
+
 // json returns the value as compact JSON.
 func (d datum) json() string {
 	var parts []string

@@ -52,6 +52,8 @@ func explain(err error, text string) *SyntaxError {
 		message = m[2]
 	}
 	switch {
+	case strings.Contains(message, "excessive aliasing"):
+		message = "aliases expand past the limit for a file of this size"
 	case strings.HasPrefix(strings.TrimSpace(text), "```"):
 		message += "; remove the markdown code fence"
 	case strings.Contains(text, ":\u00a0"), strings.Contains(text, "\n\u00a0"):
