@@ -28,6 +28,7 @@ type foreignFile struct {
 	rubrics []Rubric
 	// usesRubrics is set even if the rubrics could not be found.
 	usesRubrics bool
+	hasPrompts  bool                // some case has a plain one
 	unknown     map[string]knownKey // the keys already met, and what each may be a slip for
 	hints       int
 	declared    string // the skill that the file names
@@ -151,6 +152,7 @@ func (f *foreignFile) readSuite() {
 		f.share(&problem)
 	}
 
+	f.hasPrompts = slices.ContainsFunc(f.entries, caseEntry.hasPrompt)
 	suite := f.suite
 	suite.Cases = make([]Case, len(f.entries))
 	for i, entry := range f.entries {

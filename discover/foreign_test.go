@@ -148,6 +148,8 @@ func TestForeignProblems(t *testing.T) {
 		{"bad pattern", "evals.json", `[{"prompt": "p", "assertion_patterns": ["("]}]`, 1, "1: error: the pattern is not a regular expression: missing closing )"},
 		{"foreign check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "python", "value": "f()"}]}]`, 1, `1: warning: a case is skipped, since it has a check of the unknown type "python"`},
 		{"no prompt", "evals.json", `{"scenarios": [{"id": 1, "pages": ["a"]}, {"id": 2}]}`, 2, "1: warning: a case is skipped, since it has no plain prompt"},
+		{"a prompt left out", "evals.json", `[{"prompt": "p"}, {"expectations": ["a"]}]`, 2, "1: error: the case has no prompt; add one"},
+		{"a null input", "trigger.jsonl", `{"input": null, "type": "trigger_positive"}`, 1, "1: error: the case has no prompt; add one"},
 		{"setup scripts", "evals.json", `[{"prompt": "p", "setup": [{"command": "x"}]}]`, 1, "1: warning: a case is skipped, since its setup has steps to carry out, and only files are supported"},
 		{"empty", "evals.json", `[]`, 0, "1: warning: the file holds no cases"},
 		{"manifest", "eval.yaml", "name: x\ntasks: [tasks/*.yaml]", 0, "1: warning: no cases were read from this file, since it has no list of objects with a prompt and something to check"},

@@ -243,6 +243,14 @@ func (c *foreignCase) explainNoPrompt() {
 		c.fail(c.entry.Line, "a case must be an object with a prompt")
 		return
 	}
+	// With a key that we do not know, or among cases like it, it is for another harness.
+	otherInput := c.entry.has(func(f caseField) bool {
+		return f.role == unknownRole || f.role == wrapperRole || f.role == unrunnableRole || f.role == promptRole && !f.value.isNull()
+	})
+	if !otherInput && (c.file.hasPrompts || c.file.isJSONLSet()) {
+		c.fail(c.entry.Line, "the case has no prompt; add one")
+		return
+	}
 	c.Generated = c.entry.first(metaRole).value.get("generated").isTrue()
 	c.cannotRun(c.entry.Line, "it has no plain prompt")
 }
