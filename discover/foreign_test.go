@@ -130,7 +130,7 @@ func TestForeignProblems(t *testing.T) {
 		{"case_id", "trigger.jsonl", `{"case_id":"A-1","input":"a","type":"rephrasing"}`, 1, `1: warning: the case_id "A-1" should be lower-case letters, digits and underscores`},
 		{"type against flag", "trigger.jsonl", `{"input":"a","type":"rephrasing","should_trigger":false}`, 1, "1: error: the case's type and its flag disagree on whether the skill should trigger; keep one"},
 		{"flag against flag", "triggers.json", `[{"query": "a", "should_trigger": true, "should_not_trigger": true}]`, 1, "1: error: the case says both that the skill should trigger and that it should not; keep one"},
-		{"near miss with a known word", "evals.json", `[{"prompt": "p", "expected_behavoir": ["Is short"]}]`, 1, `1: error: unknown key "expected_behavoir"; did you mean "expected_behavior"?`},
+		{"near miss with a known word", "evals.json", `[{"prompt": "p", "expected_behavvior": ["Is short"]}]`, 1, `1: error: unknown key "expected_behavvior"; did you mean "expected_behavior"?`},
 		{"bad flag", "triggers.json", `[{"query": "a", "should_trigger": "maybe"}]`, 1, `1: error: "should_trigger" takes true or false, not "maybe"`},
 		{"empty prompt", "triggers.json", `{"distractors": [" "]}`, 1, "1: error: the prompt is empty; only an edge_case may have none"},
 		{"unknown skill", "trigger.jsonl", `{"input":"a","type":"trigger_positive","expected_skill":"pdff"}`, 1, `1: error: there is no skill named "pdff"; did you mean "pdf"?`},
