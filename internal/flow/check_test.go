@@ -120,6 +120,8 @@ shedule: "@daily"
    retry: 2
 1. [[writer]]
    effort: hihg
+2. [editor] - Tighten it.
+3. [notes](notes.md) has more.
 `})
 	assert.Equal(t, []string{
 		`flows/empty.md:1: warning: the flow has no steps; write each as "1. [[agent]] - instruction"`,
@@ -129,6 +131,7 @@ shedule: "@daily"
 		"flows/f.md:8: warning: this retry replaces the one on line 7; a step has only one",
 		"flows/f.md:9: warning: writer also runs at the same time on line 5, and the two share one folder",
 		`flows/f.md:10: warning: the effort "hihg" is unknown, and is not sent; did you mean "high"?`,
+		"flows/f.md:11: warning: this line is commentary; to make it a step, put two brackets around the agent's name",
 	}, lines(p.Check(nil)))
 	_, err := p.Flow("empty", nil)
 	assert.EqualError(t, err, "flows/empty.md:1: "+noSteps)

@@ -42,6 +42,7 @@ type step struct {
 var (
 	stepLine    = regexp.MustCompile(`^(\d+)([?!]?[.)]?[?!]?)[\s\p{Zs}]*\[\[([^\]]*)\]\][\s\p{Zs}]*(?:[—–:]|--?)?(.*)$`)
 	nearStep    = regexp.MustCompile(`^(?:\x1b\[[\d;]*m|[*_\p{C}])*\d+[\W_]*\[\[`)
+	oneBracket  = regexp.MustCompile(`^\d+[?!.)]*\s*\[[a-z0-9-]{2,}\]\]?(?:\s|$)`)
 	validName   = regexp.MustCompile(`^(?:flow:)?[a-z0-9-]+$`)
 	blockSyntax = regexp.MustCompile(`^(?:[-*+]\s|\d+[.)]\s|#+\s|[>|]|---)`)
 )
@@ -83,6 +84,8 @@ func (s *scanner) scan(text string, indented bool, line int) {
 		s.startStep(m, line)
 	case nearStep.MatchString(text):
 		s.errorf(line, `this is not quite a step; write it as "1. [[agent]] - instruction"`)
+	case !indented && oneBracket.MatchString(text):
+		s.warnf(line, "this line is commentary; to make it a step, put two brackets around the agent's name")
 	case s.step == nil, s.option(text, indented, line), !indented, blockSyntax.MatchString(text):
 	case inInstruction:
 		s.step.instruction, s.inInstruction = strings.TrimSpace(s.step.instruction+" "+text), true
