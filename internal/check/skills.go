@@ -44,8 +44,10 @@ func skillProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.
 	skills := skillsOf(cat)
 	tiered := slices.ContainsFunc(skills, func(t *discover.Target) bool { return isTier(t.Tier) })
 	for _, t := range skills {
-		if _, problem := Budget(t, cfg); problem != nil {
-			found = append(found, *problem)
+		if len(t.Text) > cfg.Limits(t.Name).TokenBudget { // no token is under a byte
+			if _, problem := Budget(t, cfg); problem != nil {
+				found = append(found, *problem)
+			}
 		}
 		if hasError(t.Problems) { // its frontmatter was not read
 			continue
