@@ -29,6 +29,22 @@ linters:
       require-specific: true
     depguard:
       rules:
+        # The import rules of docs/architecture.md. What is imported cannot import back, so they hold transitively.
+        leaves:
+          list-mode: lax
+          files:
+            - "**/internal/{atomicfile,casefile,chat,config,digest,gate,git,httptape,interrupt,lexical,pause,plain}/*.go"
+            - "**/internal/{proc,repo,secret,stats,stored,suggest,tempdir,textfile,traits,yamlmap}/*.go"
+            - "!$test"
+          allow: [github.com/evals/evals/internal]
+          deny:
+            - {pkg: github.com/evals/evals, desc: a leaf imports no public package}
+        above-assert:
+          files: ["**/{assert,judge,discover,evaltest/agent}/*.go", "**/internal/{agentcli,result,workspace}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/evals/evals/judge, desc: "of the public packages, import only assert"}
+            - {pkg: github.com/evals/evals/discover, desc: "of the public packages, import only assert"}
+            - {pkg: github.com/evals/evals/evaltest, desc: "of the public packages, import only assert"}
         one-model-client:
           files: ["$all", "!**/internal/chat/*.go", "!**/examples/**", "!$test"]
           deny:

@@ -79,6 +79,13 @@ FAIL
 	assert.Equal(t, before, testenv.Read(t, h.root), "a plain go test writes nothing")
 }
 
+func TestTheSummaryShowsWarnings(t *testing.T) {
+	t.Parallel()
+	out, passed := newHost(t, oneCase("plain", "Name it.", "not-contains: RG-40 # jargon")).shell("go test -v ./... -run TestEvals")
+	assert.True(t, passed)
+	assert.Contains(t, out, "0 tokens\n        evals/e.md:4: warning: ")
+}
+
 func TestJSONEventsBelongToTheirCaseAndTheRerunPicksOne(t *testing.T) {
 	t.Parallel()
 	const awkward = `it's 2+2 (easy)? $HOME a/b`

@@ -6,11 +6,13 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
@@ -34,6 +36,7 @@ type reporter struct {
 	verbose, artifacts bool
 	results            []Result // by place in the plan
 	places             sync.Map
+	warnings           []discover.Problem
 
 	mu        sync.Mutex
 	done, bad int
@@ -49,6 +52,7 @@ func newReporter(t *testing.T, p *project.Project, cases int) *reporter {
 	return &reporter{
 		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
 		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases),
+		warnings: slices.DeleteFunc(p.Catalog.AllProblems(), func(p discover.Problem) bool { return p.Severity != discover.Warning }),
 	}
 }
 
@@ -135,6 +139,14 @@ func (r *reporter) finish(run *result.Run, saved string) {
 	if run.Has(result.NoModel) {
 		add("to call the model: %s", r.command.live(r.t.Name()))
 		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
+	}
+	// A warning often means that a check is not the one its author meant.
+	const shown = 3
+	for i := range min(len(r.warnings), shown) {
+		lines = append(lines, r.project.Describe(r.warnings[i:i+1]))
+	}
+	if more := len(r.warnings) - shown; more > 0 {
+		add("and %s, which evaltest.Check lists", plain.Count(more, "more warning"))
 	}
 	if r.project.Config.Record != config.RecordNothing && !run.Live {
 		add("warning: EVALS_RECORD has no effect without the tag, or with -short")

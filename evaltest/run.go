@@ -28,6 +28,7 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 	if err != nil {
 		t.Fatal(err)
 	}
+	r := newReporter(t, p, e.Len())
 	p.Catalog.Suites = nil // they are in the plan, which lets go of each once it has run
 
 	ctx, release := interrupt.Guard(t.Context())
@@ -38,7 +39,6 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 		defer cancel()
 	}
 
-	r := newReporter(t, p, e.Len())
 	stop := r.showProgress()
 	run := e.Run(ctx, subtest{t, r})
 	stop()
