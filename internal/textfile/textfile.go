@@ -2,11 +2,13 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,20 +26,25 @@ var (
 
 // Read returns a file's text, as [Decode] gives it. Errors are *fs.PathError.
 func Read(path string) (string, error) {
-	info, err := os.Stat(path)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // else a pipe would block
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
 	switch {
 	case err != nil:
 		return "", err
-	case !info.Mode().IsRegular(): // opening a pipe would block
+	case !info.Mode().IsRegular():
 		return "", &fs.PathError{Op: "read", Path: path, Err: errNotRegular}
 	case info.Size() > MaxSize:
 		return "", &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := data.ReadFrom(file); err != nil {
 		return "", err
 	}
-	return Decode(data), nil
+	return Decode(data.Bytes()), nil
 }
 
 // Decode turns UTF-8, or UTF-16 with a byte order mark, into text whose lines
