@@ -185,6 +185,11 @@ func TestRateLimitIsRetriedOnlyBeforeAnyWork(t *testing.T) {
 	_, err = f.agent().Run(live(t), agent.Task{})
 	require.ErrorContains(t, err, "codex: the endpoint's rate limit is reached; lower EVALS_CONCURRENCY")
 	assert.Equal(t, 1, f.started())
+
+	ctx, cancel := context.WithTimeout(live(t), 300*time.Millisecond)
+	defer cancel()
+	_, err = f.agent().Run(ctx, agent.Task{})
+	assert.ErrorContains(t, err, "no time is left to wait", "the limit holds other cases back too")
 }
 
 func TestTimeoutLeavesNothingBehind(t *testing.T) {

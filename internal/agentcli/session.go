@@ -12,6 +12,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/pause"
 	"github.com/evals/evals/internal/proc"
 )
 
@@ -75,6 +76,10 @@ func (s *session) begin(ctx context.Context) (string, error) {
 
 // take runs one process, adds what it did to the output and returns its reply.
 func (s *session) take(ctx context.Context, prompt string) (string, error) {
+	limited := pause.Of(s.program) // its endpoint may be known only to itself
+	if err := limited.Wait(ctx); err != nil {
+		return "", err
+	}
 	t := &turn{task: &s.task, prompt: prompt}
 	result, err := s.start(ctx, t)
 	if s.cli.complete != nil {
@@ -84,6 +89,9 @@ func (s *session) take(ctx context.Context, prompt string) (string, error) {
 		err = s.verdict(t, result)
 	} else if t.notice != "" {
 		err = fmt.Errorf("%w; the last trouble it reported: %s", err, s.shown(t.notice))
+	}
+	if errors.Is(err, errRateLimited) {
+		limited.Extend(pause.Usual, errors.New(err.Error())) // as text, or a wait that fails would be retried
 	}
 	s.book(ctx, t, err == nil)
 	s.keep(t)

@@ -18,11 +18,7 @@ import (
 	"github.com/evals/evals/internal/secret"
 )
 
-const (
-	maxBody = 32 << 20
-	// limitedWait is the pause after a 429 that asks for none.
-	limitedWait = time.Second
-)
+const maxBody = 32 << 20
 
 // strays counts the requests that carried no [Session].
 var strays atomic.Int64
@@ -99,7 +95,7 @@ func (t Transport) send(req *http.Request, body []byte, session *Session, asked 
 		if session.fail(asked, err); resp.StatusCode == http.StatusTooManyRequests {
 			wait, given := pause.Asked(resp.Header)
 			if !given {
-				wait = limitedWait
+				wait = pause.Usual
 			}
 			limited.Extend(wait, err)
 		}

@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// Usual is the wait after a rate limit that asks for none.
+const Usual = time.Second
+
 // A Pause is a time before which nothing may be sent. The zero Pause is over.
 type Pause struct {
 	mu     sync.Mutex
