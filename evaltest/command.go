@@ -37,7 +37,7 @@ func newGoTest() goTest {
 			}
 		}
 	}
-	for _, name := range []string{"EVALS_AGENT", "EVALS_MODEL", "EVALS_JUDGE_MODEL", "EVALS_TRIALS", "EVALS_ALL", "EVALS_COMPARE"} {
+	for _, name := range []string{"EVALS_AGENT", "EVALS_MODEL", "EVALS_JUDGE_MODEL", "EVALS_TRIALS", "EVALS_ALL", "EVALS_COMPARE", "EVALS_SHELL"} {
 		if value := os.Getenv(name); value != "" {
 			g.env += name + "=" + plain.ShellWord(value) + " "
 		}

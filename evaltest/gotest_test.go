@@ -270,4 +270,9 @@ func TestWithTheTag(t *testing.T) {
 	log := t.TempDir()
 	calls("-test.short", "-test.run=TestModel//names", "-test.testlogfile="+filepath.Join(log, "opened"))
 	assert.Equal(t, 1, strings.Count(testenv.Read(t, log)["opened"], "/.recordings/"), "one case opens one recording")
+
+	h.write(oneCase("c", "hi", "contains: goodbye"))
+	h.env = append(server.Env(), "EVALS_RECORD=1", "EVALS_SHELL=1")
+	out, _ = h.run(binary, "-test.run=TestModel/^e$")
+	assert.Regexp(t, `^EVALS_RECORD=1 .*EVALS_SHELL=1 go test`, printed(t, out, "rerun"), "a recorded failure is rerun for free")
 }

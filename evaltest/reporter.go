@@ -86,6 +86,9 @@ func (r *reporter) advice(t *testing.T, c *result.Case) string {
 		return ""
 	case c.Spent.Calls+c.JudgeSpent.Calls > 0 || r.command.isLive && c.Outcome == result.Error && c.Cause != result.Invalid:
 		line = "rerun: " + r.command.live(t.Name())
+		if r.project.Config.Record != config.RecordNothing { // or it would pay again for what was just saved
+			line = "rerun: " + r.command.record(t.Name())
+		}
 	default:
 		line = "rerun: " + r.command.plain(t.Name())
 	}
