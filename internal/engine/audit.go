@@ -59,6 +59,9 @@ func (t *trial) applyRubrics(ctx context.Context) (*work, error) {
 		criteria = append(criteria, rubric.Criteria...)
 	}
 	resp, err := t.askJudge(ctx, judge.Request{Criteria: textsOf(criteria), Documents: documents})
+	if err == nil {
+		err = trustFailures(resp, func(int) bool { return true }) // a rejection may be what the case wants
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -189,8 +189,22 @@ func (t *trial) addCriteria(outcome result.Outcome, reason string) {
 	}
 }
 
+// trustFailures refuses a failed verdict that counts towards a pass, if the
+// material was cut: the judge fails whatever it could not see.
+func trustFailures(resp judge.Response, helps func(criterion int) bool) error {
+	for i, v := range resp.Verdicts {
+		if len(resp.Omitted) > 0 && !v.Pass && helps(i) {
+			return fmt.Errorf("the judge was not shown all of the work, so its failing a criterion proves nothing: %s", strings.Join(resp.Omitted, "; "))
+		}
+	}
+	return nil
+}
+
 func (t *trial) judgeCriteria(ctx context.Context, w *work, s *tally) {
 	resp, err := t.askJudge(ctx, judge.Request{Criteria: textsOf(t.criteria), Output: w.Output, Documents: w.documents, Reference: t.spec.Reference})
+	if err == nil {
+		err = trustFailures(resp, func(i int) bool { return t.criteria[i].Negate })
+	}
 	if err != nil {
 		end := endingFor(err)
 		s.note(end)

@@ -122,10 +122,10 @@ func report(c *result.Case, problems ...discover.Problem) {
 func (e *Engine) applyPolicy(j *job, c *result.Case, end result.Ending) result.Ending {
 	wantsModel := end.Cause == result.NoModel || end.Cause == result.StandIn || end.Cause == result.Stale
 	switch {
-	case end.Outcome == result.Skip && wantsModel && e.config.Strict && !e.options.DryRun:
-		end.Outcome, end.Summary = result.Error, couldNot+end.Summary+" (EVALS_STRICT=1 forbids the skip)"
 	case end.Outcome == result.Skip && end.Cause == result.Stale && !e.config.SkipStale && !e.options.DryRun:
 		end.Outcome, end.Summary = result.Error, couldNot+end.Summary
+	case end.Outcome == result.Skip && wantsModel && e.config.Strict && !e.options.DryRun:
+		end.Outcome, end.Summary = result.Error, couldNot+end.Summary+" (EVALS_STRICT=1 forbids the skip)"
 	case end.Outcome != result.Fail:
 	case j.stage == result.Triggers && e.limits(j.target).TriggerPassRate > 0:
 		end.Outcome, end.Cause, end.Summary = result.Skip, result.Tolerated, "tolerated: "+end.Summary

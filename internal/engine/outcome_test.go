@@ -61,6 +61,16 @@ func TestAnErrorIsNotInvertedByANegation(t *testing.T) {
 	}
 }
 
+func TestAFailureOnCutMaterialIsNotInverted(t *testing.T) {
+	long := agent.Text(func(context.Context, string) (string, error) { return strings.Repeat("Fine. ", 60_000), nil })
+	for check, want := range map[string]string{"not-judge: is rude": "error", "judge: is rude": "fail"} {
+		run := newRig(t, eval(check)).with(long).serve(func(req scripted.Request) scripted.Reply {
+			return req.Verdicts(func(string) bool { return false })
+		}).live()
+		assert.Equal(t, map[string]string{"e/c": want}, run.outcomes(), check)
+	}
+}
+
 func TestWhateverAnAgentDoesWrongIsThatCasesError(t *testing.T) {
 	stuck := make(chan struct{})
 	defer close(stuck)
