@@ -148,6 +148,7 @@ func (f *foreignFile) readSuite() {
 	timeout := f.readSettings()
 	f.readRubrics(f.root.get("repocriteria"))
 	f.findOwner()
+	f.inheritGraders()
 	for _, problem := range f.slips() {
 		f.share(&problem)
 	}

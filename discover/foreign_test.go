@@ -93,6 +93,8 @@ func TestDialects(t *testing.T) {
 			"a | . from pdf/evals/files | then [r] | timeout 1.5s",
 			"b | README.md from pdf/README.md | then [q] | timeout 1.5s",
 		}},
+		{"a rubric as one map", "evals.json", `[{"prompt": "p", "rubric": {"description": "A good reply", "tone": "is calm", "weight": 1}}]`,
+			[]string{"p | judge description: A good reply | judge tone: is calm"}},
 		{"files beside", "eval.yaml", "scenarios:\n- prompt: p\n  setup: {copy_test_files: true}\n", []string{"p | files from pdf/evals/files"}},
 	}
 	for _, tt := range tests {
@@ -104,6 +106,17 @@ func TestDialects(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestATaskGetsTheGradersOfItsSet(t *testing.T) {
+	const task = "id: a\ninputs: {prompt: p}\nexpected: {output_contains: [page]}\n"
+	c := fileTree{
+		"pdf/SKILL.md":           plainSkill,
+		"pdf/evals/eval.yaml":    "graders:\n- {type: regex, pattern: done}\ntasks: [./tasks/*.yaml]\n",
+		"pdf/evals/tasks/a.yaml": task,
+		"pdf/evals/other/a.yaml": task,
+	}.load(t, ".")
+	assert.Equal(t, []string{`a | contains "page"`, `a | contains "page" | matches-cased "done"`}, caseLines(c))
 }
 
 func TestForeignProblems(t *testing.T) {

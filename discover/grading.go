@@ -128,6 +128,10 @@ func (c *foreignCase) readCriteria(list datum, negate bool) {
 	if list.isText() && list.word() == "" {
 		return
 	}
+	if isDescribedRubric(list) {
+		c.readKeyedCriteria(list, negate)
+		return
+	}
 	for item := range list.items() {
 		switch {
 		case item.isMap():
@@ -140,6 +144,20 @@ func (c *foreignCase) readCriteria(list datum, negate bool) {
 			c.addCriterion(Criterion{Line: item.Line, Text: item.text(), Negate: negate})
 		}
 	}
+}
+
+// isDescribedRubric is true of {description: ..., tone: "is calm"}, which is
+// several criteria, and not one with labels as it would be in a list.
+func isDescribedRubric(rubric datum) bool {
+	if !rubric.get("description").isText() || !rubric.get("type", "kind").isNull() {
+		return false
+	}
+	for key, value := range rubric.pairs() {
+		if caseKeys.lookup(key.Value).role == unknownRole && assertionKeys.lookup(key.Value).role == unknownRole && isCriterion(value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *foreignCase) readGraders(list datum) {
