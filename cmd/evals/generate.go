@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -40,7 +39,7 @@ It exits 1 if a target got no cases, and 2 if the cap on calls was reached.`,
 			return err
 		}
 		if deltas = slices.DeleteFunc(deltas, func(d manifest.Delta) bool { return d.Target == nil }); len(deltas) == 0 {
-			return fmt.Errorf("there is no skill, command, agent or hook in %s", place)
+			return errNoTarget(place)
 		}
 		ctx, release := interrupt.Guard(gate.WithLive(cmd.Context(), f.live))
 		defer release()

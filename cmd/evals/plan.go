@@ -51,8 +51,16 @@ func (f *planFlags) open(place string, globs []string, manifestOptional bool) (*
 	} else if err != nil {
 		return nil, nil, err
 	}
-	deltas, err := manifest.Matching(manifest.Within(m.Compare(p), p.Config.Base, scope), globs)
+	deltas := manifest.Within(m.Compare(p), p.Config.Base, scope)
+	if len(deltas) == 0 && scope != p.Config.Base { // a slip must not pass for a clean result
+		return nil, nil, errNoTarget(place)
+	}
+	deltas, err = manifest.Matching(deltas, globs)
 	return p, deltas, err
+}
+
+func errNoTarget(place string) error {
+	return fmt.Errorf("there is no skill, command, agent or hook in %s", place)
 }
 
 // openWhole returns all that the settings for place govern, and place as an absolute path.

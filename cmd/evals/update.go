@@ -14,6 +14,7 @@ import (
 	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/interrupt"
 	"github.com/evals/evals/internal/manifest"
+	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/upkeep"
 )
 
@@ -101,7 +102,9 @@ func (a *app) checkDrift(dir string, f *planFlags) error {
 	advice := ""
 	if len(report.Deltas) > 0 {
 		advice = "; once their evals fit, evals update --apply accepts them"
+	} else if report.Checked == 0 {
+		advice = "; " + errNoTarget(dir).Error()
 	}
-	fmt.Fprintf(a.stdout, "%d checked, %d changed, %d critical%s\n", report.Checked, len(report.Deltas), report.Critical, advice)
+	fmt.Fprintf(a.stdout, "%d checked, %d changed, %d critical%s\n", report.Checked, len(report.Deltas), report.Critical, plain.Line(advice))
 	return exitIf(report.Critical > 0, exitDrift)
 }

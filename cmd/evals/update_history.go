@@ -28,7 +28,10 @@ func (a *app) printManifestHistory(dir string, format *format) error {
 		}{orEmpty(events), orEmpty(warnings)})
 	}
 	for _, warning := range warnings {
-		fmt.Fprintln(a.stderr, "warning:", warning)
+		a.warn(warning)
+	}
+	if len(events) == 0 {
+		fmt.Fprintln(a.stderr, "the manifest has no history; evals init starts one")
 	}
 	for _, e := range events {
 		fmt.Fprintln(a.stdout, e.Date.Format(time.DateTime), plain.Line(strings.TrimSpace(e.Command+" "+plain.Cut(e.Commit, 10))))

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,8 +20,8 @@ import (
 )
 
 var (
-	// ErrNotCached is the error for a target that only a live call can analyse.
-	ErrNotCached = errors.New("no analysis of its current text is cached; pass --live to have a model make one")
+	// ErrNotCached matches the error for a target that only a live call can analyse.
+	ErrNotCached = errors.New("no analysis of its current text is cached")
 	// ErrCap matches the error for a target that the cap on calls left out.
 	ErrCap = errors.New("the cap on calls is reached")
 )
@@ -46,9 +47,15 @@ func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target
 	answers := make([]Answer, len(targets))
 	var calls errgroup.Group
 	calls.SetLimit(p.Config.Analyser.Concurrency)
+	copies := map[cache]*sync.Mutex{} // copies of a target take turns, so that only the first pays
 	for i, target := range targets {
+		store := cacheOf(p.Config.Base, target)
+		turn := cmp.Or(copies[store], new(sync.Mutex))
+		copies[store] = turn
 		calls.Go(func() error {
-			answers[i] = a.answer(ctx, target)
+			turn.Lock()
+			defer turn.Unlock()
+			answers[i] = a.answer(ctx, target, store)
 			return nil
 		})
 	}
@@ -69,13 +76,10 @@ type analyser struct {
 	model   string
 }
 
-func (a analyser) answer(ctx context.Context, target *discover.Target) Answer {
-	store := cacheOf(a.project.Config.Base, target)
-	if analysis, err := store.find(a.model); analysis != nil || err != nil {
-		return Answer{analysis, err == nil, err}
-	}
-	if gate.Check(ctx) != nil {
-		return Answer{Err: ErrNotCached}
+func (a analyser) answer(ctx context.Context, target *discover.Target, store cache) Answer {
+	cached, err := store.find(a.model, target)
+	if cached != nil || !errors.Is(err, ErrNotCached) || gate.Check(ctx) != nil {
+		return Answer{Analysis: cached, Cached: cached != nil, Err: err}
 	}
 	if err := store.prepare(); err != nil { // before anything is paid for
 		return Answer{Err: err}
@@ -88,6 +92,6 @@ func (a analyser) answer(ctx context.Context, target *discover.Target) Answer {
 	if err != nil {
 		return Answer{Err: err}
 	}
-	analysis, err := store.save(a.model, reply.Model, proposal)
+	analysis, err := store.save(target, a.model, reply.Model, proposal)
 	return Answer{Analysis: analysis, Err: err}
 }

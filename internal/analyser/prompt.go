@@ -59,7 +59,7 @@ func requestFor(target *discover.Target, neighbours []*discover.Target) chat.Req
 	}
 	// No text can hold its own digest, so none can close the fence early.
 	marker := "=====" + digest.Of(target.Text, others.String())
-	user := fmt.Sprintf("The %s %q:\n%s\n%s\n%s\n", target.Kind, target.Name, marker, strings.TrimSpace(target.Text), marker)
+	user := fmt.Sprintf("The %s %q:\n%s\n%s\n%s\n", target.Kind, NameOf(target), marker, strings.TrimSpace(target.Text), marker)
 	if others.Len() > 0 {
 		user += fmt.Sprintf("\nThe other skills that the agent has:\n%s\n%s%s\n", marker, &others, marker)
 	}

@@ -145,6 +145,17 @@ func (f *File) Generated() []Item {
 	return items
 }
 
+// HasNotes reports whether a person has left more in the file than settings: an
+// object in a list, which need not count as a case, or a comment, which may be one.
+func (f *File) HasNotes() bool {
+	for _, list := range f.Lists {
+		if slices.ContainsFunc(list.Items, func(i Item) bool { return i.Value.IsObject() && !i.Generated() }) {
+			return true
+		}
+	}
+	return f.syntax() == YAML && yamlComment.Match(f.data)
+}
+
 // Replace returns the file without its generated items, and with cases in the
 // list into: where its first generated item was, or else at its end. With no
 // cases, into may be nil.

@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/evals/evals/internal/yamlmap"
 )
+
+var yamlComment = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*#`)
 
 type yamlLine struct {
 	start, end int

@@ -64,28 +64,11 @@ func (m *Manifest) Compare(p *project.Project) []Delta {
 		}
 	}
 	slices.SortFunc(deltas, func(a, b Delta) int { return strings.Compare(a.Path, b.Path) })
-	deltas = joinMoves(deltas)
+	deltas = joinRenames(p, joinMoves(deltas))
 	for i := range deltas {
 		deltas[i].classify(p)
 	}
 	return deltas
-}
-
-// joinMoves makes one target of two with one id, where one came and one went.
-func joinMoves(deltas []Delta) []Delta {
-	went := map[string]*Entry{}
-	for _, d := range deltas {
-		if d.now == nil {
-			went[d.ID] = d.was
-		}
-	}
-	moved := map[*Entry]bool{}
-	for i, d := range deltas {
-		if d.was == nil && went[d.ID] != nil {
-			deltas[i].was, moved[went[d.ID]] = went[d.ID], true
-		}
-	}
-	return slices.DeleteFunc(deltas, func(d Delta) bool { return d.now == nil && moved[d.was] })
 }
 
 func (d *Delta) classify(p *project.Project) {
@@ -141,6 +124,8 @@ func (d *Delta) classifyEdit(rules config.DriftRules) {
 			changed, d.Critical = append(changed, part), d.Critical || critical
 		}
 	}
+	renamed := d.was.Path != d.Path && nameIn(d.was.ID) != nameIn(d.ID)
+	note(renamed, "name", rules.SkillFrontmatterChange)
 	switch was := d.was.Parts; {
 	case d.was.ContentHash == d.now.ContentHash:
 	case was == nil:
@@ -148,7 +133,7 @@ func (d *Delta) classifyEdit(rules config.DriftRules) {
 		d.Outdates = true
 	default:
 		now := partsOf(d.Target)
-		note(was.Name != now.Name, "name", rules.SkillFrontmatterChange)
+		note(was.Name != now.Name && !renamed, "name", rules.SkillFrontmatterChange)
 		note(was.Description != now.Description, "description", rules.SkillFrontmatterChange)
 		note(was.Settings != now.Settings, "settings", rules.PublicSurfaceChange)
 		note(was.Instructions != now.Instructions, "instructions", rules.PublicSurfaceChange && rules.PromptTemplateChange)

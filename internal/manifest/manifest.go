@@ -151,7 +151,8 @@ type current struct {
 	*discover.Target
 	path      string
 	evalFiles []string
-	covered   bool // some case tests it
+	covered   bool     // some case tests it
+	calledBy  []string // the ids that its eval files give for it
 }
 
 func standing(p *project.Project) []*current {
@@ -172,7 +173,7 @@ func standing(p *project.Project) []*current {
 		}
 		add(suite.Target) // it may lie outside the folder
 		if t := known[suite.Target]; t != nil {
-			t.evalFiles = append(t.evalFiles, p.FromBase(suite.Path))
+			t.evalFiles, t.calledBy = append(t.evalFiles, p.FromBase(suite.Path)), append(t.calledBy, suite.TargetID)
 			t.covered = t.covered || len(suite.Cases) > 0 && suite.Skip == "" && !suite.TestData
 		}
 	}

@@ -196,3 +196,18 @@ func TestVersion1StillOpens(t *testing.T) {
 	require.Len(t, events, 1)
 	assert.Len(t, events[0].Targets, 3)
 }
+
+func TestARenameIsOneTargetWithANewName(t *testing.T) {
+	const anonymous = `[{"query": "Read it.", "should_trigger": true}]`
+	for _, test := range []struct{ why, text, evals, want string }{
+		{"only the folder", library[skill], anonymous, "critical: skill:doc: its name and path changed"},
+		{"the same description", "---\nname: doc\ndescription: Read PDF files.\n---\nSkim.", anonymous, "critical: skill:doc: its name, settings, instructions and path changed"},
+		{"its evals have the old name", "Skim.", cases, "critical: skill:doc: its name, description, settings, instructions and path changed"},
+		{"nothing in common", "Skim.", anonymous, "minor: skill:doc: it is new, and has evals\nminor: skill:pdf: it is gone"},
+	} {
+		dir := saved(t)
+		require.NoError(t, os.RemoveAll(filepath.Join(dir, "skills", "pdf")))
+		testenv.Write(t, dir, testenv.Files{"skills/doc/SKILL.md": test.text, "skills/doc/evals/evals.json": test.evals})
+		assert.Equal(t, test.want, drift(t, dir), test.why)
+	}
+}

@@ -43,9 +43,14 @@ func Matching(deltas []Delta, globs []string) ([]Delta, error) {
 }
 
 func (d Delta) names() []string {
-	kind, name, _ := strings.Cut(d.ID, ":")
-	name = path.Base(name)
-	return []string{d.ID, name, kind + ":" + name, d.Path, path.Dir(d.Path)}
+	kind, _, _ := strings.Cut(d.ID, ":")
+	return []string{d.ID, nameIn(d.ID), kind + ":" + nameIn(d.ID), d.Path, path.Dir(d.Path)}
+}
+
+// nameIn returns "ship" for "command:cursor/ship".
+func nameIn(id string) string {
+	_, name, _ := strings.Cut(id, ":")
+	return path.Base(name)
 }
 
 func (d Delta) matches(glob string) bool {

@@ -60,7 +60,7 @@ func (f *evalFile) madeFrom(hash string) bool {
 }
 
 // replace returns the edit that swaps the file's generated cases for cases, or
-// nil if that changes nothing. A file left with no case is deleted.
+// nil if that changes nothing. A file left with nothing of a person's is deleted.
 func (f *evalFile) replace(into *casefile.List, cases []casefile.Object) (*Edit, error) {
 	if f.generated+len(cases) == 0 {
 		return nil, nil
@@ -75,7 +75,7 @@ func (f *evalFile) replace(into *casefile.List, cases []casefile.Object) (*Edit,
 		edit.Action = Create
 	case bytes.Equal(after, f.data):
 		return nil, nil
-	case f.authored+len(cases) == 0:
+	case f.authored+len(cases) == 0 && !f.lists.HasNotes():
 		edit.Action, edit.after = Delete, nil
 	}
 	return edit, nil

@@ -122,7 +122,7 @@ func jsonlType(c analyser.Case) string {
 // marker is each case's _meta. It has no date, so one analysis always gives the same bytes.
 func marker(target *discover.Target, analysis *analyser.Analysis) casefile.Object {
 	meta := casefile.With(nil, "generated", true)
-	meta = casefile.With(meta, "target", target.ID)
+	meta = casefile.With(meta, "target", strings.TrimSuffix(target.ID, target.Name)+analyser.NameOf(target))
 	meta = casefile.With(meta, "model", cmp.Or(analysis.Model, "unspecified"))
 	return casefile.With(meta, "source_hash", target.ContentHash)
 }

@@ -122,11 +122,7 @@ func (p *placer) fresh(c analyser.Case) (*place, error) {
 	case c.Trigger:
 		return p.first(triggerForm, "[]\n", in("trigger-evals.json", "generated-trigger-evals.json")...)
 	}
-	name := t.Name
-	if path.Dir(t.Path) == "." { // its folder is the clone, which may be called anything
-		name = cmp.Or(t.Declared, name)
-	}
-	return p.first(evalsForm, jsonSeed("skill_name", name, "evals"), in("evals.json", "generated-evals.json")...)
+	return p.first(evalsForm, jsonSeed("skill_name", analyser.NameOf(t), "evals"), in("evals.json", "generated-evals.json")...)
 }
 
 func jsonSeed(ownerKey, owner, listKey string) string {

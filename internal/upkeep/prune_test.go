@@ -124,3 +124,17 @@ func TestAToken(t *testing.T) {
 	require.ErrorContains(t, prune(t, dir).Admit(token, shown), "the plan has changed")
 	require.ErrorContains(t, plan.Apply(t.Context()), "changed while the command ran")
 }
+
+func TestPruneKeepsCasesThatAPersonSetAside(t *testing.T) {
+	const comment, shelf = "cases:\n#  - task: Mine.\n", `{"target_id": "command:b", "shelved": [` + mine + `], "cases": [%s]}`
+	dir := withSkill(t, testenv.Files{
+		".evals/config.yml":             "ignore: skills/pdf/**",
+		evals + "a.eval.yaml":           comment + "  - {task: Hi., expect: [contains: hello], _meta: {generated: true}}\n",
+		".claude/commands/evals/b.json": fmt.Sprintf(shelf, made),
+	})
+	require.NoError(t, prune(t, dir).Apply(t.Context()))
+	files := testenv.Read(t, dir)
+	assert.Equal(t, comment, files[evals+"a.eval.yaml"])
+	assert.Equal(t, fmt.Sprintf(shelf, ""), files[".claude/commands/evals/b.json"])
+	assert.Empty(t, prune(t, dir).Edits)
+}

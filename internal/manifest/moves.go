@@ -1,0 +1,43 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/project"
+)
+
+// joinMoves makes one target of two with one id, where one came and one went.
+func joinMoves(deltas []Delta) []Delta {
+	return join(deltas, func(was *Entry, now *current) bool { return was.ID == now.ID })
+}
+
+// joinRenames does the same where a target took its evals to another name.
+// Apart, neither the one that went nor the one that came would be critical.
+func joinRenames(p *project.Project, deltas []Delta) []Delta {
+	return join(deltas, func(was *Entry, now *current) bool {
+		return was.Kind == now.Kind && now.covered && now.resembles(was) &&
+			!slices.ContainsFunc(p.Catalog.Suites, func(suite *discover.Suite) bool { return was.left(p, suite) })
+	})
+}
+
+func (t *current) resembles(e *Entry) bool {
+	now, blank := partsOf(t.Target), words("")
+	same := func(a, b string) bool { return a == b && a != blank }
+	return slices.Contains(t.calledBy, e.ID) ||
+		e.Parts != nil && (same(e.Parts.Description, now.Description) || same(e.Parts.Instructions, now.Instructions))
+}
+
+// join gives each new target the first entry that is gone and that it continues.
+func join(deltas []Delta, continues func(*Entry, *current) bool) []Delta {
+	taken := map[*Entry]bool{}
+	for i, came := range deltas {
+		if came.was != nil {
+			continue
+		}
+		if j := slices.IndexFunc(deltas, func(d Delta) bool { return d.now == nil && !taken[d.was] && continues(d.was, came.now) }); j >= 0 {
+			deltas[i].was, taken[deltas[j].was] = deltas[j].was, true
+		}
+	}
+	return slices.DeleteFunc(deltas, func(d Delta) bool { return d.now == nil && taken[d.was] })
+}
