@@ -85,8 +85,8 @@ func (t *trial) runHost(ctx context.Context) (*work, error) {
 	if w.Usage.Tokens() == 0 && used.Calls > 0 {
 		w.Usage = used
 	}
+	w.Duration += httptape.Waited(seen.Replayed) // or a limit on time would pass in every replay
 	for _, e := range seen.Replayed {
-		w.Duration += time.Duration(e.Millis) * time.Millisecond // or a limit on time would pass in every replay
 		w.failure = cmp.Or(w.failure, e.Failure)
 		t.noteReplay(e.Model, e.Date)
 	}

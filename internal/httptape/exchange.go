@@ -36,6 +36,19 @@ type Exchange struct {
 	Failure string `json:"failure,omitempty"`
 }
 
+// Waited returns how long the exchanges took, counting once the time that they shared.
+func Waited(exchanges []Exchange) time.Duration {
+	var total time.Duration
+	var counted time.Time
+	for _, e := range slices.SortedFunc(slices.Values(exchanges), func(a, b Exchange) int { return a.Date.Compare(b.Date) }) {
+		took := time.Duration(e.Millis) * time.Millisecond
+		if end := e.Date.Add(took); end.After(counted) {
+			total, counted = total+min(took, end.Sub(counted)), end
+		}
+	}
+	return total
+}
+
 // A Request is the part of an HTTP request that decides its answer.
 type Request struct {
 	Method string `json:"method"`

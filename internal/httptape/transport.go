@@ -108,7 +108,7 @@ func (t Transport) send(req *http.Request, body []byte, session *Session, asked 
 	err = session.keep(Exchange{
 		Request: asked, Status: resp.StatusCode, Response: newBody(session.hideFolder(answer)),
 		Model: report.model, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
-		Date: start.UTC().Truncate(time.Second), Millis: time.Since(start).Milliseconds(),
+		Date: start.UTC().Truncate(time.Millisecond), Millis: time.Since(start).Milliseconds(),
 		HeldKey: secret.Mask(string(answer)) != string(answer),
 	})
 	if err != nil {
