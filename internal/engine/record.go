@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/internal/httptape"
+	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/recording"
 )
 
@@ -16,6 +17,9 @@ func (t *trial) findRun(ctx context.Context, want recording.Want) (*recording.Ru
 	switch {
 	case err != nil || !exists:
 		return nil, err
+	case t.options.FromShell && !t.subject.chosen && cameFromGo(take):
+		// To call it stale would invite recording another agent over it.
+		return nil, fmt.Errorf("the agent that it was recorded with is %w", project.ErrInGo)
 	case take.Run == nil:
 		return nil, &recording.Stale{Changes: []string{t.take() + " was not recorded"}}
 	}
@@ -32,6 +36,14 @@ func (t *trial) findRun(ctx context.Context, want recording.Want) (*recording.Ru
 		return nil, &recording.Stale{Changes: changes}
 	}
 	return take.Run, nil
+}
+
+// cameFromGo reports whether a take is of an agent that only Go code can supply.
+func cameFromGo(take recording.Take) bool {
+	if take.Run != nil {
+		return builtIn[take.Run.By] == nil
+	}
+	return len(take.Requests)+len(take.Gradings) > 0
 }
 
 func (t *trial) saveRun(ctx context.Context, want recording.Want, w *work) error {

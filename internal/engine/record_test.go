@@ -307,3 +307,26 @@ func TestAHostsOwnCallsAreReplayedWhateverItSwallows(t *testing.T) {
 	r.serve(scripted.Sequence(scripted.Error(503, "scripted outage")))
 	assert.Contains(t, r.with(app(r.server.URL, "Be new.", true)).record().get("e/c").Summary, "could not evaluate: a model request failed: HTTP 503")
 }
+
+func TestTheCommandLeavesARecordingOfGoCodeAlone(t *testing.T) {
+	for name, host := range map[string]func(url string) agent.Agent{
+		"its own requests": func(url string) agent.Agent { return app(url, "Be brief.", true) },
+		"only verdicts":    func(string) agent.Agent { return echo },
+		"a paid function":  func(string) agent.Agent { return agent.Paid(echo) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, eval("judge: greets")).serve(obliging)
+			r.with(host(r.server.URL)).record()
+			before := testenv.Read(t, r.dir)
+
+			r.with(nil).options.FromShell = true
+			assert.Equal(t, result.NotRunnable, r.replay().get("e/c").Cause)
+			assert.Contains(t, r.record().text("e/c"), "the agent that it was recorded with is registered in Go")
+			assert.Equal(t, [2]int{0, 0}, r.paid())
+			assert.Equal(t, before, testenv.Read(t, r.dir))
+
+			r.configure = func(c *config.Config) { c.Agent = "openai" }
+			assert.Equal(t, pass, r.record().outcomes(), "an agent that is named takes its place")
+		})
+	}
+}
