@@ -139,6 +139,7 @@ func TestInit(t *testing.T) {
 	}))
 	stdout, _ := cli(t, 0, "init")
 	assert.Contains(t, stdout, "took over .zoto/eval-system/manifest.yml\nnext:\n  go mod edit")
+	assert.Contains(t, stdout, "\n  evals generate --live", "the skill has no evals")
 	files := testenv.Read(t, ".")
 	assert.Contains(t, files[".evals/config.yml"], "ignore:\n  - drafts\nanalyser:\n  concurrency: 2\n")
 	assert.Contains(t, files["evals_test.go"], "package shop_test\n")

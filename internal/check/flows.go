@@ -15,7 +15,6 @@ import (
 	"github.com/evals/evals/internal/flow"
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/suggest"
 )
 
 // projectsOf returns, by folder, the projects under the catalog's folder and
@@ -79,8 +78,8 @@ func subjectProblems(cat *discover.Catalog, suite *discover.Suite, registered []
 	if suite.Flow != "" {
 		kind, file = "flow", "flows/"+name+".md"
 	}
-	known := registered
-	if p := flow.Find(cat.Abs(suite.Path), cat.Root); p != nil {
+	p := flow.Find(cat.Abs(suite.Path), cat.Root)
+	if p != nil {
 		var err error
 		if suite.Flow != "" {
 			_, err = p.Flow(name, registered)
@@ -93,15 +92,10 @@ func subjectProblems(cat *discover.Catalog, suite *discover.Suite, registered []
 		if err == nil {
 			return nil
 		}
-		known = append(p.Names(), registered...)
-	}
-	hint := suggest.Hint(name, known)
-	if slices.Contains(known, name) {
-		hint = `; "agent:" and "flow:" may be mixed up`
 	}
 	return []discover.Problem{errorAt(suite.Path, suite.SubjectLine,
 		"no %s is named %s: add %s beside the evals folder or, if Go code provides it, list it under registered.agents in .evals/config.yml%s",
-		kind, plain.Quote(name, shownBytes), plain.Line(file), hint)}
+		kind, plain.Quote(name, shownBytes), plain.Line(file), p.Hint(name, suite.Flow != "", registered))}
 }
 
 // fromCatalog rewrites the paths of a project's problems to start at the catalog's folder.

@@ -35,7 +35,7 @@ func (e *Engine) makePlan() *node {
 	broken := p.addBrokenFiles()
 	switch {
 	case len(e.catalog.Suites) == 0 && broken == 0:
-		p.addFailure("no evals", "no eval files were found here")
+		p.addFailure("no evals", "no eval files were found here; check the path, write one, or start with evals init")
 	case !p.root.prune(p.wanted):
 		p.addFailure("no cases", "no case is left after the filters")
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/suggest"
 	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/internal/workspace"
 )
@@ -110,10 +109,9 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 		kind, name = "flow", suite.Flow
 	}
 	var file *flow.Subject
-	err, known := flow.ErrNotFound, registered
+	err := flow.ErrNotFound
 	project := flow.Find(e.catalog.Abs(suite.Path), e.catalog.Root)
 	if project != nil {
-		known = slices.Concat(registered, project.Names())
 		if kind == "flow" {
 			file, err = project.Flow(name, registered)
 		} else {
@@ -129,7 +127,7 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 		return e.agent
 	case errors.Is(err, flow.ErrNotFound):
 		problem.Message = fmt.Sprintf("there is no %s named %q: it has no file under %ss/ and is not registered with evaltest.WithNamedAgent%s",
-			kind, name, kind, suggest.Hint(name, known))
+			kind, name, kind, project.Hint(name, kind == "flow", registered))
 	case errors.As(err, &invalid):
 		problems := slices.Clone(invalid.Problems)
 		for i := range problems {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/suggest"
 	"github.com/evals/evals/internal/textfile"
 )
 
@@ -65,11 +66,19 @@ func (p *Project) inUse() bool {
 	return false
 }
 
-// Names returns the names of the project's agents and flows, sorted.
-func (p *Project) Names() []string {
-	names := append(p.agentFiles().names(), p.flowFiles().names()...)
-	slices.Sort(names)
-	return slices.Compact(names)
+// Hint ends the message for an agent or flow that neither p nor the host has. p may be nil.
+func (p *Project) Hint(name string, isFlow bool, registered []string) string {
+	if p == nil {
+		return suggest.Hint(name, registered)
+	}
+	meant, other := p.agentFiles().names(), p.flowFiles().names()
+	if isFlow {
+		meant, other = other, meant
+	}
+	if slices.Contains(other, name) {
+		return `; "agent:" and "flow:" may be mixed up`
+	}
+	return suggest.Hint(name, slices.Concat(meant, registered))
 }
 
 func (p *Project) abs(rel string) string { return filepath.Join(p.Dir, filepath.FromSlash(rel)) }

@@ -63,7 +63,9 @@ func TestFind(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	p := project(t, files{"agents/flat.md": "flat", "agents/README.md": "", "agents/openai.yaml": "", "flows/publish.md": "1. [[flat]]"})
-	assert.Equal(t, []string{"editor", "fixer", "flat", "publish", "writer"}, p.Names())
+	assert.Equal(t, "; the choices are editor, fixer, flat, writer, bot", p.Hint("translator", false, []string{"bot"}))
+	assert.Equal(t, "; the choices are publish", p.Hint("translator", true, nil))
+	assert.Contains(t, p.Hint("writer", true, nil), "mixed up")
 	for _, name := range []string{"flat", "Writer"} {
 		_, err := p.Agent(name)
 		assert.NoError(t, err, name)

@@ -68,6 +68,9 @@ func Init(ctx context.Context, p *project.Project) (*Result, error) {
 	if len(r.Next) == 0 {
 		r.Next = []string{"evals check"}
 	}
+	if starter && len(p.Catalog.Targets) > 0 {
+		r.Next = append(r.Next, "evals generate --live --model MODEL")
+	}
 	return r, nil
 }
 
