@@ -69,16 +69,16 @@ func History(base string) (events []Event, warnings []string, err error) {
 	}
 	line := 1
 	for _, document := range documentStart.Split(text, -1) {
-		var e Event
+		var e *Event
 		unread := yaml.Unmarshal([]byte(document), &e)
 		switch {
-		case strings.TrimSpace(document) == "":
-		case e.Version > version:
+		case e == nil && unread == nil: // blank, or only comments
+		case e != nil && e.Version > version:
 			warnings = append(warnings, fmt.Sprintf("%s:%d: this document is of version %d; update evals to read it", HistoryFile, line, e.Version))
 		case unread != nil || e.Version < 1 || e.Command == "":
 			warnings = append(warnings, fmt.Sprintf("%s:%d: this document is damaged, and is left out", HistoryFile, line))
 		default:
-			events = append(events, e)
+			events = append(events, *e)
 		}
 		line += strings.Count(document, "\n")
 	}

@@ -165,7 +165,7 @@ func TestADamagedManifestIsNamed(t *testing.T) {
 }
 
 func TestABadDocumentHarmsNoOther(t *testing.T) {
-	const torn = "---\nversion: 1\ncommand: init\n---\nversion: 1\ncommand: \"cut off"
+	const torn = "# A note of ours.\n---\nversion: 1\ncommand: init\n---\nversion: 1\ncommand: \"cut off"
 	dir := testenv.Dir(t, testenv.Files{manifest.HistoryFile: torn})
 	require.NoError(t, manifest.Append(dir, manifest.Event{Command: "prune", Deleted: []string{"a\n---\nb"}}))
 	assert.True(t, strings.HasPrefix(testenv.Read(t, dir)[manifest.HistoryFile], torn))
@@ -175,7 +175,7 @@ func TestABadDocumentHarmsNoOther(t *testing.T) {
 	require.Len(t, events, 2)
 	assert.Equal(t, "init", events[0].Command)
 	assert.Equal(t, []string{"a\n---\nb"}, events[1].Deleted)
-	assert.Equal(t, []string{".evals/manifest.history.yml:4: this document is damaged, and is left out"}, warnings)
+	assert.Equal(t, []string{".evals/manifest.history.yml:5: this document is damaged, and is left out"}, warnings)
 }
 
 // The files in testdata were written by the first release. Never write them again.
