@@ -72,6 +72,9 @@ func (s *Store) load(sets [][]*record) ([]*Saved, error) {
 	if len(sets) == 0 {
 		return nil, s.ErrNoRuns()
 	}
+	if hint := s.overlapHint(sets); hint != "" {
+		s.Warnings = append(s.Warnings, hint)
+	}
 	var all []*Saved
 	for _, set := range sets {
 		saved := &Saved{}
@@ -104,6 +107,9 @@ func (s *Store) checkDamage(sets [][]*record) error {
 
 // ErrNoRuns returns the error for a store that has no run to offer.
 func (s *Store) ErrNoRuns() error {
+	if hint := s.overlapHint(nil); hint != "" {
+		return fmt.Errorf("no run of evals is saved in %s; %s", s.where, hint)
+	}
 	return fmt.Errorf("no run of evals is saved in %s: a live run saves one, and so does any run with EVALS_RESULTS set", s.where)
 }
 

@@ -301,3 +301,25 @@ func TestRefusals(t *testing.T) {
 	write(t, history, read(t, history)+`{"version":2}`)
 	require.EqualError(t, newest("", "evals"), history+":4: the history is of version 2, and this program reads up to 1: update evals to read it")
 }
+
+func TestANewerRunOfAnOverlappingFolderIsPointedOut(t *testing.T) {
+	project(t)
+	warnings := func(path string) []string {
+		store := open(t, path)
+		newestIDs(t, store)
+		return store.Warnings
+	}
+	ofRoot := func(r *result.Run) { r.Dir = "." }
+	save(t, ".results", with(runAt(0, "a/root"), ofRoot))
+	_, err := open(t, "evals").Newest()
+	require.EqualError(t, err, `no run of evals is saved in evals; the newest run was of the folder ".": give that path to use it`)
+
+	save(t, "evals/.results", runAt(1, "a/below"))
+	assert.Equal(t, []string{`the newest run was of the folder "evals": give that path to use it`}, warnings("."))
+	save(t, "skills/.results", with(runAt(2, "b/beside"), func(r *result.Run) { r.Dir = "skills" }))
+	assert.Empty(t, warnings("evals"))
+
+	save(t, ".results", with(runAt(3, "a/root"), ofRoot))
+	assert.Equal(t, []string{`the newest run was of the folder ".": give that path to use it`}, warnings("evals"))
+	assert.Empty(t, warnings("."))
+}

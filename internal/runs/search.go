@@ -29,6 +29,7 @@ func (s *Store) open(path, results string) (string, error) {
 	case !info.IsDir():
 		path = filepath.Dir(path)
 	}
+	s.findOverlaps(path, results)
 	own := filepath.Join(path, DefaultFolder)
 	if results != "" {
 		if found, err := s.addShared(results, path); found || err != nil || exists(own) {

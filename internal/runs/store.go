@@ -20,9 +20,10 @@ type Store struct {
 	// Warnings name what was left out because it could not be read.
 	Warnings []string
 
-	where    string            // the places, for messages
-	records  []*record         // newest first
-	damaged  []damage          // reports of which nothing is known
+	where    string    // the places, for messages
+	records  []*record // newest first
+	damaged  []damage  // reports of which nothing is known
+	overlaps []overlap
 	leftover []string          // run folders with no report
 	evalDirs map[string]string // from a run's Dir to that folder on disk
 }
