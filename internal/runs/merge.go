@@ -6,9 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/evals/evals/internal/result"
 )
+
+// shardSpread is how far apart the shards of one attempt may start. It tells one
+// night's from the next.
+const shardSpread = 12 * time.Hour
 
 // intoSets gathers the shards of each run. Records and sets are newest first, so
 // a shard that was run again takes the place of its earlier attempt.
@@ -28,14 +33,28 @@ func intoSets(records []*record) [][]*record {
 	return sets
 }
 
+// belongsIn takes a report of any age, since a failed shard may be run again days
+// later. A mere line in the history would hide that tonight's shard is missing.
 func (r *record) belongsIn(set []*record) bool {
 	first := set[0]
+	if r.path == "" && first.Date.Sub(r.Date) > shardSpread {
+		return false
+	}
 	return first.Shard > 0 && first.Shards == r.Shards && first.Dir == r.Dir && first.Commit == r.Commit &&
 		first.Live == r.Live && !hasShard(set, r.Shard)
 }
 
 func hasShard(set []*record, shard int) bool {
 	return slices.ContainsFunc(set, func(r *record) bool { return r.Shard == shard })
+}
+
+// oldShard returns a warning if the set leans on a shard of an earlier attempt.
+func oldShard(set []*record) string {
+	oldest := set[len(set)-1]
+	if age := set[0].Date.Sub(oldest.Date); age > shardSpread {
+		return fmt.Sprintf("shard %d of %s ran %.0f hours before shard %d, and is merged with it", oldest.Shard, oldest.Dir, age.Hours(), set[0].Shard)
+	}
+	return ""
 }
 
 // whyPartial says why cases may be missing from a set, or nothing.

@@ -77,6 +77,9 @@ func (s *Store) load(sets [][]*record) ([]*Saved, error) {
 	}
 	var all []*Saved
 	for _, set := range sets {
+		if warning := oldShard(set); warning != "" {
+			s.Warnings = append(s.Warnings, warning)
+		}
 		saved := &Saved{}
 		for _, r := range set {
 			run, err := Load(r.path)

@@ -323,3 +323,21 @@ func TestANewerRunOfAnOverlappingFolderIsPointedOut(t *testing.T) {
 	assert.Equal(t, []string{`the newest run was of the folder ".": give that path to use it`}, warnings("evals"))
 	assert.Empty(t, warnings("."))
 }
+
+func TestLastNightsShardDoesNotQuietlyFillAGap(t *testing.T) {
+	project(t)
+	const day = 24 * 60
+	lastNight := []string{save(t, "out", shard(1, 2, runAt(0, "a/1"))), save(t, "out", shard(2, 2, runAt(1, "a/2")))}
+	save(t, "out", shard(1, 2, runAt(day, "a/1")))
+	store := open(t, "out")
+	assert.Len(t, newestIDs(t, store), 2)
+	assert.Equal(t, []string{"shard 2 of evals ran 24 hours before shard 1, and is merged with it"}, store.Warnings)
+
+	for _, folder := range lastNight {
+		require.NoError(t, os.RemoveAll(folder))
+	}
+	history := open(t, "out").History("evals")
+	require.Len(t, history, 2)
+	assert.Empty(t, history[0].Partial)
+	assert.Equal(t, "shard 2 of 2 is missing", history[1].Partial)
+}
