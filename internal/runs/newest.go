@@ -1,7 +1,9 @@
 package runs
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,10 +132,29 @@ func (s *Saved) SetFindings(findings []result.Finding) error {
 	for i, p := range s.parts {
 		if !slices.Equal(p.run.Findings, shares[i]) {
 			p.run.Findings = shares[i]
-			if err := stored.Write(p.path, p.run); err != nil {
+			if err := writeFindings(p.path, shares[i]); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// writeFindings leaves the rest of the report as it is, since a later release may
+// have added fields that this one would drop.
+func writeFindings(path string, findings []result.Finding) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var fields map[string]json.RawMessage
+	if err := stored.Decode(path, data, "report", result.Version, &fields); err != nil {
+		return err
+	}
+	if len(findings) == 0 {
+		delete(fields, "findings")
+	} else if fields["findings"], err = stored.Line(findings); err != nil {
+		return err
+	}
+	return stored.Write(path, fields)
 }

@@ -341,3 +341,15 @@ func TestLastNightsShardDoesNotQuietlyFillAGap(t *testing.T) {
 	assert.Empty(t, history[0].Partial)
 	assert.Equal(t, "shard 2 of 2 is missing", history[1].Partial)
 }
+
+func TestFindingsKeepTheFieldsOfALaterRelease(t *testing.T) {
+	project(t)
+	const fields = `"version": 1, "dir": "evals", "later": 1, "cases": [{"id": "a", "outcome": "pass", "later": "<2>"}]`
+	write(t, "report.json", "{"+fields+"}")
+	all, err := open(t, "report.json").Newest()
+	require.NoError(t, err)
+	require.NoError(t, all[0].SetFindings([]result.Finding{{Kind: "k"}}))
+	assert.JSONEq(t, "{"+fields+`, "findings": [{"kind": "k", "file": "", "line": 0, "message": "", "remedy": ""}]}`, read(t, "report.json"))
+	require.NoError(t, all[0].SetFindings(nil))
+	assert.JSONEq(t, "{"+fields+"}", read(t, "report.json"))
+}
