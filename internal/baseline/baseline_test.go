@@ -153,3 +153,14 @@ func TestASingleTaskIsRefused(t *testing.T) {
 	_, err = Reset(base, run)
 	require.ErrorIs(t, err, errAdHoc)
 }
+
+func TestARunThatFinishedNothingIsNoCleanComparison(t *testing.T) {
+	_, err := Compare(resetTo(t, "a=pass"), parse("partial a=interrupted"))
+	require.EqualError(t, err, "the run of evals is partial (filtered) and finished no case, so nothing can be compared: run the evals again")
+}
+
+func TestAResetSaysHowManyPassesItGivesUp(t *testing.T) {
+	receipt, err := Reset(resetTo(t, "a=pass b=pass~ c=pass d=fail"), parse("a=error b=skip c=fail d=error"))
+	require.NoError(t, err)
+	assert.Contains(t, receipt.String(), "; it no longer guards 2 cases that passed before and did not run this time")
+}

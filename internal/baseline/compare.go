@@ -52,6 +52,9 @@ func Compare(configBase string, run *result.Run) (*Comparison, error) {
 	}
 	c := &Comparison{Dir: run.Dir, Run: run.ID, Partial: run.Partial, Regressions: []Change{}, Changes: []Change{}}
 	cases, stages := observe(run)
+	if len(cases) == 0 && run.Partial != "" {
+		return nil, fmt.Errorf("the run of %s is partial (%s) and finished no case, so nothing can be compared: run the evals again", run.Dir, run.Partial)
+	}
 	for _, now := range cases {
 		if c.compare(before.Cases, now) {
 			c.Unchanged++

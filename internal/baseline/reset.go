@@ -23,6 +23,8 @@ type Receipt struct {
 	Skipped int `json:"skipped"`
 	// Kept counts the earlier outcomes that the run had nothing to say about.
 	Kept int `json:"kept"`
+	// Unguarded counts the earlier passes that became errors or skips, as in an outage.
+	Unguarded int `json:"unguarded"`
 }
 
 // Reset makes run the baseline of its folder. It keeps the other folders, the
@@ -43,8 +45,12 @@ func Reset(configBase string, run *result.Run) (*Receipt, error) {
 	cases, stages := observe(run)
 	after := saved.Folders[run.Dir].untouchedBy(cases, run.Partial != "")
 	counts := map[result.Outcome]int{}
-	kept := len(after.Cases)
+	kept, unguarded := len(after.Cases), 0
 	for _, now := range cases {
+		if before := saved.Folders[run.Dir].Cases; (now.outcome == result.Error || now.outcome == result.Skip) &&
+			(before[now.key] == result.Pass || before[twin(now.key)] == result.Pass) {
+			unguarded++
+		}
 		after.Cases[now.key] = now.outcome
 		counts[now.outcome]++
 	}
@@ -58,7 +64,7 @@ func Reset(configBase string, run *result.Run) (*Receipt, error) {
 	if err := stored.Write(Path(configBase), file{version, folders}); err != nil {
 		return nil, err
 	}
-	return &Receipt{run.Dir, run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept}, nil
+	return &Receipt{run.Dir, run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept, unguarded}, nil
 }
 
 // untouchedBy returns the outcomes that outlast a reset to cases.
@@ -92,6 +98,9 @@ func (r *Receipt) String() string {
 		r.Dir, r.Passed, plain.Count(r.Failed, "known failure"), plain.Count(r.Errors, "error"), r.Skipped)
 	if r.Kept > 0 {
 		text += "; kept " + plain.Count(r.Kept, "earlier outcome")
+	}
+	if r.Unguarded > 0 {
+		text += fmt.Sprintf("; it no longer guards %s that passed before and did not run this time", plain.Count(r.Unguarded, "case"))
 	}
 	if r.Partial != "" {
 		text += fmt.Sprintf("; the run is partial (%s)", r.Partial)
