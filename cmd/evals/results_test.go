@@ -174,3 +174,23 @@ func TestWithNoRunEachCommandSaysHowToMakeOne(t *testing.T) {
 		assert.Contains(t, failure.Error, " is saved in evals: a live run saves one, and so does any run with EVALS_RESULTS set")
 	}
 }
+
+func TestBaselineNoticesAWholeFolderGoing(t *testing.T) {
+	s := newShop(t)
+	s.write("agents/writer.md", rightPrice)
+	s.write("more/agents/writer.md", rightPrice)
+	s.write("more/evals/shop.md", shopEval)
+	s.exits(0, "run", "evals", "--live")
+	s.exits(0, "run", "more/evals", "--live")
+	s.exits(0, "baseline", "--reset")
+
+	require.NoError(t, os.RemoveAll("more/evals/.results"))
+	assert.Contains(t, s.exits(0, "baseline"), `warning: the baseline has passes for the folder "more/evals", and these results have no run of it`)
+
+	require.NoError(t, os.RemoveAll("more"))
+	const clean = "baseline of evals: 0 regressions, 0 other changes, 2 unchanged\n"
+	assert.Equal(t, clean, s.exits(0, "baseline", "evals"))
+	assert.Contains(t, s.exits(1, "baseline"), "was pass, now missing\nbaseline of more/evals: 2 regressions")
+	s.exits(0, "baseline", "--reset")
+	assert.Equal(t, clean, s.exits(0, "baseline"))
+}

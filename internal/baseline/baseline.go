@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,17 @@ func Known(configBase, runDir string) (map[string]bool, error) {
 		}
 	}
 	return known, nil
+}
+
+// Guarded returns the folders for which the baseline has a pass, as runs name them.
+func Guarded(configBase string) ([]string, error) {
+	saved, err := read(Path(configBase))
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Folders)), func(dir string) bool {
+		return !slices.Contains(slices.Collect(maps.Values(saved.Folders[dir].Cases)), result.Pass)
+	}), nil
 }
 
 // Key returns a finished case's name in the baseline: its ID, with a label if a
