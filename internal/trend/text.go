@@ -34,6 +34,9 @@ func (s *Series) String() string {
 	if a := s.Accuracy; a != nil && a.Under {
 		fmt.Fprintf(&b, "  the latest trigger accuracy, %v, is under the threshold of %.4g%%\n", result.Ratio{Part: a.Correct, Whole: a.Trials}, 100*a.Threshold)
 	}
+	if a := s.Accuracy; a != nil && a.Run != s.Points[len(s.Points)-1].Run {
+		fmt.Fprintln(&b, "  the newest run did not measure trigger accuracy in full, so an earlier run's is held to the threshold")
+	}
 	return b.String()
 }
 

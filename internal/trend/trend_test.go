@@ -102,6 +102,8 @@ func TestString(t *testing.T) {
   2026-03-03 03:00  bbbbbbb   100% (1/1)    100% (1/1)        100     $0.0100  live, partial: filtered
   since aaaaaaa: pass rate -20.0 points, trigger accuracy -20.0 points, tokens -200, cost -$0.0200
   the latest trigger accuracy, 80% (8/10), is under the threshold of 90%
+  the newest run did not measure trigger accuracy in full, so an earlier run's is held to the threshold
 `, all[0].String())
+	assert.NotContains(t, all[1].String(), "an earlier run's")
 	assert.Contains(t, all[1].String(), "history of pdf in skills (a lexical stand-in, not a model)\n")
 }
