@@ -194,3 +194,13 @@ func TestBaselineNoticesAWholeFolderGoing(t *testing.T) {
 	s.exits(0, "baseline", "--reset")
 	assert.Equal(t, clean, s.exits(0, "baseline"))
 }
+
+func TestReviewSaysWhatItDidNotSee(t *testing.T) {
+	s := newShop(t)
+	s.write("evals/more.md", strings.ReplaceAll(shopEval, "name: shop", "name: more"))
+	s.exits(1, "run", "evals", "shop", "--live")
+	assert.True(t, strings.HasSuffix(s.exits(0, "review", "evals"), "1 finding; the run is partial (filtered)\n"))
+
+	require.NoError(t, os.Rename("evals/shop.md", "evals/store.md"))
+	assert.Contains(t, s.exits(0, "review", "evals"), "warning: did not try the checks of 1 eval file that the run had and evals lacks now, such as shop.md\n")
+}

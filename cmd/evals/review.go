@@ -58,6 +58,7 @@ Findings do not change the exit status.` + pathsHelp,
 type reviewed struct {
 	Dir      string           `json:"dir"`
 	Run      string           `json:"run"`
+	Partial  string           `json:"partial,omitempty"`
 	Findings []result.Finding `json:"findings"`
 	Spent    result.Usage     `json:"spent,omitzero"`
 	place    func(string) string
@@ -68,6 +69,9 @@ func (r reviewed) String() string {
 	if r.Spent.Calls > 0 {
 		total += fmt.Sprintf("; %s, %s", plain.Count(r.Spent.Calls, "model call"), plain.Count(r.Spent.Tokens(), "token"))
 	}
+	if r.Partial != "" {
+		total += fmt.Sprintf("; the run is partial (%s)", plain.Line(r.Partial))
+	}
 	return report.Findings(r.Findings, r.place) + total
 }
 
@@ -75,6 +79,10 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 	p, err := openProject(store.EvalDir(saved.Dir), project.Options{})
 	if err != nil {
 		return reviewed{}, fmt.Errorf("cannot read the evals of %s, which a review needs: %w", saved.Dir, err)
+	}
+	if gone := review.Gone(saved.Run, p.Catalog); len(gone) > 0 {
+		store.Warnings = append(store.Warnings, fmt.Sprintf("did not try the checks of %s that the run had and %s lacks now, such as %s",
+			plain.Count(len(gone), "eval file"), saved.Dir, gone[0]))
 	}
 	findings := review.Free(ctx, saved.Run, p.Catalog, store.History(saved.Dir))
 	var meter gate.Meter
@@ -92,5 +100,5 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 	if err != nil {
 		return reviewed{}, fmt.Errorf("%w\nwhat was found until then is saved, and `evals review` prints it", err)
 	}
-	return reviewed{saved.Dir, saved.ID, orEmpty(findings), result.Usage(meter.Read().Usage), p.Place}, nil
+	return reviewed{saved.Dir, saved.ID, saved.Partial, orEmpty(findings), result.Usage(meter.Read().Usage), p.Place}, nil
 }

@@ -48,6 +48,18 @@ func probeSuites(ctx context.Context, run *result.Run, catalog *discover.Catalog
 	return findings
 }
 
+// Gone returns the files whose checks the run made and catalog does not have.
+func Gone(run *result.Run, catalog *discover.Catalog) []string {
+	var gone []string
+	for _, c := range run.Cases {
+		if c.Stage != result.Audit && transcript(c) != nil && !slices.Contains(gone, c.File) &&
+			!slices.ContainsFunc(catalog.Suites, func(s *discover.Suite) bool { return s.Path == c.File }) {
+			gone = append(gone, c.File)
+		}
+	}
+	return gone
+}
+
 // idOf finds a case in the run. Its file may have been edited since, so the
 // prompt counts for more than the line.
 func idOf(c *discover.Case, ran []*result.Case) string {
