@@ -63,8 +63,17 @@ func (r *Report) junit() ([]byte, error) {
 	if r.Partial != "" {
 		properties = append(properties, junitProperty{"partial", plain.Line(r.Partial)})
 	}
+	var suites []junitSuite
 	for _, g := range r.groups() {
-		suite := r.junitSuite(g)
+		suites = append(suites, r.junitSuite(g))
+	}
+	// Test tabs do not show properties, and would be all green with a shard missing.
+	if r.Partial != "" {
+		rest := r.junitSuite(&group{Name: "partial run"})
+		rest.Cases = []junitCase{{Name: "cases left out", Class: rest.Name, Time: junitTime(0), Skipped: &junitMessage{Message: plain.Line(r.Partial)}}}
+		suites = append(suites, rest)
+	}
+	for _, suite := range suites {
 		suite.Properties = properties
 		for _, c := range suite.Cases {
 			suite.count(c)

@@ -109,6 +109,7 @@ func TestJUnitAndJSONParse(t *testing.T) {
 	require.NoError(t, xml.Unmarshal([]byte(render(t, alone(hostileRun()), "junit")), &root))
 	assert.Equal(t, 2, root.Failures, "the case and its stage")
 	assert.Contains(t, root.Suites[0].Cases[0].Failure.Text, "</script>")
+	assert.Equal(t, 1, root.Skipped, "what the partial run left out")
 
 	var back result.Run
 	require.NoError(t, json.Unmarshal([]byte(render(t, alone(hostileRun()), "json")), &back))

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="skills" tests="7" failures="2" errors="1" skipped="2" time="75.000">
+<testsuites name="skills" tests="8" failures="2" errors="1" skipped="3" time="75.000">
   <testsuite name="pdf" tests="6" failures="2" errors="1" skipped="2" time="7.500" timestamp="2026-03-24T03:17:00">
     <properties>
       <property name="started" value="2026-03-24 03:17 UTC"></property>
@@ -40,5 +40,20 @@
       <property name="partial" value="shard 2 of 2 is missing"></property>
     </properties>
     <testcase name="writer/price" classname="writer" file="skills/writer.md" line="4" time="0.000"></testcase>
+  </testsuite>
+  <testsuite name="partial run" tests="1" failures="0" errors="0" skipped="1" time="0.000" timestamp="2026-03-24T03:17:00">
+    <properties>
+      <property name="started" value="2026-03-24 03:17 UTC"></property>
+      <property name="took" value="1m 15s"></property>
+      <property name="mode" value="live, in 2 shards"></property>
+      <property name="commit" value="abc1234 with uncommitted changes"></property>
+      <property name="agent" value="keywords (a lexical stand-in, not a model), openai"></property>
+      <property name="model" value="scripted-model"></property>
+      <property name="judge" value="scripted-judge"></property>
+      <property name="partial" value="shard 2 of 2 is missing"></property>
+    </properties>
+    <testcase name="cases left out" classname="partial run" time="0.000">
+      <skipped message="shard 2 of 2 is missing"></skipped>
+    </testcase>
   </testsuite>
 </testsuites>
