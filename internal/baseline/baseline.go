@@ -45,7 +45,9 @@ func Path(configBase string) string {
 // case up by its [Key]. An error is never a known failure.
 func Known(configBase, runDir string) (map[string]bool, error) {
 	saved, err := read(Path(configBase))
-	if err != nil {
+	if errors.Is(err, errMissing) {
+		return nil, fmt.Errorf("%w; leave out WithBaseline or --baseline for that run", err)
+	} else if err != nil {
 		return nil, err
 	}
 	known := map[string]bool{}
