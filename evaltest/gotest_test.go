@@ -177,7 +177,10 @@ func TestWithoutTheTag(t *testing.T) {
 		h := newHost(t, oneCase("c", "hi", "contains: x"))
 		temp, pidFile := t.TempDir(), filepath.Join(h.root, "pid")
 		h.write(testenv.Files{"bot.sh": "sleep 60 & echo $! > " + pidFile + "; wait"})
-		h.env = []string{"TMPDIR=" + temp}
+		testenv.Git(t, h.root, "init")
+		testenv.Git(t, h.root, "commit", "--allow-empty", "-m", "first")
+		results := t.TempDir()
+		h.env = []string{"TMPDIR=" + temp, "EVALS_RESULTS=" + results}
 		cmd := h.command(h.support(), binary, "-test.run=TestScript|TestLater")
 		require.NoError(t, cmd.Start())
 		var pid int
@@ -194,6 +197,9 @@ func TestWithoutTheTag(t *testing.T) {
 		require.NoError(t, cmd.Process.Signal(stop))
 		assert.Error(t, cmd.Wait())
 		assert.NoFileExists(t, filepath.Join(h.support(), "later"))
+		history := testenv.Read(t, results)["history.jsonl"]
+		assert.Contains(t, history, `"partial":"interrupted"`)
+		assert.Contains(t, history, strings.TrimSpace(testenv.Git(t, h.root, "rev-parse", "HEAD")), "shards merge by their commit")
 		left, _ := os.ReadDir(temp)
 		assert.Empty(t, left)
 		assert.Eventually(t, func() bool {

@@ -23,7 +23,7 @@ newest run in a folder (by default, the working directory), which must have come
 from "evals run --task". The path may also be such a run's own folder, or a file
 that an application saved with agent.SaveRun.`,
 		Example: `  evals run --agent writer --task "Quote the price of the RG-40." --live
-  evals promote --expect 'contains: $34' --should "quotes one price, and no other"
+  evals promote --expect 'contains: costs $34' --should "quotes one price, and no other"
   evals promote complaint.json --should "offers a refund"`,
 		Args: cobra.MaximumNArgs(1),
 	}
@@ -31,7 +31,7 @@ that an application saved with agent.SaveRun.`,
 	var req promote.Request
 	flags := cmd.Flags()
 	flags.StringArrayVar(&req.Should, "should", nil, "a `sentence` that the judge must find true; may be repeated")
-	flags.StringArrayVar(&req.Expect, "expect", nil, "a `check`, such as 'contains: $34'; may be repeated")
+	flags.StringArrayVar(&req.Expect, "expect", nil, "a `check`, such as 'contains: costs $34'; may be repeated")
 	flags.StringVar(&req.Name, "name", "", "the case's `heading`, in place of the first words of the task")
 	flags.StringVar(&req.Folder, "to", "", "the `folder` for the file, in place of evals")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

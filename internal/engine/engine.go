@@ -119,6 +119,9 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	if e.options.DryRun {
 		ctx, run.Live = gate.WithLive(ctx, false), false
 	}
+	if e.saves(run) { // now, since no process can start after an interrupt
+		run.Commit, run.Dirty = git.Head(context.WithoutCancel(ctx), e.catalog.Root)
+	}
 	e.terse = e.options.Brief && !e.saves(run) && !e.config.Compare
 	e.workers = make(workers)
 	defer close(e.workers)
@@ -136,7 +139,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	switch {
 	case errors.Is(context.Cause(ctx), interrupt.ErrInterrupted):
 		run.Partial = "interrupted"
-	case e.narrowed || len(run.Cases) < e.size:
+	case e.narrowed || e.catalog.File != "" || len(run.Cases) < e.size: // a file's run is stored as its folder's
 		run.Partial = "filtered"
 	}
 	return run
@@ -178,8 +181,6 @@ func (e *Engine) Save(run *result.Run) (folder string, err error) {
 	if !e.saves(run) || len(run.Cases) == 0 && (run.Shards == 0 || run.Partial != "") {
 		return "", nil
 	}
-	// The run's own context may have ended, and an interrupted run is saved too.
-	run.Commit, run.Dirty = git.Head(context.Background(), e.catalog.Root)
 	if folder, err = runs.Save(cmp.Or(e.config.Results, filepath.Join(e.catalog.Dir, runs.DefaultFolder)), run); err != nil {
 		err = fmt.Errorf("%w; EVALS_RESULTS names another folder for results", err)
 	}

@@ -62,6 +62,7 @@ func TestManualEvalsRunOnRequest(t *testing.T) {
 	assert.Equal(t, map[string]string{"e/c": "pass"}, r.replay().outcomes())
 	r.configure, r.dir = nil, filepath.Join(r.dir, "evals", "e.md")
 	assert.Equal(t, map[string]string{"e/c": "pass"}, r.replay().outcomes())
+	assert.Equal(t, "filtered", r.replay().Partial, "one file is not its whole folder")
 }
 
 func TestEachCaseIsInExactlyOneShard(t *testing.T) {
