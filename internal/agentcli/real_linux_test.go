@@ -70,6 +70,7 @@ func TestReal(t *testing.T) {
 		t.Run(cli.name, func(t *testing.T) {
 			t.Run("trigger_hit", cli.triggerHit)
 			t.Run("trigger_miss", cli.triggerMiss)
+			t.Run("trigger_in_doubt", cli.triggerInDoubt)
 			t.Run("trigger_changes_nothing", cli.triggerChangesNothing)
 			t.Run("content", cli.content)
 			t.Run("follow_up", cli.followUp)
@@ -154,6 +155,25 @@ func (c realCLI) triggerMiss(t *testing.T) {
 	assert.Empty(t, out.Skills)
 	assert.Equal(t, "Four.", out.Reply)
 	assert.Contains(t, s.requests()[0], greet.Description)
+}
+
+// triggerInDoubt covers replies that show no choice, which a negative case must not pass on.
+func (c realCLI) triggerInDoubt(t *testing.T) {
+	for name, r := range map[string]reply{
+		"empty":           {},
+		"cut_off":         {text: "Let me", ending: cutOff},
+		"cut_off_no_text": {ending: cutOff},
+		"refused":         {text: "I will", ending: refused},
+		"refused_no_text": {ending: refused},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if c.name == gemini.name && r.text != "" {
+				t.Skip("Gemini CLI's stream does not say why a reply ended")
+			}
+			_, err := c.agent(serve(t, r)).Run(live(t), agent.Task{Prompt: "2+2?", Model: c.model, Skills: []agent.Skill{greet}, TriggerOnly: true})
+			require.Error(t, err)
+		})
+	}
 }
 
 func (c realCLI) content(t *testing.T) {

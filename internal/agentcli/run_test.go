@@ -251,3 +251,16 @@ func TestRefusalsStartNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEmptyReplyIsNoTriggerMiss(t *testing.T) {
+	forEach(t, func(t *testing.T, s subject) {
+		f := newFake(t, s, emit(`{"type":"result","subtype":"success","status":"success"}`, `{"type":"turn.completed"}`))
+		task := greetTask(t, ".")
+		_, err := f.agent().Run(live(t), task)
+		require.NoError(t, err, "a content case leaves that to its checks")
+
+		task.TriggerOnly = true
+		_, err = f.agent().Run(live(t), task)
+		require.ErrorContains(t, err, "gave an empty reply")
+	})
+}

@@ -25,7 +25,16 @@ type reply struct {
 	tool   string
 	args   object
 	status int // an HTTP error, in place of the rest
+	ending ending
 }
+
+// An ending is why a reply stops, where the model has not finished it.
+type ending int
+
+const (
+	cutOff ending = iota + 1
+	refused
+)
 
 // A server gives scripted replies in the wire formats of Anthropic's Messages,
 // OpenAI's Responses and Gemini's generateContent. The last reply repeats.
@@ -113,7 +122,7 @@ func messagesEvents(r reply, id, model string) []object {
 		"id": "msg_" + id, "type": "message", "role": "assistant", "model": model, "content": []object{},
 		"usage": object{"input_tokens": inputTokens - cachedTokens, "cache_read_input_tokens": cachedTokens, "output_tokens": 1},
 	}}}
-	index, stop := 0, "end_turn"
+	index, stop := 0, [...]string{"end_turn", cutOff: "max_tokens", refused: "refusal"}[r.ending]
 	block := func(start, delta object) {
 		events = append(events,
 			object{"type": "content_block_start", "index": index, "content_block": start},
@@ -145,6 +154,10 @@ func responsesEvents(r reply, id, _ string) []object {
 	} else if r.tool != "" {
 		item(object{"type": "function_call", "call_id": "call_" + id, "name": r.tool, "arguments": encode(r.args)})
 	}
+	if r.ending != 0 {
+		reason := [...]string{cutOff: "max_output_tokens", refused: "content_filter"}[r.ending]
+		return append(events, object{"type": "response.incomplete", "response": object{"id": id, "status": "incomplete", "incomplete_details": object{"reason": reason}}})
+	}
 	return append(events, object{"type": "response.completed", "response": object{"id": id, "usage": object{
 		"input_tokens": inputTokens, "input_tokens_details": object{"cached_tokens": cachedTokens},
 		"output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
@@ -152,7 +165,7 @@ func responsesEvents(r reply, id, _ string) []object {
 }
 
 func geminiEvents(r reply, _, _ string) []object {
-	var parts []object
+	parts := []object{}
 	if r.text != "" {
 		parts = append(parts, object{"text": r.text})
 	}
@@ -160,8 +173,9 @@ func geminiEvents(r reply, _, _ string) []object {
 		parts = append(parts, object{"functionCall": object{"name": r.tool, "args": r.args}})
 	}
 	const thoughts = 3
+	finish := [...]string{"STOP", cutOff: "MAX_TOKENS", refused: "SAFETY"}[r.ending]
 	return []object{{
-		"candidates": []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
+		"candidates": []object{{"content": object{"role": "model", "parts": parts}, "finishReason": finish}},
 		"usageMetadata": object{
 			"promptTokenCount": inputTokens, "cachedContentTokenCount": cachedTokens, "thoughtsTokenCount": thoughts,
 			"candidatesTokenCount": outputTokens - thoughts, "totalTokenCount": inputTokens + outputTokens,

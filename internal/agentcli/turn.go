@@ -53,6 +53,10 @@ func (t *turn) feed(cli *CLI, line []byte) (more bool) {
 
 func (t *turn) reply() string { return t.text.String() }
 
+func (t *turn) silent() bool {
+	return strings.TrimSpace(t.reply()) == "" && len(t.calls)+len(t.skills) == 0
+}
+
 // say adds a whole message to the reply.
 func (t *turn) say(message string) {
 	t.midMessage = false

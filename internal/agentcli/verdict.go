@@ -28,6 +28,8 @@ func (s *session) verdict(t *turn, result proc.Result) error {
 		return fmt.Errorf("%s: %w; lower EVALS_CONCURRENCY: %s", name, errRateLimited, s.shown(t.failure))
 	case t.failure != "":
 		return fmt.Errorf("%s failed: %s", name, s.shown(t.failure))
+	case s.task.TriggerOnly && t.ended && t.silent():
+		return fmt.Errorf("%s gave an empty reply, so it cannot be told whether it would load a skill", name)
 	case t.decided, t.atLimit && s.task.TriggerOnly:
 		return nil
 	case t.atLimit:
