@@ -41,6 +41,12 @@ func (r *caseRun) asksTrigger() bool {
 	return r.stage == result.Triggers || r.isRegression() && !r.hasChecks()
 }
 
+// asksUnseenChoice reports whether the trigger is that of a command, an agent
+// or a hook. No agent is offered those.
+func (r *caseRun) asksUnseenChoice() bool {
+	return r.stage == result.Triggers && r.target != nil && !r.ofSkill() && r.spec.Trigger.Skill == ""
+}
+
 func (r *caseRun) ofSkill() bool {
 	return r.stage != "" && r.target != nil && r.target.Kind == discover.Skill
 }

@@ -82,6 +82,9 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 	if !r.checksSomething() {
 		return invalid(c, []discover.Problem{{Path: j.file, Line: j.line, Message: "the case has nothing to check"}})
 	}
+	if r.asksUnseenChoice() {
+		return skipped(result.NotRunnable, "it asks whether "+j.target.ID+" is chosen, and only the choice of a skill can be seen")
+	}
 	if r.needsAgent() {
 		r.subject = j.suite.subject()
 		if len(r.subject.problems) > 0 {

@@ -222,6 +222,16 @@ func TestCommandsRunWithTheirMarkdownAndHooksNeedAnAgent(t *testing.T) {
 	assert.Equal(t, "pass", r.live().outcomes()["hook:p/content/c"])
 }
 
+func TestACommandsTriggerIsNotDecidedBySkills(t *testing.T) {
+	r := newRig(t, twoSkills(files{"commands/ship.md": "Ship it.\n", "commands/evals/ship.json": `{"target_id": "command:ship", "cases": [
+		{"id": "yes", "prompt": "load csv", "should_trigger": true}, {"id": "no", "prompt": "Hello.", "should_trigger": false},
+		{"id": "skill", "prompt": "load pdf", "expected_skill": "pdf"}]}`})).serve(routing)
+	assert.Equal(t, map[string]string{
+		"command:ship/triggers/yes": "skip not-runnable", "command:ship/triggers/no": "skip not-runnable", "command:ship/triggers/skill": "pass",
+	}, r.live().outcomes())
+	assert.Equal(t, [2]int{1, 0}, r.paid())
+}
+
 func TestAForeignCommandCheckNeedsTheShell(t *testing.T) {
 	r := newRig(t, twoSkills(files{"skills/pdf/evals/evals.json": `{"evals": [{"id": 1, "prompt": "Go.", "assertions": [{"type": "command_succeeds", "command": "true"}]}]}`})).with(echo)
 	assert.Equal(t, map[string]string{"pdf/content/1": "skip not-runnable"}, r.replay().outcomes())
