@@ -90,7 +90,7 @@ func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error)
 		e.judge = judge.OpenAI()
 	}
 	e.agent = e.defaultSubject()
-	e.library = newLibrary(p.Catalog)
+	e.library = newLibrary(p.Catalog, discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base})
 	if options.Baseline {
 		var err error
 		if e.known, err = baseline.Known(p.Config.Base, p.Name()); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/evals/evals/internal/digest"
 	"github.com/evals/evals/internal/git"
 	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/workspace"
 )
 
@@ -34,6 +35,7 @@ type skill struct {
 // A library holds what the cases of a run share, each part made when first needed.
 type library struct {
 	catalog *discover.Catalog
+	options discover.Options
 	root    string // the repository, with links resolved
 	gitRoot string // the same, if it is a git repository
 
@@ -42,6 +44,9 @@ type library struct {
 	ignored   func() map[string]bool // by resolved path
 
 	working, head lazyTree
+
+	mu      sync.Mutex
+	outside map[string]map[string]bool // evalFiles, for each folder that the run did not take in
 }
 
 type skillIndex struct {
@@ -50,8 +55,8 @@ type skillIndex struct {
 	catalogue []*skill
 }
 
-func newLibrary(catalog *discover.Catalog) *library {
-	l := &library{catalog: catalog, root: resolve(catalog.Root)}
+func newLibrary(catalog *discover.Catalog, options discover.Options) *library {
+	l := &library{catalog: catalog, options: options, root: resolve(catalog.Root), outside: map[string]map[string]bool{}}
 	if _, err := os.Lstat(filepath.Join(l.root, ".git")); err == nil {
 		l.gitRoot = l.root
 	}
@@ -89,6 +94,33 @@ func gradingFiles(suite *discover.Suite) []string {
 		files = append(files, rubric.Path)
 	}
 	return files
+}
+
+// evalFilesOutside finds the eval files of a skill that the run did not take in
+// whole, so that it is staged the same way whatever path is run.
+func (l *library) evalFilesOutside(skill string) (map[string]bool, error) {
+	if l.catalog.File == "" && repo.Contains(l.catalog.Dir, skill) {
+		return nil, nil
+	}
+	dir := filepath.Dir(skill) // one reading serves its neighbours too
+	if !repo.Contains(l.catalog.Root, dir) {
+		dir = skill
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.outside[dir] == nil {
+		catalog, err := discover.Load(dir, l.options)
+		if err != nil {
+			return nil, err
+		}
+		l.outside[dir] = map[string]bool{}
+		for _, suite := range catalog.Suites {
+			for _, name := range gradingFiles(suite) {
+				l.outside[dir][resolve(catalog.Abs(name))] = true
+			}
+		}
+	}
+	return l.outside[dir], nil
 }
 
 // listIgnored finds what git ignores: it differs between clones, and may hold keys.
@@ -194,11 +226,15 @@ func (l *library) listSkill(source, dest string) ([]workspace.File, error) {
 			return []workspace.File{{Path: dest + "/SKILL.md", Source: top}}, nil
 		}
 	}
+	otherEvals, err := l.evalFilesOutside(source)
+	if err != nil {
+		return nil, err
+	}
 	return workspace.Lister{
 		Within: []string{l.root, top},
 		Omit: func(resolved string) bool {
 			isEvals := filepath.Dir(resolved) == top && slices.Contains(evalFolders, strings.ToLower(filepath.Base(resolved)))
-			return resolved != top && (isEvals || l.private(resolved))
+			return resolved != top && (isEvals || otherEvals[resolved] || l.private(resolved))
 		},
 	}.List(source, dest)
 }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -127,6 +128,21 @@ func TestTheAgentGetsItsSkillAndNeitherItsEvalsNorTheWorld(t *testing.T) {
 	assert.Contains(t, requests[0].System(), "The body of pdf.")
 	assert.NotContains(t, requests[len(requests)-1].Body, "secret answer")
 	assert.Equal(t, before, testenv.Read(t, r.dir))
+}
+
+func TestASkillIsStagedAlikeWhateverPathIsRun(t *testing.T) {
+	top := testenv.Repo(t, twoSkills(files{
+		"skills/pdf/evals/golden.jsonl": `{"case_id":"r","type":"regression","input":"Go.","rubric":["is right"]}`,
+		"skills/pdf/evals.json":         oneContentCase,
+		"skills/csv/tests/cases.json":   `{"evals": [{"id": 1, "prompt": "Do it.", "expectations": ["adds up"]}]}`,
+	}))
+	r := (&rig{t: t, dir: top}).serve(obliging)
+	require.False(t, r.record().Failed())
+	for _, path := range []string{"skills/pdf", "skills/pdf/evals", "skills/pdf/evals/golden.jsonl"} {
+		r.dir = filepath.Join(top, path)
+		run := r.replay()
+		assert.Equal(t, result.Pass, run.get("pdf/content/r").Outcome, "%s: %s", path, run.text("pdf/content/r"))
+	}
 }
 
 func TestAReadOnlySkillMayChangeNothing(t *testing.T) {
