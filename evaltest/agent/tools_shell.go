@@ -47,9 +47,25 @@ func runToolCommand(ctx context.Context, b *toolbox, args map[string]string) (st
 	case err != nil:
 		return "", err
 	case ran.ExitCode != 0:
+		if err := checkSandbox(ctx, folder); err != nil {
+			return "", err
+		}
 		return "", misusef("exit status %d\n%s", ran.ExitCode, output)
 	}
 	return cmp.Or(output, "(no output)"), nil
+}
+
+// checkSandbox tells a sandbox that can start no shell from a command that
+// failed in it. The exit status does not.
+func checkSandbox(ctx context.Context, folder *toolFolder) error {
+	if len(proc.PolicyOf(ctx).Sandbox) == 0 {
+		return nil
+	}
+	ran, err := proc.Run(ctx, proc.Shell(ctx, folder.root.Name(), "exit 0"))
+	if err != nil || ran.ExitCode == 0 {
+		return err
+	}
+	return fmt.Errorf("the sandbox cannot start a shell (exit status %d): %s", ran.ExitCode, strings.TrimSpace(folder.relativize(ran.Stderr)))
 }
 
 // relativize caps a command's output, with the workspace's location written as

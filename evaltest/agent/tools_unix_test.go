@@ -66,4 +66,13 @@ func TestRunCommandToolLimits(t *testing.T) {
 	ctx = proc.WithPolicy(t.Context(), proc.Policy{Sandbox: []string{"no-such-sandbox"}})
 	_, _, err = scriptedRun(ctx, t, task, calling("true"))
 	require.ErrorContains(t, err, `run_command: exec: "no-such-sandbox"`, "the host's mistake is not left to the model")
+
+	ctx = proc.WithPolicy(t.Context(), proc.Policy{Sandbox: []string{"sh", "-c", "echo no namespaces >&2; exit 1"}})
+	_, _, err = scriptedRun(ctx, t, task, calling("true"), scripted.Text("done"))
+	require.ErrorContains(t, err, "the sandbox cannot start a shell (exit status 1): no namespaces")
+
+	ctx = proc.WithPolicy(t.Context(), proc.Policy{Sandbox: []string{"env"}})
+	out, _, err = scriptedRun(ctx, t, task, calling("exit 3"), scripted.Text("done"))
+	require.NoError(t, err, "a command that fails in a sound sandbox is the model's to mend")
+	require.Equal(t, "error: exit status 3\n", out.ToolCalls[0].Result)
 }
