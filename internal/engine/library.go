@@ -234,7 +234,8 @@ func (l *library) listSkill(source, dest string) ([]workspace.File, error) {
 		Within: []string{l.root, top},
 		Omit: func(resolved string) bool {
 			isEvals := filepath.Dir(resolved) == top && slices.Contains(evalFolders, strings.ToLower(filepath.Base(resolved)))
-			return resolved != top && (isEvals || otherEvals[resolved] || l.private(resolved))
+			isSkill := resolved == top || resolved == filepath.Join(top, "SKILL.md") // even if git ignores it
+			return !isSkill && (isEvals || otherEvals[resolved] || l.private(resolved))
 		},
 	}.List(source, dest)
 }

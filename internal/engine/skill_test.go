@@ -145,6 +145,13 @@ func TestASkillIsStagedAlikeWhateverPathIsRun(t *testing.T) {
 	}
 }
 
+func TestASkillThatGitIgnoresKeepsItsOwnFile(t *testing.T) {
+	r := &rig{t: t, dir: testenv.Repo(t, files{".gitignore": "skills/pdf/*\n"})}
+	r.write(twoSkills(files{"skills/pdf/evals/evals.json": oneContentCase, "skills/pdf/local.txt": "x"}))
+	r.serve(using(scripted.Tool("list_files", "path", ".agents/skills/pdf")))
+	assert.Equal(t, "SKILL.md", r.live().get("pdf/content/1").Trials[0].Transcript.ToolCalls[0].Result)
+}
+
 func TestAReadOnlySkillMayChangeNothing(t *testing.T) {
 	r := newRig(t, twoSkills(files{"skills/pdf/SKILL.md": skillFile("pdf", "PDF.", "tier: read-only\n"), "skills/pdf/evals/evals.json": oneContentCase}))
 	r.serve(using(scripted.Tool("write_file", "path", "out.txt", "content", "x")))
