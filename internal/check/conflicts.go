@@ -38,13 +38,20 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 			case c.Skip != "", hasError(c.Problems): // it may have lost a check or a fixture
 			case c.Trigger != nil:
 				triggers = append(triggers, site{suite, c})
-			case len(c.Checks)+len(c.Criteria) == 0 && !shared && c.Kind != discover.EdgeCase:
+			case len(c.Checks)+len(c.Criteria) == 0 && !shared && !checksItself(suite, c):
 				found[c] = append(found[c], errorAt(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
 			}
 		}
 	}
 	addContradictions(found, triggers, indexSkills(cat))
 	return found
+}
+
+// checksItself reports whether c's kind is a check: that the agent finishes, or
+// that the skill loads.
+func checksItself(suite *discover.Suite, c *discover.Case) bool {
+	ofSkill := suite.Target != nil && suite.Target.Kind == discover.Skill && suite.Agent == "" && suite.Flow == ""
+	return c.Kind == discover.EdgeCase || c.Kind == discover.Regression && ofSkill
 }
 
 // sharedCriteria counts the criteria that a suite's rubrics add to each case.

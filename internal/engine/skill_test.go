@@ -178,6 +178,15 @@ func TestARegressionCaseFailsIfItHoldsOnlyAlone(t *testing.T) {
 	assert.Equal(t, "regression: it holds with the skill alone, and not beside the other skills: 1 of 1 check failed", r.live().get("pdf/content/r").Summary)
 }
 
+func TestARegressionCaseWithNoChecksAsksWhetherItsSkillLoads(t *testing.T) {
+	const line = `{"case_id":"r","type":"regression","input":"Go."}`
+	r := newRig(t, twoSkills(files{"skills/pdf/evals/golden.jsonl": line, "evals/golden.jsonl": line}))
+	run := r.serve(using(scripted.Tool("load_skill", "name", "pdf"))).live()
+	assert.Equal(t, result.Pass, run.get("pdf/content/r").Outcome)
+	assert.Contains(t, run.text("golden/r"), "nothing to check", "it has no skill")
+	assert.Equal(t, result.Fail, r.serve(obliging).live().get("pdf/content/r").Outcome)
+}
+
 func TestCompareRunsWithNoTraceOfTheSkill(t *testing.T) {
 	r := &rig{t: t, dir: testenv.Repo(t, twoSkills(files{"skills/pdf/evals/c.eval.yaml": `
 cases:
