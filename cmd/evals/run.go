@@ -140,6 +140,8 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	defer release()
 
 	screen := newScreen(a, p, f, args, e.Len())
+	ctx, done := screen.whileRead(ctx)
+	defer done()
 	run := e.Run(ctx, screen)
 	screen.clearProgress()
 	saved, saveErr := e.Save(run)

@@ -2,15 +2,19 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/interrupt"
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
@@ -23,6 +27,7 @@ type screen struct {
 	flags            *runFlags
 	args             []string
 	colour, progress bool
+	stop             context.CancelCauseFunc
 
 	mu               sync.Mutex
 	total, done, bad int
@@ -38,6 +43,15 @@ func newScreen(a *app, p *project.Project, flags *runFlags, args []string, total
 func isTerminal(w io.Writer) bool {
 	f, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// whileRead returns a context that ends when the screen cannot be written, as
+// after "| head". SIGPIPE would end the process with no cleanup.
+func (s *screen) whileRead(parent context.Context) (ctx context.Context, release func()) {
+	ignored := make(chan os.Signal, 1) // signal.Ignore would pass to children
+	signal.Notify(ignored, syscall.SIGPIPE)
+	ctx, s.stop = context.WithCancelCause(parent)
+	return ctx, func() { s.stop(nil); signal.Stop(ignored) }
 }
 
 func (s *screen) Sub(_ string, run func(engine.Host)) { run(s) }
@@ -82,7 +96,9 @@ func (s *screen) print(outcome result.Outcome, id, message string) {
 	if message != "" {
 		message = ": " + message
 	}
-	fmt.Fprintf(s.stdout, "%s %s%s\n", label, plain.Line(id), message)
+	if _, err := fmt.Fprintf(s.stdout, "%s %s%s\n", label, plain.Line(id), message); err != nil {
+		s.stop(interrupt.ErrInterrupted)
+	}
 }
 
 func (s *screen) clearProgress() {

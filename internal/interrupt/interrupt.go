@@ -28,9 +28,9 @@ type watch struct {
 	ctx     context.Context
 }
 
-// Guard returns a context that Ctrl-C or SIGTERM cancels. Call release when all
-// is cleaned up: once the last guard is released, a signal that was caught is
-// raised again and ends the process. A second signal ends it at once.
+// Guard returns a context that Ctrl-C, SIGTERM or SIGHUP cancels. Call release
+// when all is cleaned up: once the last guard is released, a signal that was
+// caught is raised again and ends the process. A second signal ends it at once.
 func Guard(parent context.Context) (ctx context.Context, release func()) {
 	mu.Lock()
 	defer mu.Unlock()
@@ -56,7 +56,7 @@ func Guard(parent context.Context) (ctx context.Context, release func()) {
 func listen() *watch {
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &watch{signals: make(chan os.Signal, 1), caught: make(chan os.Signal, 1), ctx: ctx}
-	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(sig) { // as Ctrl-C is in a shell's background job
 			signal.Notify(w.signals, sig)
 		}

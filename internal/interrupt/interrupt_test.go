@@ -27,6 +27,7 @@ var scenes = map[string]struct {
 }{
 	"Ctrl-C waits for the cleanup":  {func() { cleanUpAfter(syscall.SIGINT) }, "interrupted\n", "signal: interrupt"},
 	"SIGTERM waits for the cleanup": {func() { cleanUpAfter(syscall.SIGTERM) }, "interrupted\n", "signal: terminated"},
+	"a hangup waits for it too":     {func() { cleanUpAfter(syscall.SIGHUP) }, "interrupted\n", "signal: hangup"},
 	"the last guard ends the process": {func() {
 		ctx, releaseFirst := interrupt.Guard(context.Background())
 		_, releaseSecond := interrupt.Guard(context.Background())
@@ -87,9 +88,9 @@ func TestMain(m *testing.M) {
 }
 
 func TestSignals(t *testing.T) {
-	// While we handle Ctrl-C, children start with its default action, even if we
+	// While we handle a signal, children start with its default action, even if we
 	// were started with it ignored.
-	_, stop := signal.NotifyContext(t.Context(), syscall.SIGINT)
+	_, stop := signal.NotifyContext(t.Context(), syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	self, err := os.Executable()
 	require.NoError(t, err)
