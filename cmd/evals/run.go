@@ -154,5 +154,6 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	default:
 		screen.finish(run, saved)
 	}
-	return cmp.Or(saveErr, err, exitIf(run.Has(result.OverBudget), exitDrift), exitIf(run.Failed(), exitFailure))
+	cutShort := ctx.Err() != nil // the cases that it never started are in no count
+	return cmp.Or(saveErr, err, exitIf(run.Has(result.OverBudget), exitDrift), exitIf(run.Failed() || cutShort, exitFailure))
 }
