@@ -33,7 +33,7 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "**/internal/{atomicfile,casefile,chat,config,digest,gate,git,httptape,interrupt,lexical,pause,plain}/*.go"
+            - "**/internal/{atomicfile,casefile,chat,config,digest,gate,git,httptape,interrupt,jsonenc,lexical,pause,plain}/*.go"
             - "**/internal/{proc,repo,secret,stats,stored,suggest,tempdir,textfile,traits,yamlmap}/*.go"
             - "!$test"
           allow: [github.com/evals/evals/internal]

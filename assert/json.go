@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/jsonenc"
 )
 
 // ValidJSON wants the reply to be one JSON value and nothing else. Like every
@@ -92,13 +94,7 @@ func compact(text string) string {
 	return verbatim(text)
 }
 
-func encode(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it came from JSON
-	return verbatim(strings.TrimSpace(b.String()))
-}
+func encode(value any) string { return verbatim(jsonenc.Compact(value)) }
 
 // project removes from got the keys that want does not mention.
 func project(got, want any) any {

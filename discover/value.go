@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/suggest"
 )
 
@@ -90,7 +91,7 @@ func (d datum) json() string {
 		return "null"
 	case d.isMap():
 		for key, value := range d.pairs() {
-			parts = append(parts, jsonString(key.Value)+":"+value.json())
+			parts = append(parts, jsonenc.Compact(key.Value)+":"+value.json())
 		}
 		return "{" + strings.Join(parts, ",") + "}"
 	case d.isList():
@@ -101,13 +102,5 @@ func (d datum) json() string {
 	case d.Tag != "!!str" && json.Valid([]byte(strings.ToLower(d.Value))):
 		return strings.ToLower(d.Value)
 	}
-	return jsonString(d.Value)
-}
-
-func jsonString(text string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
+	return jsonenc.Compact(d.Value)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/secret"
@@ -71,10 +71,11 @@ func wantsJSON(args []string) bool {
 }
 
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	data, err := jsonenc.Marshal(value, "  ")
+	if err == nil {
+		_, err = a.stdout.Write(data)
+	}
+	return err
 }
 
 // A format is the value of a --format flag.

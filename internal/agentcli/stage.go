@@ -2,7 +2,6 @@ package agentcli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/tempdir"
 )
@@ -156,9 +156,5 @@ func writeFile(file, text string) error {
 
 // quote writes a string or a list of them in the form that JSON, YAML and TOML share.
 func quote[T string | []string](value T) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings always encode
-	return strings.ReplaceAll(strings.TrimSpace(b.String()), "\x7f", `\u007f`)
+	return strings.ReplaceAll(jsonenc.Compact(value), "\x7f", `\u007f`)
 }

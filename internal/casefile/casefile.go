@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/jsonenc"
 )
 
 // A Syntax is the way that a file is written.
@@ -95,13 +97,7 @@ func (o Object) MarshalJSON() ([]byte, error) {
 	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}")), nil
 }
 
-func marshal[V value](v V) json.RawMessage {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // none of these types can fail
-	return bytes.TrimSpace(b.Bytes())
-}
+func marshal[V value](v V) json.RawMessage { return json.RawMessage(jsonenc.Compact(v)) }
 
 var (
 	byteOrderMark = []byte("\uFEFF")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/secret"
 )
 
@@ -133,12 +134,7 @@ func (r Request) text() string {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
 	if value := any(nil); r.Body.JSON != nil && decoder.Decode(&value) == nil {
-		var sorted bytes.Buffer
-		encoder := json.NewEncoder(&sorted)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		_ = encoder.Encode(value) // what was just decoded can be encoded
-		body = sorted.Bytes()
+		body, _ = jsonenc.Marshal(value, "  ") // what was just decoded can be encoded
 	}
 	return r.Method + " " + r.route() + "\n" + lineEnds.Replace(string(body))
 }

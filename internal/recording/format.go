@@ -6,13 +6,13 @@
 package recording
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"time"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/httptape"
+	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/result"
 )
 
@@ -150,11 +150,4 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-func encode(value any) ([]byte, error) {
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return buf.Bytes(), err
-}
+func encode(value any) ([]byte, error) { return jsonenc.Marshal(value, "  ") }

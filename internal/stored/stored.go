@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/evals/evals/internal/atomicfile"
+	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/secret"
 	"github.com/evals/evals/internal/textfile"
 )
@@ -42,7 +43,7 @@ func Write(path string, v any) error {
 // masked looks at one string at a time, because escapes can disguise a key and
 // a key made of digits can match a number.
 func masked(v any, indent string) ([]byte, error) {
-	data, err := encode(v, indent)
+	data, err := jsonenc.Marshal(v, indent)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +52,7 @@ func masked(v any, indent string) ([]byte, error) {
 		var text string
 		_ = json.Unmarshal(literal, &text) // the encoder has just checked it
 		if hidden := secret.Mask(text); hidden != text {
-			literal, _ = encode(hidden, "")
+			literal, _ = jsonenc.Marshal(hidden, "")
 		}
 		return obeyed.ReplaceAllFunc(bytes.TrimSpace(literal), escapeLast)
 	}), nil
@@ -60,15 +61,6 @@ func masked(v any, indent string) ([]byte, error) {
 func escapeLast(text []byte) []byte {
 	last, size := utf8.DecodeLastRune(text)
 	return fmt.Appendf(nil, `%s\u%04x`, text[:len(text)-size], last)
-}
-
-func encode(v any, indent string) ([]byte, error) {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	err := encoder.Encode(v)
-	return b.Bytes(), err
 }
 
 // Decode fills v from data, whose "version" must be from 1 to newest. Errors
