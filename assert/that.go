@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -67,7 +66,7 @@ func liveCommand(t testify.TestingT) string {
 		command += " " + plain.ShellWord(strings.TrimSuffix(info.Path, ".test"))
 	}
 	if named, ok := t.(interface{ Name() string }); ok {
-		command += " -run " + plain.ShellWord("^"+strings.ReplaceAll(regexp.QuoteMeta(named.Name()), "/", "$/^")+"$")
+		command += " " + plain.RunFlag(named.Name())
 	}
 	return command
 }

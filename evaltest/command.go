@@ -3,7 +3,6 @@ package evaltest
 import (
 	"context"
 	"os"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -57,9 +56,5 @@ func (g goTest) line(test string, tags []string, flags string) string {
 	if len(tags) > 0 {
 		flags = " -tags " + strings.Join(tags, ",") + flags
 	}
-	levels := strings.Split(test, "/")
-	for i, level := range levels {
-		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
-	}
-	return g.env + "go test" + flags + " " + plain.ShellWord(g.pkg) + " -run " + plain.ShellWord(strings.Join(levels, "/"))
+	return g.env + "go test" + flags + " " + plain.ShellWord(g.pkg) + " " + plain.RunFlag(test)
 }

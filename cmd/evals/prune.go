@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -94,10 +93,7 @@ func (a *app) printPruning(p *project.Project, plan *upkeep.Pruning, f *pruneFla
 		fmt.Fprintln(a.stdout, files, "pruned")
 	default:
 		command := slices.Concat([]string{"evals", "prune"}, args, []string{"--apply", "--token", token})
-		for i, word := range command {
-			command[i] = plain.ShellWord(word)
-		}
-		fmt.Fprintf(a.stdout, "%s to prune; within an hour, run: %s\n", files, plain.Line(strings.Join(command, " ")))
+		fmt.Fprintf(a.stdout, "%s to prune; within an hour, run: %s\n", files, plain.Line(plain.ShellLine(command...)))
 	}
 	return nil
 }

@@ -138,8 +138,5 @@ func (s *screen) commandLine() string {
 			words = append(words, flag[:]...)
 		}
 	}
-	for i, word := range words {
-		words[i] = plain.ShellWord(word)
-	}
-	return strings.Join(words, " ")
+	return plain.ShellLine(words...)
 }

@@ -5,6 +5,7 @@ package plain
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -79,6 +80,20 @@ func ShellWord(s string) string {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// ShellLine returns words as one command line.
+func ShellLine(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = ShellWord(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// RunFlag returns the -run flag, for a shell, that picks one test or subtest.
+func RunFlag(test string) string {
+	return ShellLine("-run", "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
 }
 
 // Slug returns the first words of text, in any script, in lower case and joined by dashes.
