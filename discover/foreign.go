@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"gopkg.in/yaml.v3"
-
-	"github.com/evals/evals/internal/plain"
 )
 
 // A foreignFile is a file in another tool's format, on its way to a suite.
@@ -220,14 +218,14 @@ func (f *foreignFile) unknownKey(key datum, table keyTable) *Problem {
 	meant, seen := f.unknown[key.Value]
 	if !seen {
 		if meant, _ = table.meant(key.Value); meant.name == "" {
-			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, plain.Quote(key.Value, 60))
+			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, quoteWord(key.Value))
 		}
 		f.remember(key.Value, meant)
 	}
 	if meant.name == "" {
 		return nil
 	}
-	return pointerTo(f.errorf(key.Line, didYouMeanKey, plain.Quote(key.Value, 60), meant.name))
+	return pointerTo(f.errorf(key.Line, didYouMeanKey, quoteWord(key.Value), meant.name))
 }
 
 func pointerTo[T any](value T) *T { return &value }

@@ -79,7 +79,7 @@ func (c *foreignCase) reportSlips(object datum, table keyTable) (found bool) {
 			continue
 		}
 		if meant, slip := table.meant(key.Value); slip {
-			c.fail(key.Line, didYouMeanKey, plain.Quote(key.Value, 60), meant.name)
+			c.fail(key.Line, didYouMeanKey, quoteWord(key.Value), meant.name)
 			found = true
 		}
 	}

@@ -186,7 +186,7 @@ func repeatedKeys(s *source, n *yaml.Node) (problems []Problem) {
 			continue
 		}
 		if line, ok := first[key.Value]; ok {
-			problems = append(problems, s.errorf(key.Line, "the key %s is already on line %d; keep one", plain.Quote(key.Value, 60), line))
+			problems = append(problems, s.errorf(key.Line, "the key %s is already on line %d; keep one", quoteWord(key.Value), line))
 			continue
 		}
 		first[key.Value] = key.Line

@@ -90,7 +90,7 @@ func (l *loader) readRubric(file string) rubricFile {
 		rubric.Audit = true
 	case "", "content":
 	default:
-		problems = append(problems, s.errorf(kind.Line, "unknown type of rubric %s%s", plain.Quote(kind.word(), 60), suggest.Hint(kind.word(), []string{"audit", "content"})))
+		problems = append(problems, s.errorf(kind.Line, "unknown type of rubric %s%s", quoteWord(kind.word()), suggest.Hint(kind.word(), []string{"audit", "content"})))
 	}
 	for _, entry := range f.entries {
 		group := foreignCase{Case: &Case{}, file: f, entry: entry}

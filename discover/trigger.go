@@ -76,7 +76,7 @@ func (c *foreignCase) readType() (should *bool, typed bool) {
 	}
 	_, isFlag := flagWords[word]
 	if word != "" && !isFlag && field.name == "type" && (strict || isSlip(word, "triggerpositive") || isSlip(word, "triggernegative")) {
-		c.fail(field.value.Line, "unknown type %s%s", plain.Quote(field.value.word(), 60), suggest.Hint(word, caseTypeNames))
+		c.fail(field.value.Line, "unknown type %s%s", quoteWord(field.value.word()), suggest.Hint(word, caseTypeNames))
 	}
 	return nil, jsonl && strings.EqualFold(fileStem(c.file.path), "golden")
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/suggest"
 )
 
@@ -143,7 +142,7 @@ var checkLabels = strings.Fields("type kind text check criterion assertion expec
 func (c *foreignCase) addTyped(check typedCheck) {
 	matcher, err := check.build()
 	if err != nil {
-		c.fail(check.line, "the check %s cannot be used: %v", plain.Quote(check.kind, 60), err)
+		c.fail(check.line, "the check %s cannot be used: %v", quoteWord(check.kind), err)
 		return
 	}
 	if c.addCheck(check.line, matcher) {
@@ -154,7 +153,7 @@ func (c *foreignCase) addTyped(check typedCheck) {
 		role := caseKeys.lookup(key.Value).role
 		if !value.isNull() && !slices.Contains(check.used, value) && role != remarkRole && role != idRole && role != nameRole &&
 			!slices.Contains(checkLabels, suggest.Fold(key.Value)) {
-			c.file.warnOnce("check "+key.Value, key.Line, "the check %s ignores its key %s", plain.Quote(check.kind, 60), plain.Quote(key.Value, 60))
+			c.file.warnOnce("check "+key.Value, key.Line, "the check %s ignores its key %s", quoteWord(check.kind), quoteWord(key.Value))
 		}
 	}
 }
@@ -175,7 +174,7 @@ func (c *foreignCase) readInlineCheck(item datum, negate bool) bool {
 	case check.builder() != nil:
 		c.addTyped(check)
 	case nearestCheckType(kind) != "":
-		c.fail(item.Line, "unknown check %s; did you mean %q?", plain.Quote(kind, 60), nearestCheckType(kind))
+		c.fail(item.Line, "unknown check %s; did you mean %q?", quoteWord(kind), nearestCheckType(kind))
 	default:
 		return false
 	}

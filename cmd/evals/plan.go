@@ -104,7 +104,7 @@ func (a *app) finishPlan(ctx context.Context, p *project.Project, plan *upkeep.P
 		total += fmt.Sprintf(", %d left as before", left)
 	}
 	if plan.Spent.Calls > 0 {
-		total += fmt.Sprintf("; %s, %s", plain.Count(plan.Spent.Calls, "model call"), plain.Count(plan.Spent.Tokens(), "token"))
+		total += "; " + plan.Spent.Describe()
 	}
 	fmt.Fprintln(a.stdout, total)
 	return err

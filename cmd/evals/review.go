@@ -67,7 +67,7 @@ type reviewed struct {
 func (r reviewed) String() string {
 	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Dir), plain.Count(len(r.Findings), "finding"))
 	if r.Spent.Calls > 0 {
-		total += fmt.Sprintf("; %s, %s", plain.Count(r.Spent.Calls, "model call"), plain.Count(r.Spent.Tokens(), "token"))
+		total += "; " + r.Spent.Describe()
 	}
 	if r.Partial != "" {
 		total += fmt.Sprintf("; the run is partial (%s)", plain.Line(r.Partial))

@@ -103,7 +103,7 @@ func read(path string) (*file, error) {
 // validate keeps a mistyped "pass" from guarding nothing.
 func (o outcomes) validate(path string) error {
 	for key, outcome := range o {
-		if outcome != result.Pass && outcome != result.Skip && !outcome.Bad() {
+		if !outcome.Valid() {
 			return fmt.Errorf("%s: the baseline is damaged: %q is %q, not pass, fail, error or skip", path, key, outcome)
 		}
 	}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/evals/evals/discover"
@@ -44,17 +43,13 @@ func (n *node) add(name string, child *node) *node {
 	return child
 }
 
-var stageOrder = []result.Stage{result.Budget, result.Audit, result.Triggers, result.Content}
-
 // stageNode returns the child for stage, adding it in its place if need be.
 func (n *node) stageNode(stage result.Stage, target *discover.Target) *node {
 	if i := slices.IndexFunc(n.children, func(child *node) bool { return child.stage == stage }); i >= 0 {
 		return n.children[i]
 	}
 	child := n.add(string(stage), &node{stage: stage, target: target})
-	slices.SortStableFunc(n.children, func(a, b *node) int {
-		return cmp.Compare(slices.Index(stageOrder, a.stage), slices.Index(stageOrder, b.stage))
-	})
+	slices.SortStableFunc(n.children, func(a, b *node) int { return a.stage.Order() - b.stage.Order() })
 	return child
 }
 

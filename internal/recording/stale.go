@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/evals/evals/internal/result"
 )
 
 // Inputs hold a digest for each thing that an answer depends on. A key is a
@@ -46,7 +48,7 @@ func (o *Origin) Changes(want Want) []string {
 		changes = append(changes, fmt.Sprintf("the %s is %s, and was %s", want.Role, want.By, o.By))
 	}
 	if want.Model != "" && want.Model != o.Asked && want.Model != o.Model {
-		changes = append(changes, fmt.Sprintf("the %s's model is %s, and was %s", want.Role, want.Model, cmp.Or(o.Asked, o.Model, "unspecified")))
+		changes = append(changes, fmt.Sprintf("the %s's model is %s, and was %s", want.Role, want.Model, cmp.Or(o.Asked, o.Model, result.Unspecified)))
 	}
 	return append(changes, o.Inputs.Changes(want.Inputs)...)
 }

@@ -18,8 +18,6 @@ import (
 // Formats are the formats that [Report.Write] takes.
 var Formats = []string{"text", "markdown", "junit", "html", "json"}
 
-const standInLabel = "a lexical stand-in, not a model"
-
 // A Report is a run, and the history that led to it.
 type Report struct {
 	*result.Run
@@ -112,7 +110,7 @@ func (r *Report) facts() []fact {
 
 func agentName(t *result.Trial) string {
 	if t.StandIn {
-		return t.Agent + " (" + standInLabel + ")"
+		return t.Agent + result.StandInLabel
 	}
 	return t.Agent
 }

@@ -3,10 +3,12 @@
 package result
 
 import (
+	"slices"
 	"time"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/plain"
 )
 
 // An Outcome is how a case, trial or check ended.
@@ -22,6 +24,9 @@ const (
 
 // Bad reports whether o fails the run.
 func (o Outcome) Bad() bool { return o == Fail || o == Error }
+
+// Valid reports whether o is one of the four, as one read from a file need not be.
+func (o Outcome) Valid() bool { return o == Pass || o == Skip || o.Bad() }
 
 // A Cause classifies an outcome that the checks alone do not explain.
 type Cause string
@@ -50,6 +55,9 @@ const (
 	Triggers Stage = "triggers"
 	Content  Stage = "content"
 )
+
+// Order returns the stage's place in a run. No stage comes before any.
+func (s Stage) Order() int { return slices.Index([]Stage{Budget, Audit, Triggers, Content}, s) }
 
 // An Ending is an outcome with its explanation.
 type Ending struct {
@@ -166,6 +174,14 @@ func (u Usage) Plus(v Usage) Usage { return Usage(gate.Usage(u).Plus(gate.Usage(
 
 // Tokens returns input and output tokens together.
 func (u Usage) Tokens() int { return assert.Usage(u).Tokens() }
+
+// Describe returns "2 model calls, 30 tokens".
+func (u Usage) Describe() string {
+	return plain.Count(u.Calls, "model call") + ", " + plain.Count(u.Tokens(), "token")
+}
+
+// StandInLabel follows the name or the figures of an agent that only imitates a model.
+const StandInLabel = " (a lexical stand-in, not a model)"
 
 // Unspecified stands for a model that nobody reported.
 const Unspecified = "unspecified"

@@ -11,9 +11,8 @@ import (
 
 // String returns the totals as one line.
 func (t Totals) String() string {
-	text := fmt.Sprintf("%d passed, %d failed, %s, %d skipped; %s, %s",
-		t.Passed, t.Failed, plain.Count(t.Errors, "error"), t.Skipped,
-		plain.Count(t.Spent.Calls, "model call"), plain.Count(t.Spent.Tokens(), "token"))
+	text := fmt.Sprintf("%d passed, %d failed, %s, %d skipped; %s",
+		t.Passed, t.Failed, plain.Count(t.Errors, "error"), t.Skipped, t.Spent.Describe())
 	if t.Spent.Cost > 0 {
 		text += fmt.Sprintf(", $%.4f", t.Spent.Cost)
 	}

@@ -84,7 +84,7 @@ func (s TriggerStats) Recall() Ratio { return Ratio{s.TruePositives, s.Positives
 func (s TriggerStats) String() string {
 	text := fmt.Sprintf("accuracy %v, precision %v, recall %v", s.Accuracy(), s.Precision(), s.Recall())
 	if s.StandIn {
-		text += " (a lexical stand-in, not a model)"
+		text += StandInLabel
 	}
 	return text
 }

@@ -148,7 +148,7 @@ func (s subject) fall(kind, what string, ratio func(runs.Figures) result.Ratio, 
 	}
 	message := fmt.Sprintf("%s %s fell to %v, from %.0f%% in earlier runs", what, s.name, ratio(s.now), 100*usual)
 	if s.now.StandIn {
-		message += " (a lexical stand-in, not a model)"
+		message += result.StandInLabel
 	}
 	first := slices.IndexFunc(s.cases, func(c *result.Case) bool { return ratio(runs.Count(c)).Under(1) })
 	return []result.Finding{at(s.cases[max(0, first)], kind, message, remedy)}

@@ -110,7 +110,7 @@ func merge(set []*record, parts []part) *result.Run {
 		}
 	}
 	slices.SortStableFunc(merged.Cases, func(a, b *result.Case) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), stageOrder(a)-stageOrder(b), cmp.Compare(a.File, b.File), a.Line-b.Line)
+		return cmp.Or(cmp.Compare(a.Group, b.Group), a.Stage.Order()-b.Stage.Order(), cmp.Compare(a.File, b.File), a.Line-b.Line)
 	})
 	return &merged
 }
@@ -122,8 +122,4 @@ func ofShard(note result.StageNote, shard int) result.StageNote {
 		note.Lines[i] = fmt.Sprintf("shard %d: %s", shard, line)
 	}
 	return note
-}
-
-func stageOrder(c *result.Case) int {
-	return slices.Index([]result.Stage{result.Budget, result.Audit, result.Triggers, result.Content}, c.Stage)
 }

@@ -177,7 +177,7 @@ func Load(path string) (*result.Run, error) {
 		return nil, fmt.Errorf(`%s: not a report: it has no "dir"`, path)
 	}
 	for i, c := range run.Cases {
-		if c == nil || c.Outcome != result.Pass && c.Outcome != result.Skip && !c.Outcome.Bad() {
+		if c == nil || !c.Outcome.Valid() {
 			return nil, fmt.Errorf("%s: the report is damaged: case %d has no valid outcome", path, i+1)
 		}
 	}

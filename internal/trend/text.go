@@ -16,7 +16,7 @@ func (s *Series) String() string {
 	var b strings.Builder
 	title := fmt.Sprintf("history of %s in %s", s.Name, s.Dir)
 	if s.StandIn {
-		title += " (a lexical stand-in, not a model)"
+		title += result.StandInLabel
 	}
 	fmt.Fprintln(&b, plain.Line(title))
 

@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/analyser"
 	"github.com/evals/evals/internal/casefile"
+	"github.com/evals/evals/internal/result"
 )
 
 // A form holds the keys that a list's cases are written with. An empty one is left out.
@@ -123,6 +124,6 @@ func jsonlType(c analyser.Case) string {
 func marker(target *discover.Target, analysis *analyser.Analysis) casefile.Object {
 	meta := casefile.With(nil, "generated", true)
 	meta = casefile.With(meta, "target", strings.TrimSuffix(target.ID, target.Name)+analyser.NameOf(target))
-	meta = casefile.With(meta, "model", cmp.Or(analysis.Model, "unspecified"))
+	meta = casefile.With(meta, "model", cmp.Or(analysis.Model, result.Unspecified))
 	return casefile.With(meta, "source_hash", target.ContentHash)
 }
