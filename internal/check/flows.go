@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,7 +51,7 @@ func ignored(cat *discover.Catalog, cfg *config.Config, abs string) bool {
 
 func flowProblems(cat *discover.Catalog, cfg *config.Config, projects map[string]*flow.Project) (found []discover.Problem) {
 	for _, p := range projects {
-		for _, problem := range fromCatalog(cat, p, p.Check(cfg.Registered.Agents)) {
+		for _, problem := range p.Rebase(cat.Dir, p.Check(cfg.Registered.Agents)) {
 			if !ignored(cat, cfg, cat.Abs(problem.Path)) {
 				found = append(found, problem)
 			}
@@ -79,29 +78,13 @@ func subjectProblems(cat *discover.Catalog, suite *discover.Suite, registered []
 		kind, file = "flow", "flows/"+name+".md"
 	}
 	p := flow.Find(cat.Abs(suite.Path), cat.Root)
-	if p != nil {
-		var err error
-		if suite.Flow != "" {
-			_, err = p.Flow(name, registered)
-		} else {
-			_, err = p.Agent(name)
-		}
-		if broken := (*flow.Error)(nil); errors.As(err, &broken) {
-			return fromCatalog(cat, p, broken.Problems)
-		}
-		if err == nil {
-			return nil
-		}
+	_, err := p.Subject(suite, registered)
+	if broken := (*flow.Error)(nil); errors.As(err, &broken) {
+		return p.Rebase(cat.Dir, broken.Problems)
+	} else if err == nil {
+		return nil
 	}
 	return []discover.Problem{errorAt(suite.Path, suite.SubjectLine,
 		"no %s is named %s: add %s beside the evals folder or, if Go code provides it, list it under registered.agents in .evals/config.yml%s",
 		kind, plain.Quote(name, shownBytes), plain.Line(file), p.Hint(name, suite.Flow != "", registered))}
-}
-
-// fromCatalog rewrites the paths of a project's problems to start at the catalog's folder.
-func fromCatalog(cat *discover.Catalog, p *flow.Project, problems []discover.Problem) []discover.Problem {
-	for i := range problems {
-		problems[i].Path = repo.Rel(cat.Dir, filepath.Join(p.Dir, filepath.FromSlash(problems[i].Path)))
-	}
-	return problems
 }

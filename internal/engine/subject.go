@@ -14,7 +14,6 @@ import (
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/flow"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/internal/workspace"
@@ -108,16 +107,8 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 	if suite.Flow != "" {
 		kind, name = "flow", suite.Flow
 	}
-	var file *flow.Subject
-	err := flow.ErrNotFound
 	project := flow.Find(e.catalog.Abs(suite.Path), e.catalog.Root)
-	if project != nil {
-		if kind == "flow" {
-			file, err = project.Flow(name, registered)
-		} else {
-			file, err = project.Agent(name)
-		}
-	}
+	file, err := project.Subject(suite, registered)
 	problem := discover.Problem{Path: suite.Path, Line: max(suite.SubjectLine, 1), Severity: discover.Error}
 	var invalid *flow.Error
 	switch {
@@ -129,11 +120,7 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 		problem.Message = fmt.Sprintf("there is no %s named %q: it has no file under %ss/ and is not registered with evaltest.WithNamedAgent%s",
 			kind, name, kind, project.Hint(name, kind == "flow", registered))
 	case errors.As(err, &invalid):
-		problems := slices.Clone(invalid.Problems)
-		for i := range problems {
-			problems[i].Path = repo.Rel(e.catalog.Dir, filepath.Join(project.Dir, problems[i].Path))
-		}
-		return &subject{problems: problems}
+		return &subject{problems: project.Rebase(e.catalog.Dir, invalid.Problems)}
 	default:
 		problem.Message = err.Error()
 	}

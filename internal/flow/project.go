@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/suggest"
 	"github.com/evals/evals/internal/textfile"
@@ -79,6 +80,15 @@ func (p *Project) Hint(name string, isFlow bool, registered []string) string {
 		return `; "agent:" and "flow:" may be mixed up`
 	}
 	return suggest.Hint(name, slices.Concat(meant, registered))
+}
+
+// Rebase returns p's problems with their paths from dir, which is absolute.
+func (p *Project) Rebase(dir string, problems []discover.Problem) []discover.Problem {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		problems[i].Path = repo.Rel(dir, p.abs(problems[i].Path))
+	}
+	return problems
 }
 
 func (p *Project) abs(rel string) string { return filepath.Join(p.Dir, filepath.FromSlash(rel)) }

@@ -40,6 +40,17 @@ type Skill struct {
 	Path                    string // absolute: its folder, or its flat .md file
 }
 
+// Subject is [Project.Flow] or [Project.Agent], for what suite names. p may be nil.
+func (p *Project) Subject(suite *discover.Suite, registered []string) (*Subject, error) {
+	switch {
+	case p == nil:
+		return nil, ErrNotFound
+	case suite.Flow != "":
+		return p.Flow(suite.Flow, registered)
+	}
+	return p.Agent(suite.Agent)
+}
+
 // Agent reads the named agent's file. The error is an [*Error], or matches [ErrNotFound].
 func (p *Project) Agent(name string) (*Subject, error) {
 	spelt, file, ok := p.agentFiles().lookup(name)
