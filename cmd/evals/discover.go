@@ -133,8 +133,9 @@ func (l *listing) keepOwnersOf(p *project.Project, file string) error {
 	if abs, err := filepath.Abs(file); err == nil && repo.Contains(p.Catalog.Dir, abs) {
 		path = repo.Rel(p.Catalog.Dir, abs)
 	}
+	owners := p.Owners(path)
 	owns := func(id string) bool {
-		return slices.ContainsFunc(p.Owners(path), func(t *discover.Target) bool { return t.ID == id })
+		return slices.ContainsFunc(owners, func(t *discover.Target) bool { return t.ID == id })
 	}
 	l.Targets = slices.DeleteFunc(l.Targets, func(t listedTarget) bool { return !owns(t.ID) })
 	l.Suites = slices.DeleteFunc(l.Suites, func(s listedSuite) bool { return !owns(s.Target) })

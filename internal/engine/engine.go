@@ -64,7 +64,7 @@ type Engine struct {
 
 	plan     *node
 	size     int
-	narrowed bool // the options left cases out
+	narrowed bool // some of the folder's cases were left out
 	adHoc    bool
 	agent    *subject
 	judge    judge.Judge
@@ -100,6 +100,7 @@ func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error)
 	if !adHoc {
 		e.drift = manifest.Line(p)
 	}
+	e.narrowed = p.Catalog.File != "" // a file's run is stored as its folder's
 	e.plan = e.makePlan()
 	e.size = e.plan.number(0)
 	return e, nil
@@ -139,7 +140,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	switch {
 	case errors.Is(context.Cause(ctx), interrupt.ErrInterrupted):
 		run.Partial = "interrupted"
-	case e.narrowed || e.catalog.File != "" || len(run.Cases) < e.size: // a file's run is stored as its folder's
+	case e.narrowed || len(run.Cases) < e.size:
 		run.Partial = "filtered"
 	}
 	return run

@@ -30,13 +30,14 @@ func (t *current) resembles(e *Entry) bool {
 
 // join gives each new target the first entry that is gone and that it continues.
 func join(deltas []Delta, continues func(*Entry, *current) bool) []Delta {
+	gone := slices.DeleteFunc(slices.Clone(deltas), func(d Delta) bool { return d.now != nil })
 	taken := map[*Entry]bool{}
 	for i, came := range deltas {
 		if came.was != nil {
 			continue
 		}
-		if j := slices.IndexFunc(deltas, func(d Delta) bool { return d.now == nil && !taken[d.was] && continues(d.was, came.now) }); j >= 0 {
-			deltas[i].was, taken[deltas[j].was] = deltas[j].was, true
+		if j := slices.IndexFunc(gone, func(d Delta) bool { return !taken[d.was] && continues(d.was, came.now) }); j >= 0 {
+			deltas[i].was, taken[gone[j].was] = gone[j].was, true
 		}
 	}
 	return slices.DeleteFunc(deltas, func(d Delta) bool { return d.now == nil && taken[d.was] })
