@@ -48,7 +48,7 @@ linters:
         one-model-client:
           files: ["$all", "!**/internal/chat/*.go", "!**/examples/**", "!$test"]
           deny:
-            - {pkg: github.com/sashabaranov/go-openai, desc: only internal/chat speaks to endpoints}
+            - {pkg: github.com/sashabaranov/go-openai, desc: only internal/model/chat speaks to endpoints}
         command-only:
           files: ["$all", "!**/cmd/evals/*.go"]
           deny:

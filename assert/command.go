@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/evals/evals/internal/proc"
+	"github.com/evals/evals/internal/sys/proc"
 )
 
 const (

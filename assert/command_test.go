@@ -11,7 +11,7 @@ import (
 	testify "github.com/stretchr/testify/assert"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestCommand(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 const noSuchFile = "no such file"

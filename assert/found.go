@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // Func makes a Matcher of a function. The description says what is wanted.

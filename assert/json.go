@@ -14,7 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
-	"github.com/evals/evals/internal/jsonenc"
+	"github.com/evals/evals/internal/text/jsonenc"
 )
 
 // ValidJSON wants the reply to be one JSON value and nothing else. Like every

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // MaxTokens wants at most n tokens used, input and output together. It is an

@@ -12,9 +12,9 @@ import (
 
 	testify "github.com/stretchr/testify/assert"
 
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // That checks output against every matcher, fails t with one message if any
@@ -61,7 +61,7 @@ func strict() bool {
 
 // liveCommand names the package and the test, so that it pays for nothing else.
 func liveCommand(t testify.TestingT) string {
-	command := "go test -tags " + gate.Tag + " -count=1 -timeout 0"
+	command := "go test -tags " + tape.Tag + " -count=1 -timeout 0"
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasSuffix(info.Path, ".test") {
 		command += " " + plain.ShellWord(strings.TrimSuffix(info.Path, ".test"))
 	}
@@ -95,7 +95,7 @@ func evaluate(ctx context.Context, output Output, matchers []Matcher) report {
 
 func (r *report) add(m Matcher, result Result, err error) {
 	switch {
-	case errors.Is(err, gate.ErrClosed):
+	case errors.Is(err, tape.ErrClosed):
 		r.lines = append(r.lines, wanted(m)+": not run: "+plain.Line(err.Error()))
 	case err != nil:
 		r.errored++

@@ -10,7 +10,7 @@ import (
 	testify "github.com/stretchr/testify/assert"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/tape"
 )
 
 // A bareT can only fail. It keeps the message without testify's layout.
@@ -69,7 +69,7 @@ func TestThatShowsADiff(t *testing.T) {
 }
 
 func TestThatBehindAClosedGate(t *testing.T) {
-	closed := assert.Not(&paidMatcher{err: gate.ErrClosed})
+	closed := assert.Not(&paidMatcher{err: tape.ErrClosed})
 	const reason = `not-paid: not run: model calls are off
 to call the model, run: go test -tags evals_live -count=1 -timeout 0 github.com/evals/evals/assert -run '^TestShop$/^price_\(net\)$'`
 

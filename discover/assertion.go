@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // readAssertion reads an object in a list of criteria: a typed check if it has

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/suggest"
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/suggest"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // readCandidate hands a file to the reader for its format.

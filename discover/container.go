@@ -7,7 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // This file finds the cases in a file, wherever its format keeps them.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A role is what a key means in the formats that are not ours. They differ

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A caseEntry is a case that has been found and not yet read.

@@ -10,9 +10,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // The keys of a *.eval.yaml. schema/eval.schema.json lists the same ones.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // fixtureFrom finds the file or folder that an eval file calls from: beside

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A foreignCase is one case of a foreignFile, on its way to a Case.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // findOwner sets the suite's target, from the file's words and its place.

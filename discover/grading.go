@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // readGrading reads a field that says what must be true after the case.

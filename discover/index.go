@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // An index finds targets by place and by name, without a scan of them all.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // Folders with one of these words in their name hold material for tests.

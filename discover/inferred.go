@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // This file gives a role to keys that no table lists, where their words and

@@ -13,7 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // Load reads the targets and evals in a folder, or the evals in one file. The

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/suggest"
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/text/suggest"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 var markdownCaseKeys = []string{"task", "task-json", "expect"}

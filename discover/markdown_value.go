@@ -7,7 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // entry reads a check or a field that starts on line, as the nodes that YAML

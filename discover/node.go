@@ -11,7 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // This file finds what the loaded folder depends on and does not hold.

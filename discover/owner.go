@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // enclosingSkill returns the nearest skill whose folder holds file.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // This file reads what the user says in a case of another tool's format.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // isRubric is true of a file of criteria that has no prompts. In evals.json or

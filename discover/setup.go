@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // readSetup reads a field that says what the case's folder starts with.

@@ -8,7 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 func ofText(build func(string) assert.Matcher) buildCheck {

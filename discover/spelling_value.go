@@ -12,8 +12,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A nativeReader reads the values of our own two formats, markdown and

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // readTarget reads a skill, command, agent or hook. It leaves the ID to assignIDs.

@@ -7,7 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // inheritGraders gives a file of one case the graders of the eval.yaml above it,

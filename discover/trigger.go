@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A caseType is one of the seven types of a JSONL case.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A typedCheck is a machine check in another tool's words. One type name means

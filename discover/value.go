@@ -7,8 +7,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/evals/evals/internal/jsonenc"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A datum is a parsed JSON or YAML value. The zero datum is an absent one.

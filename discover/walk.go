@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // A likelihood is how strongly a file's name and place say that it is an eval.

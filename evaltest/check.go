@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/check"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/check"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // Check looks for mistakes in the evals, skills, agents and flows in dir, and

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A goTest writes commands that run one of this package's tests from the
@@ -23,7 +23,7 @@ type goTest struct {
 }
 
 func newGoTest() goTest {
-	g := goTest{pkg: ".", isLive: gate.Check(context.Background()) == nil}
+	g := goTest{pkg: ".", isLive: tape.Check(context.Background()) == nil}
 	if cwd, err := os.Getwd(); err == nil {
 		if g.module, _ = repo.Above(cwd, "go.mod"); g.module != "" && g.module != cwd {
 			g.pkg = "./" + repo.Rel(g.module, cwd)
@@ -32,7 +32,7 @@ func newGoTest() goTest {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if setting.Key == "-tags" {
-				g.tags = slices.DeleteFunc(strings.Split(setting.Value, ","), func(tag string) bool { return tag == gate.Tag })
+				g.tags = slices.DeleteFunc(strings.Split(setting.Value, ","), func(tag string) bool { return tag == tape.Tag })
 			}
 		}
 	}
@@ -47,7 +47,7 @@ func newGoTest() goTest {
 func (g goTest) plain(test string) string { return g.line(test, g.tags, "") }
 
 func (g goTest) live(test string) string {
-	return g.line(test, append(slices.Clip(g.tags), gate.Tag), " -count=1 -timeout 0")
+	return g.line(test, append(slices.Clip(g.tags), tape.Tag), " -count=1 -timeout 0")
 }
 
 func (g goTest) record(test string) string { return "EVALS_RECORD=1 " + g.live(test) }

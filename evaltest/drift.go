@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/manifest"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // CheckDrift is "evals update --check" as subtests, one for each skill, command,

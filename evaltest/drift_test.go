@@ -3,15 +3,13 @@
 package evaltest_test
 
 import (
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/scaffold"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestAScaffoldedModulePassesUntilItDrifts(t *testing.T) {
@@ -24,17 +22,14 @@ func TestDrift(t *testing.T) { evaltest.CheckDrift(t, "skills") }
 `})
 	// Init adds no test where one imports evaltest, so it runs in a folder of its own.
 	testenv.Write(t, h.root, testenv.Files{"app/app.go": "package app\n", ".evals/config.yml": "", "skills/pdf/SKILL.md": "Old.", "skills/csv/SKILL.md": "Old."})
-	p, err := project.Open(h.root+"/app", project.Options{})
-	require.NoError(t, err)
-	done, err := scaffold.Init(t.Context(), p)
-	require.NoError(t, err)
-	assert.Equal(t, []string{"../" + manifest.File, "evals/starter.md", "evals_test.go"}, done.Created)
+	out, err := exec.CommandContext(t.Context(), "go", "run", "../cmd/evals", "init", h.root+"/app").CombinedOutput()
+	require.NoError(t, err, "%s", out)
 
 	testenv.Write(t, h.root, testenv.Files{"skills/pdf/SKILL.md": "New."})
-	out, passed := h.shell("go test -vet=off -v . ./app")
+	printed, passed := h.shell("go test -vet=off -v . ./app")
 	assert.False(t, passed)
-	assert.Contains(t, out, "--- PASS: TestEvals/starter/knows_a_capital")
-	assert.Contains(t, out, "--- PASS: TestDrift/skill:csv\n    --- FAIL: TestDrift/skill:pdf\n")
-	assert.Contains(t, out, "drift_test.go:5: skills/pdf/SKILL.md:1: critical: skill:pdf: its instructions changed\n"+
+	assert.Contains(t, printed, "--- PASS: TestEvals/starter/knows_a_capital")
+	assert.Contains(t, printed, "--- PASS: TestDrift/skill:csv\n    --- FAIL: TestDrift/skill:pdf\n")
+	assert.Contains(t, printed, "drift_test.go:5: skills/pdf/SKILL.md:1: critical: skill:pdf: its instructions changed\n"+
 		"        once its evals fit: evals update "+h.root+" --apply --target skills/pdf/SKILL.md\n")
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 // A host is a module outside this one that uses the library, with its tests in

@@ -7,9 +7,9 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/judge"
 )
 
@@ -156,7 +156,7 @@ type Budget struct {
 // starts, and the cases that need one are errors.
 func WithBudget(b Budget) Option {
 	return checked(b.Calls >= 0 && b.Tokens >= 0 && b.Dollars >= 0, "WithBudget", "limits that are not negative",
-		func(c *config.Config) { c.Budget = gate.Limits(b).Or(c.Budget) })
+		func(c *config.Config) { c.Budget = tape.Limits(b).Or(c.Budget) })
 }
 
 // WithTags runs only the cases that have at least one of tags.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestEachOptionSetsItsSetting(t *testing.T) {
@@ -24,7 +24,7 @@ func TestEachOptionSetsItsSetting(t *testing.T) {
 	want.Path, want.Base = p.Config.Path, dir
 	want.Model, want.JudgeModel, want.Concurrency, want.Timeout, want.Trials, want.PassRate = "agent", "judge", 3, time.Minute, 4, 0.5
 	want.TriggerPassRate, want.TokenBudget, want.RequireCoverage, want.Shell, want.Sandbox = 0.75, 99, true, true, []string{"jail", "{dir}"}
-	want.KeepWorkspaces, want.Budget = true, gate.Limits{Calls: 10, Tokens: 2}
+	want.KeepWorkspaces, want.Budget = true, tape.Limits{Calls: 10, Tokens: 2}
 	assert.Equal(t, want, p.Config)
 	assert.True(t, o.engine.Baseline)
 }

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 const (

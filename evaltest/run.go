@@ -9,10 +9,10 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/interrupt"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/sys/interrupt"
 )
 
 // Run runs the evals in dir, a folder or one file, as subtests of t. It returns

@@ -12,7 +12,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/judge"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/stored"
+	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A subtest is the engine's [engine.Host] in go test.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -55,22 +55,22 @@ func (p paid) Grade(ctx context.Context, req Request) (Response, error) {
 	if p.judge == nil {
 		return Response{}, errNilJudge
 	}
-	if err := gate.Enter(ctx); err != nil {
+	if err := tape.Enter(ctx); err != nil {
 		return Response{}, err
 	}
 	// Calls that the judge makes through this library book themselves.
-	inner := &gate.Meter{}
-	resp, err := p.judge.Grade(gate.WithMeter(ctx, inner), req)
-	booked, outer := inner.Read(), gate.MeterOf(ctx)
+	inner := &tape.Meter{}
+	resp, err := p.judge.Grade(tape.WithMeter(ctx, inner), req)
+	booked, outer := inner.Read(), tape.MeterOf(ctx)
 	outer.Add(booked.Model, booked.Usage)
 	if booked.Refusal != nil {
 		outer.Refuse(booked.Refusal)
 		err = booked.Refusal // even if the judge swallowed it
 	}
 	if booked.Usage.Calls > 0 {
-		resp.Usage = assert.Usage(booked.Usage.Plus(gate.Usage{Calls: 1}))
+		resp.Usage = assert.Usage(booked.Usage.Plus(tape.Usage{Calls: 1}))
 	} else {
-		resp.Usage = assert.Usage(gate.Spend(ctx, resp.Model, gate.Usage(resp.Usage)))
+		resp.Usage = assert.Usage(tape.Spend(ctx, resp.Model, tape.Usage(resp.Usage)))
 	}
 	return counted(req, resp, err)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/judge"
 )
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/judge"
 )
 
@@ -17,7 +17,7 @@ var priced = assert.Output{Prompt: "How much is it?", Reply: "The **RG-40** cost
 
 // live opens the gate, with a budget of the test's own.
 func live(t *testing.T) context.Context {
-	return gate.WithBudget(gate.WithLive(t.Context(), true), &gate.Budget{})
+	return tape.WithBudget(tape.WithLive(t.Context(), true), &tape.Budget{})
 }
 
 func scriptedJudge(t *testing.T, script scripted.Script) (judge.Judge, *scripted.Server) {

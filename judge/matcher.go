@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/internal/traits"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/judge"
 )
@@ -31,7 +31,7 @@ func TestMatcher(t *testing.T) {
 		{m.AtLeast(0.7), `judge at least 70% of "a", "b", "c"`, assert.Result{Found: "2 of 3 met; " + rest}},
 		{m.AtLeast(2.0 / 3), `judge at least 66.67% of "a", "b", "c"`, assert.Result{Pass: true, Found: `2 of 3 met; met: "a"; ` + rest}},
 	} {
-		result, err := tt.matcher.Match(gate.WithLive(t.Context(), false), priced)
+		result, err := tt.matcher.Match(tape.WithLive(t.Context(), false), priced)
 		require.NoError(t, err, "a free judge runs behind a closed gate")
 		require.Equal(t, tt.result, result)
 		require.Equal(t, tt.wanted, tt.matcher.String())
@@ -83,14 +83,14 @@ func TestPaid(t *testing.T) {
 	j := judge.Paid(judge.Paid(hosted{Verdicts: []judge.Verdict{{}}, Model: "own", Usage: assert.Usage{InputTokens: 7}}))
 	require.Equal(t, traits.Traits{Name: "host", Paid: true}, traits.Of(j))
 
-	_, err := j.Grade(gate.WithLive(t.Context(), false), req)
-	require.ErrorIs(t, err, gate.ErrClosed)
+	_, err := j.Grade(tape.WithLive(t.Context(), false), req)
+	require.ErrorIs(t, err, tape.ErrClosed)
 
-	meter := &gate.Meter{}
-	resp, err := j.Grade(gate.WithMeter(live(t), meter), req)
+	meter := &tape.Meter{}
+	resp, err := j.Grade(tape.WithMeter(live(t), meter), req)
 	require.NoError(t, err)
 	require.Equal(t, assert.Usage{Calls: 1, InputTokens: 7}, resp.Usage)
-	require.Equal(t, gate.Reading{Usage: gate.Usage(resp.Usage), Model: "own"}, meter.Read())
+	require.Equal(t, tape.Reading{Usage: tape.Usage(resp.Usage), Model: "own"}, meter.Read())
 }
 
 func TestPaidAroundGatedCalls(t *testing.T) {
@@ -100,14 +100,14 @@ func TestPaidAroundGatedCalls(t *testing.T) {
 		return []judge.Verdict{{Pass: !errors.Is(err, context.Canceled)}}, nil
 	}))
 	ctx, req := live(t), judge.Request{Criteria: []string{"a"}}
-	gate.BudgetOf(ctx).Set(gate.Limits{Calls: 3}, nil)
+	tape.BudgetOf(ctx).Set(tape.Limits{Calls: 3}, nil)
 
 	resp, err := swallowing.Grade(ctx, req)
 	require.NoError(t, err)
 	require.Equal(t, scripted.InputTokens, resp.Usage.InputTokens, "booked once")
 
 	_, err = swallowing.Grade(ctx, req)
-	require.ErrorIs(t, err, gate.ErrBudget)
+	require.ErrorIs(t, err, tape.ErrBudget)
 }
 
 // A closedT is a test behind a closed gate, which notes that it was skipped.
@@ -116,7 +116,7 @@ type closedT struct {
 	skipped bool
 }
 
-func (t *closedT) Context() context.Context { return gate.WithLive(t.T.Context(), false) }
+func (t *closedT) Context() context.Context { return tape.WithLive(t.T.Context(), false) }
 func (t *closedT) Skip(...any)              { t.skipped = true }
 
 func TestHandWrittenTestSkipsWithNothingSet(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/chat"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -48,7 +48,7 @@ func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
 	}
 	h := &hearing{judge: j, req: req, material: materialOf(req)}
 	verdicts, err := h.decide(ctx)
-	if err != nil && !errors.Is(err, gate.ErrClosed) {
+	if err != nil && !errors.Is(err, tape.ErrClosed) {
 		err = fmt.Errorf("judge: %w", err)
 	}
 	return Response{Verdicts: verdicts, Omitted: h.material.omitted, Model: h.model, Usage: assert.Usage(h.usage)}, err
@@ -73,7 +73,7 @@ type hearing struct {
 	material *material
 
 	model string
-	usage gate.Usage
+	usage tape.Usage
 }
 
 // A vote is the model's answer on one criterion in one call.

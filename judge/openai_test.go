@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/judge"
 )
@@ -131,8 +131,8 @@ func TestOutageInTheSecondOrderIsAnError(t *testing.T) {
 func TestClosedGate(t *testing.T) {
 	j, server := scriptedJudge(t, scripted.Request.PassAll)
 	for _, j := range []judge.Judge{j, judge.OpenAI()} {
-		_, err := j.Grade(gate.WithLive(t.Context(), false), judge.Request{Criteria: []string{"a"}})
-		require.ErrorIs(t, err, gate.ErrClosed)
+		_, err := j.Grade(tape.WithLive(t.Context(), false), judge.Request{Criteria: []string{"a"}})
+		require.ErrorIs(t, err, tape.ErrClosed)
 	}
 	require.Empty(t, server.Requests())
 }

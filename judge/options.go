@@ -5,8 +5,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/evals/evals/internal/chat"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // An Option adjusts [OpenAI].

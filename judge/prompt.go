@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/evals/evals/internal/chat"
+	"github.com/evals/evals/internal/model/chat"
 )
 
 // The shape of the answer is spelled out for endpoints that ignore a schema.

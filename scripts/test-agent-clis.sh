@@ -26,7 +26,7 @@ npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund --save-exac
 claude=("$prefix"/node_modules/@anthropic-ai/claude-code-linux-*/claude)
 ln -sf "${claude[0]}" "$prefix"/node_modules/.bin/{codex,gemini} "$prefix/bin"
 
-go test -c -o "$scratch/agentcli.test" ./internal/agentcli
+go test -c -o "$scratch/cli.test" ./internal/agents/cli
 
 # The PATH holds these tools alone, so no other agent CLI can be found on it.
 ln -s "$(node -p process.execPath)" "$scratch/path/node"
@@ -41,4 +41,4 @@ fi
 cd "$scratch"
 PATH=$PATH:/usr/sbin:/sbin unshare "${namespaces[@]}" sh -c 'ip link set lo up && exec env -i "$@"' sh \
 	PATH="$scratch/path" HOME="$scratch/home" TMPDIR="$scratch/tmp" EVALS_TEST_CLI_PREFIX="$prefix" \
-	"$scratch/agentcli.test" -test.run=Real -test.v -test.timeout=15m "$@"
+	"$scratch/cli.test" -test.run=Real -test.v -test.timeout=15m "$@"

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/jsonenc"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/secret"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // An app is where the commands print.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/baseline"
-	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/result/baseline"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 func (a *app) baselineCommand() *cobra.Command {

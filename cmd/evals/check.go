@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/check"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/check"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) checkCommand() *cobra.Command {

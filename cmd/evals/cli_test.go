@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -42,7 +42,7 @@ func library(t *testing.T) *scripted.Server {
 func cli(t *testing.T, status int, line string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	got := execute(gate.WithBudget(t.Context(), &gate.Budget{}), strings.Fields(line), &out, &errs)
+	got := execute(tape.WithBudget(t.Context(), &tape.Budget{}), strings.Fields(line), &out, &errs)
 	require.Equal(t, status, got, "evals %s\n%s%s", line, &out, &errs)
 	return out.String(), errs.String()
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/check"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/check"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) coverageCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 func (a *app) discoverCommand() *cobra.Command {

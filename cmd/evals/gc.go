@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) gcCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/interrupt"
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/upkeep"
+	"github.com/evals/evals/cmd/evals/internal/upkeep"
+	"github.com/evals/evals/internal/project/manifest"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/tape"
 )
 
 func (a *app) generateCommand() *cobra.Command {
@@ -41,7 +41,7 @@ It exits 1 if a target got no cases, and 2 if the cap on calls was reached.`,
 		if deltas = slices.DeleteFunc(deltas, func(d manifest.Delta) bool { return d.Target == nil }); len(deltas) == 0 {
 			return errNoTarget(place)
 		}
-		ctx, release := interrupt.Guard(gate.WithLive(cmd.Context(), f.live))
+		ctx, release := interrupt.Guard(tape.WithLive(cmd.Context(), f.live))
 		defer release()
 		plan := upkeep.Generate(ctx, p, deltas)
 		if err := a.finishPlan(ctx, p, plan, f, true); err != nil {

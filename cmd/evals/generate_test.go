@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestCopiesOfASkillArePaidForOnce(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/runs"
-	"github.com/evals/evals/internal/trend"
+	"github.com/evals/evals/cmd/evals/internal/trend"
+	"github.com/evals/evals/internal/result/runs"
 )
 
 func (a *app) historyCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/cmd/evals/internal/scaffold"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/scaffold"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) initCommand() *cobra.Command {

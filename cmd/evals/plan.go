@@ -10,15 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/analyser"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/cmd/evals/internal/analyser"
+	"github.com/evals/evals/cmd/evals/internal/upkeep"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/project/manifest"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/secret"
-	"github.com/evals/evals/internal/upkeep"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // This file holds what generate and update share.
@@ -71,7 +71,7 @@ func openWhole(place string, configure func(*config.Config)) (*project.Project, 
 }
 
 func isOverBudget(err error) bool {
-	return errors.Is(err, analyser.ErrCap) || errors.Is(err, gate.ErrBudget)
+	return errors.Is(err, analyser.ErrCap) || errors.Is(err, tape.ErrBudget)
 }
 
 // finishPlan applies the plan, if that was asked for, and prints it.

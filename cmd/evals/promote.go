@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/promote"
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/cmd/evals/internal/promote"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) promoteCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/cmd/evals/internal/upkeep"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/upkeep"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 type pruneFlags struct {

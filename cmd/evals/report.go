@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/report"
+	"github.com/evals/evals/cmd/evals/internal/report"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/result/runs"
 )
 
 func (a *app) reportCommand() *cobra.Command {

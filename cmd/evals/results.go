@@ -5,9 +5,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 const pathsHelp = `

@@ -13,8 +13,8 @@ import (
 
 	match "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
 )
 
 // A shop is a project with one agent, whose scripted model repeats its instructions.
@@ -67,7 +67,7 @@ func (s shop) write(path, text string) {
 func (s shop) exits(status int, args ...string) string {
 	s.Helper()
 	var stdout, stderr strings.Builder
-	got := execute(gate.WithBudget(s.Context(), &gate.Budget{}), args, &stdout, &stderr)
+	got := execute(tape.WithBudget(s.Context(), &tape.Budget{}), args, &stdout, &stderr)
 	output := strings.ReplaceAll(stdout.String()+stderr.String(), "evals"+string(filepath.Separator), "evals/")
 	require.Equal(s, status, got, "evals %s\n%s", strings.Join(args, " "), output)
 	return output

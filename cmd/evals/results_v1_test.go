@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/runs"
-	"github.com/evals/evals/internal/stored"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/result/stored"
 )
 
 // The files in testdata/v1 were written by version 1 of each format, in runs

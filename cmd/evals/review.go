@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/interrupt"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/cmd/evals/internal/report"
+	"github.com/evals/evals/cmd/evals/internal/review"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/report"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/review"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/judge"
 )
 
@@ -31,7 +31,7 @@ Findings do not change the exit status.` + pathsHelp,
 	live := cmd.Flags().Bool("live", false, "also ask the judge what the checks leave uncovered, at one call a case")
 	model := cmd.Flags().String("judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, release := interrupt.Guard(gate.WithLive(cmd.Context(), *live))
+		ctx, release := interrupt.Guard(tape.WithLive(cmd.Context(), *live))
 		defer release()
 		return a.withRuns(args, func(store *runs.Store) error {
 			newest, err := store.Newest()
@@ -41,7 +41,7 @@ Findings do not change the exit status.` + pathsHelp,
 			var all []reviewed
 			for _, saved := range newest {
 				r, err := reviewRun(ctx, store, saved, *model)
-				if errors.Is(err, gate.ErrBudget) {
+				if errors.Is(err, tape.ErrBudget) {
 					return exitError{exitDrift, err}
 				} else if err != nil {
 					return err
@@ -85,14 +85,14 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 			plain.Count(len(gone), "eval file"), saved.Dir, gone[0]))
 	}
 	findings := review.Free(ctx, saved.Run, p.Catalog, store.History(saved.Dir))
-	var meter gate.Meter
-	if gate.Check(ctx) == nil {
-		gate.BudgetOf(ctx).Set(p.Config.Budget, p.Config.Prices)
+	var meter tape.Meter
+	if tape.Check(ctx) == nil {
+		tape.BudgetOf(ctx).Set(p.Config.Budget, p.Config.Prices)
 		critic := review.Critic{
 			Judge: judge.OpenAI(), Model: cmp.Or(judgeModel, p.Config.JudgeModelFor("")),
 			Concurrency: p.Config.Concurrency, Timeout: p.Config.Timeout,
 		}
-		findings, err = critic.Review(gate.WithMeter(ctx, &meter), saved.Run, findings)
+		findings, err = critic.Review(tape.WithMeter(ctx, &meter), saved.Run, findings)
 	}
 	if err := saved.SetFindings(findings); err != nil {
 		return reviewed{}, err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // execute runs one command line and returns its exit status.

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/interrupt"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 type runFlags struct {
@@ -136,7 +136,7 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	} else if err != nil {
 		return err
 	}
-	ctx, release := interrupt.Guard(gate.WithLive(ctx, f.live))
+	ctx, release := interrupt.Guard(tape.WithLive(ctx, f.live))
 	defer release()
 
 	screen := newScreen(a, p, f, args, e.Len())

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A plannedCase is what a run would do with a case.

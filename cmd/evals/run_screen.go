@@ -14,10 +14,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/interrupt"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A screen is the engine's [engine.Host] in a shell. It prints cases as they end.

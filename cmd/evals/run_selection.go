@@ -8,7 +8,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A selection is what the arguments of run ask for.

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/internal/analyser"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/interrupt"
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/upkeep"
+	"github.com/evals/evals/cmd/evals/internal/analyser"
+	"github.com/evals/evals/cmd/evals/internal/upkeep"
+	"github.com/evals/evals/internal/project/manifest"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 const exitNoAnalyser = 5
@@ -59,7 +59,7 @@ func (a *app) update(ctx context.Context, dir string, f *planFlags) error {
 	if f.apply && !f.live && p.Config.Update.FailOnNoAnalyserInCI && inCI() {
 		return exitError{exitNoAnalyser, errors.New("update.failOnNoAnalyserInCI refuses an update from cached analyses in CI; pass --live")}
 	}
-	ctx, release := interrupt.Guard(gate.WithLive(ctx, f.live))
+	ctx, release := interrupt.Guard(tape.WithLive(ctx, f.live))
 	defer release()
 	plan := upkeep.Update(ctx, p, deltas)
 	if err := a.finishPlan(ctx, p, plan, f, false); err != nil || !f.apply && !f.live {

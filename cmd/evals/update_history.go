@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/project/manifest"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) printManifestHistory(dir string, format *format) error {

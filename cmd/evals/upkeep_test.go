@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func skillText(name, body string) string {

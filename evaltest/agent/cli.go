@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/agentcli"
+	"github.com/evals/evals/internal/agents/cli"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -17,29 +17,29 @@ import (
 // Like [Codex] and [Gemini], it is gated as a model call, and runs in a scratch
 // HOME with few environment variables: no stored login, hook, MCP server or
 // skill of the user's or the project's is loaded.
-func Claude(opts ...Option) Agent { return newCLI("Claude", agentcli.Claude, opts) }
+func Claude(opts ...Option) Agent { return newCLI("Claude", cli.Claude, opts) }
 
 // Codex returns OpenAI's Codex CLI as an agent. It signs in with CODEX_API_KEY
 // or OPENAI_API_KEY, at OPENAI_BASE_URL if that is set.
 //
 // Codex reads files and skills through its shell, so that is always on, inside
 // its own sandbox. It cannot honour [MaxTurns].
-func Codex(opts ...Option) Agent { return newCLI("Codex", agentcli.Codex, opts) }
+func Codex(opts ...Option) Agent { return newCLI("Codex", cli.Codex, opts) }
 
 // Gemini returns Google's Gemini CLI as an agent. It signs in with
 // GEMINI_API_KEY, at GOOGLE_GEMINI_BASE_URL if that is set.
-func Gemini(opts ...Option) Agent { return newCLI("Gemini", agentcli.Gemini, opts) }
+func Gemini(opts ...Option) Agent { return newCLI("Gemini", cli.Gemini, opts) }
 
 type cliAgent struct {
 	constructor string
 	name        string
 	options     options
-	runner      *agentcli.Runner
+	runner      *cli.Runner
 }
 
-func newCLI(constructor string, cli *agentcli.CLI, opts []Option) *cliAgent {
+func newCLI(constructor string, program *cli.CLI, opts []Option) *cliAgent {
 	o := applyOptions(opts)
-	return &cliAgent{constructor, cli.Name, o, agentcli.New(cli, agentcli.Config{
+	return &cliAgent{constructor, program.Name, o, cli.New(program, cli.Config{
 		Program: o.program, Args: o.args, PassEnv: o.passEnv, BaseURL: o.baseURL, Key: o.key, MaxTurns: o.maxTurns,
 	})}
 }
@@ -55,11 +55,11 @@ func (a *cliAgent) Run(ctx context.Context, task Task) (assert.Output, error) {
 	if len(task.History) > 0 {
 		return assert.Output{}, fmt.Errorf("agent.%s cannot take up a Task's History: give it the turns as Prompt and FollowUps", a.constructor)
 	}
-	skills := make([]agentcli.Skill, len(task.Skills))
+	skills := make([]cli.Skill, len(task.Skills))
 	for i, skill := range task.Skills {
-		skills[i] = agentcli.Skill(skill)
+		skills[i] = cli.Skill(skill)
 	}
-	return a.runner.Run(ctx, agentcli.Task{
+	return a.runner.Run(ctx, cli.Task{
 		Prompt: task.Prompt, FollowUps: task.FollowUps, Instructions: task.Instructions,
 		Skills: skills, Follow: task.Follow, TriggerOnly: task.TriggerOnly,
 		Model: cmp.Or(a.options.model, task.Model), Effort: task.Effort,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -28,12 +28,12 @@ func TestCLIs(t *testing.T) {
 				traits.Traits{Name: cli.name, Paid: true, Opaque: true, Model: "m", Settings: map[string]string{"Args": "--x"}},
 				traits.Of(cli.new(agent.Model("m"), agent.Args("--x"), agent.Endpoint("http://127.0.0.1:1", "dummy"))))
 
-			meter := new(gate.Meter)
-			_, err := cli.new().Run(gate.WithMeter(gate.WithLive(t.Context(), false), meter), agent.Task{})
-			require.ErrorIs(t, err, gate.ErrClosed, "the gate comes before a missing program or key")
-			require.ErrorIs(t, meter.Read().Refusal, gate.ErrClosed)
+			meter := new(tape.Meter)
+			_, err := cli.new().Run(tape.WithMeter(tape.WithLive(t.Context(), false), meter), agent.Task{})
+			require.ErrorIs(t, err, tape.ErrClosed, "the gate comes before a missing program or key")
+			require.ErrorIs(t, meter.Read().Refusal, tape.ErrClosed)
 
-			open := gate.WithLive(t.Context(), true)
+			open := tape.WithLive(t.Context(), true)
 			_, err = cli.new(agent.Endpoint("", "dummy")).Run(open, agent.Task{})
 			require.EqualError(t, err, cli.name+" is not on PATH: install it (npm install -g "+cli.npm+"), or give its path to agent.Program")
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/proc"
-	"github.com/evals/evals/internal/tempdir"
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/traits"
 )
 

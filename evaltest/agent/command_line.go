@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // localPart matches a URL's address, or the folders of an absolute path, amid other text.

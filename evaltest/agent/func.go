@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/tape"
 )
 
 // Func adapts a function that answers one message. It is called once for each
@@ -35,7 +35,7 @@ func (f Func) Run(ctx context.Context, task Task) (assert.Output, error) {
 		out.ToolCalls = slices.Concat(out.ToolCalls, turn.ToolCalls)
 		out.Skills = slices.Concat(out.Skills, turn.Skills)
 		out.Changes = append(slices.Clip(out.Changes), turn.Changes...)
-		out.Usage = assert.Usage(gate.Usage(out.Usage).Plus(gate.Usage(turn.Usage)))
+		out.Usage = assert.Usage(tape.Usage(out.Usage).Plus(tape.Usage(turn.Usage)))
 		out.Duration += turn.Duration
 	}
 	return out, err

@@ -11,8 +11,8 @@ import (
 
 	evals "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -47,14 +47,14 @@ func TestPaidAsksTheGateAndBooksWhatIsReported(t *testing.T) {
 		calls++
 		return evals.Output{Model: "scripted", Usage: evals.Usage{InputTokens: 3, Cost: 0.5}}, nil
 	}))
-	_, err := paid.Run(gate.WithLive(t.Context(), false), agent.Task{})
-	assert.ErrorIs(t, err, gate.ErrClosed)
+	_, err := paid.Run(tape.WithLive(t.Context(), false), agent.Task{})
+	assert.ErrorIs(t, err, tape.ErrClosed)
 	assert.Zero(t, calls)
 
-	var meter gate.Meter
-	_, err = agent.Paid(paid).Run(gate.WithMeter(gate.WithLive(t.Context(), true), &meter), agent.Task{})
+	var meter tape.Meter
+	_, err = agent.Paid(paid).Run(tape.WithMeter(tape.WithLive(t.Context(), true), &meter), agent.Task{})
 	require.NoError(t, err)
-	assert.Equal(t, gate.Reading{Usage: gate.Usage{Calls: 1, InputTokens: 3, Cost: 0.5}, Model: "scripted"}, meter.Read())
+	assert.Equal(t, tape.Reading{Usage: tape.Usage{Calls: 1, InputTokens: 3, Cost: 0.5}, Model: "scripted"}, meter.Read())
 }
 
 func needShell(t *testing.T) {

@@ -3,7 +3,7 @@ package agent
 import (
 	"net/http"
 
-	"github.com/evals/evals/internal/httptape"
+	"github.com/evals/evals/internal/tape/httptape"
 )
 
 // HTTPClient returns a client to hand to the host's own model SDK. It sends a

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/lexical"
+	"github.com/evals/evals/internal/text/lexical"
 	"github.com/evals/evals/internal/traits"
 )
 

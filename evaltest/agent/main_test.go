@@ -3,7 +3,7 @@ package agent_test
 import (
 	"testing"
 
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/chat"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -47,8 +47,8 @@ func (a *openAIAgent) Run(ctx context.Context, task Task) (assert.Output, error)
 	if err := unsuited("OpenAI", a.cliOnly); err != nil {
 		return assert.Output{}, err
 	}
-	if gate.Check(ctx) != nil {
-		return assert.Output{}, gate.Enter(ctx) // refuses before a workspace is made
+	if tape.Check(ctx) != nil {
+		return assert.Output{}, tape.Enter(ctx) // refuses before a workspace is made
 	}
 	loop := &toolLoop{agent: a, task: task, tools: newToolbox(task)}
 	defer loop.tools.close()
@@ -126,7 +126,7 @@ func (l *toolLoop) ask(ctx context.Context) (chat.Reply, error) {
 	})
 	l.messages = append(l.messages, reply.Message)
 	l.out.Model = cmp.Or(reply.Model, l.out.Model)
-	l.out.Usage = assert.Usage(gate.Usage(l.out.Usage).Plus(reply.Usage))
+	l.out.Usage = assert.Usage(tape.Usage(l.out.Usage).Plus(reply.Usage))
 	if err == nil && len(reply.Calls) > openAIMaxCalls {
 		err = fmt.Errorf("the model made %d tool calls in one turn; the limit is %d", len(reply.Calls), openAIMaxCalls)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/judge"
 )
 
@@ -22,7 +22,7 @@ func TestRealEndpoint(t *testing.T) {
 	if baseURL == "" {
 		t.Skip("set EVALS_TEST_BASE_URL, EVALS_TEST_MODEL and perhaps EVALS_TEST_API_KEY to try a real endpoint")
 	}
-	if err := gate.Check(t.Context()); err != nil {
+	if err := tape.Check(t.Context()); err != nil {
 		t.Skip(err)
 	}
 	require.NotEmpty(t, model, "set EVALS_TEST_MODEL")

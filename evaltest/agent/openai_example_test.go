@@ -5,15 +5,15 @@ import (
 	"fmt"
 
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
 )
 
 func ExampleOpenAI() {
 	// In your tests, an endpoint and -tags evals_live take the place of these three lines.
 	server := scripted.New(scripted.Sequence(scripted.LoadSkills("pdf"), scripted.Text("A scripted reply.")))
 	defer server.Close()
-	ctx := gate.WithLive(context.Background(), true)
+	ctx := tape.WithLive(context.Background(), true)
 
 	subject := agent.OpenAI(agent.Endpoint(server.URL, ""), agent.Model("scripted"), agent.MaxTurns(10))
 	out, err := subject.Run(ctx, agent.Task{

@@ -11,8 +11,8 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -24,7 +24,7 @@ var twoSkills = []agent.Skill{
 // scriptedRun gives task to agent.OpenAI, whose model says the replies in order.
 func scriptedRun(ctx context.Context, t *testing.T, task agent.Task, replies ...scripted.Reply) (assert.Output, []scripted.Request, error) {
 	server := scripted.Start(t, scripted.Sequence(replies...))
-	out, err := agent.OpenAI(agent.Endpoint(server.URL, ""), agent.Model("m")).Run(gate.WithLive(ctx, true), task)
+	out, err := agent.OpenAI(agent.Endpoint(server.URL, ""), agent.Model("m")).Run(tape.WithLive(ctx, true), task)
 	return out, server.Requests(), err
 }
 
@@ -147,7 +147,7 @@ func TestOpenAISettings(t *testing.T) {
 		{agent.OpenAI(), agent.Task{Model: "asked", Effort: "deep"}, `{"model":"asked","reasoning_effort":"high"}`},
 		{own, agent.Task{Model: "asked"}, `{"model":"own","temperature":0,"max_tokens":9}`},
 	} {
-		_, err := tt.agent.Run(gate.WithLive(t.Context(), true), tt.task)
+		_, err := tt.agent.Run(tape.WithLive(t.Context(), true), tt.task)
 		require.NoError(t, err)
 		require.JSONEq(t, tt.want, gjson.Get(server.Requests()[i].Body, "{model,reasoning_effort,temperature,max_tokens}").Raw)
 	}
@@ -161,6 +161,6 @@ func TestOpenAISettings(t *testing.T) {
 
 func TestOpenAIBehindAClosedGate(t *testing.T) {
 	task := agent.Task{Skills: twoSkills, Follow: "pdf", Workspace: unwantedWorkspace{t}}
-	_, err := agent.OpenAI().Run(gate.WithLive(t.Context(), false), task)
-	require.ErrorIs(t, err, gate.ErrClosed)
+	_, err := agent.OpenAI().Run(tape.WithLive(t.Context(), false), task)
+	require.ErrorIs(t, err, tape.ErrClosed)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/traits"
 )
 
@@ -37,20 +37,20 @@ func (p paid) Run(ctx context.Context, task Task) (assert.Output, error) {
 	if traits.Of(p.inner).Paid {
 		return p.inner.Run(ctx, task)
 	}
-	if err := gate.Enter(ctx); err != nil {
+	if err := tape.Enter(ctx); err != nil {
 		return assert.Output{}, err
 	}
-	var inside gate.Meter
-	out, err := p.inner.Run(gate.WithMeter(ctx, &inside), task)
+	var inside tape.Meter
+	out, err := p.inner.Run(tape.WithMeter(ctx, &inside), task)
 
 	// Calls that passed the gate themselves are booked already.
 	seen := inside.Read()
 	if seen.Usage.Calls == 0 {
-		out.Usage.Cost = gate.Spend(ctx, out.Model, gate.Usage(out.Usage)).Cost
+		out.Usage.Cost = tape.Spend(ctx, out.Model, tape.Usage(out.Usage)).Cost
 		return out, err
 	}
 	seen.Usage.Calls-- // the one entered above
-	gate.MeterOf(ctx).Add(seen.Model, seen.Usage)
+	tape.MeterOf(ctx).Add(seen.Model, seen.Usage)
 	if seen.Refusal != nil {
 		err = seen.Refusal
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/stored"
+	"github.com/evals/evals/internal/result/stored"
 )
 
 // SaveRun writes what an agent did in your application to the JSON file at path,

@@ -11,7 +11,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/runs"
+	"github.com/evals/evals/internal/result/runs"
 )
 
 func ExampleSaveRun() {

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/chat"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // maxToolOutput is the most that the model is shown of a file, a listing or a command's output.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/evals/evals/internal/proc"
+	"github.com/evals/evals/internal/sys/proc"
 )
 
 // toolCommandTime lets the model go on after a command that never ends, such as a server.

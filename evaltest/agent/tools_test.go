@@ -10,7 +10,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/testutil/scripted"
 )
 
 // A toolWorkspace starts in the folder app, below its root.

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/proc"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/testutil/scripted"
 )
 
 func TestFileToolsOnLinksAndPipes(t *testing.T) {

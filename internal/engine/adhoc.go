@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
 )
 
 // NewTask plans a run of one task on the named agent or flow, with no checks.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/textfile"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/textfile"
 	"github.com/evals/evals/judge"
 )
 

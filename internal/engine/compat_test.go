@@ -7,7 +7,7 @@ import (
 
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 // testdata/version1 is a project with scripted recordings in format version 1.

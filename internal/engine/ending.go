@@ -6,14 +6,14 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/httptape"
-	"github.com/evals/evals/internal/interrupt"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/secret"
-	"github.com/evals/evals/internal/tempdir"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/sys/tempdir"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 const (
@@ -40,9 +40,9 @@ func endingFor(err error) result.Ending {
 		end := skipped(result.Stale, result.StalePrefix+mismatch.Error())
 		end.Detail = mismatch.Diff
 		return end
-	case errors.Is(err, gate.ErrShort):
+	case errors.Is(err, tape.ErrShort):
 		return skipped(result.NoModel, "it needs a model, which -short rules out, and has no recording")
-	case errors.Is(err, gate.ErrClosed):
+	case errors.Is(err, tape.ErrClosed):
 		return skipped(result.NoModel, "it needs a model, and has no recording")
 	case errors.Is(err, errOwnFolder):
 		return skipped(result.NoModel, err.Error())
@@ -52,7 +52,7 @@ func endingFor(err error) result.Ending {
 	summary, detail, _ := strings.Cut(strings.TrimSpace(secret.Mask(err.Error())), "\n")
 	end := result.Ending{Outcome: result.Error, Summary: couldNot + summary, Detail: detail}
 	switch {
-	case errors.Is(err, gate.ErrBudget):
+	case errors.Is(err, tape.ErrBudget):
 		end.Cause = result.OverBudget
 	case errors.Is(err, interrupt.ErrInterrupted):
 		end.Cause = result.Interrupted

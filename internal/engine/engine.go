@@ -13,19 +13,19 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/baseline"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/git"
-	"github.com/evals/evals/internal/interrupt"
-	"github.com/evals/evals/internal/manifest"
-	"github.com/evals/evals/internal/proc"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/project/manifest"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/runs"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/result/baseline"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/judge"
 )
 
@@ -114,11 +114,11 @@ func (e *Engine) Len() int { return e.size }
 func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	run := &result.Run{
 		Version: result.Version, Dir: repo.Rel(e.catalog.Root, e.catalog.Dir), Started: time.Now().UTC(),
-		Live: gate.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.adHoc, Drift: e.drift,
+		Live: tape.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.adHoc, Drift: e.drift,
 	}
 	e.mode = e.recordingMode(run.Live)
 	if e.options.DryRun {
-		ctx, run.Live = gate.WithLive(ctx, false), false
+		ctx, run.Live = tape.WithLive(ctx, false), false
 	}
 	if e.saves(run) { // now, since no process can start after an interrupt
 		run.Commit, run.Dirty = git.Head(context.WithoutCancel(ctx), e.catalog.Root)
@@ -127,7 +127,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	e.workers = make(workers)
 	defer close(e.workers)
 	secret.AddEnv()
-	gate.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
+	tape.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
 	ctx = proc.WithPolicy(ctx, proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
 	ctx, cancel := e.beforeDeadline(ctx)
 	defer cancel()

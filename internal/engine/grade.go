@@ -10,10 +10,10 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/httptape"
-	"github.com/evals/evals/internal/plain"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/judge"
 )
 

@@ -10,13 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/gate"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -77,7 +77,7 @@ func (r *rig) run(ctx context.Context, live bool, record config.Record) results 
 	if r.server != nil {
 		r.seen = len(r.server.Requests())
 	}
-	return results{e.Run(gate.WithBudget(gate.WithLive(ctx, live), &gate.Budget{}), quiet{}), r.t}
+	return results{e.Run(tape.WithBudget(tape.WithLive(ctx, live), &tape.Budget{}), quiet{}), r.t}
 }
 
 // requests returns what the last run sent to the agent's model, and to the judge's.

@@ -10,10 +10,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/digest"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/digest"
 )
 
 // wantedRun fingerprints all that the agent is given. The labels are stored in

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/baseline"
-	"github.com/evals/evals/internal/check"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project/check"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/suggest"
+	"github.com/evals/evals/internal/result/baseline"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 // A job is a case of the plan.

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/evals/evals/internal/digest"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/httptape"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/judge"
 )
@@ -29,7 +29,7 @@ type trialJudge struct{ trial *trial }
 func (j trialJudge) Grade(ctx context.Context, req judge.Request) (judge.Response, error) {
 	t := j.trial
 	if t.subject.traits.Paid { // the flow's own recording covers it
-		return t.judge.Grade(gate.WithMeter(ctx, &t.judgeMeter), req)
+		return t.judge.Grade(tape.WithMeter(ctx, &t.judgeMeter), req)
 	}
 	return t.recordedJudge(ctx, req)
 }
@@ -84,7 +84,7 @@ func (t *trial) recordedJudge(ctx context.Context, req judge.Request) (judge.Res
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 func (t *trial) callJudge(ctx context.Context, req judge.Request) (judge.Response, error) {
-	resp, err := shielded("the judge", func() (judge.Response, error) { return t.judge.Grade(gate.WithMeter(ctx, &t.judgeMeter), req) })
+	resp, err := shielded("the judge", func() (judge.Response, error) { return t.judge.Grade(tape.WithMeter(ctx, &t.judgeMeter), req) })
 	if err == nil && len(resp.Verdicts) != len(req.Criteria) {
 		err = fmt.Errorf("the judge gave %d verdicts on %d criteria", len(resp.Verdicts), len(req.Criteria))
 	}

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/digest"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/digest"
 )
 
 // RecordingKeys returns the key of every recording that a suite can use.

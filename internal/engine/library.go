@@ -14,11 +14,11 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/digest"
-	"github.com/evals/evals/internal/git"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/digest"
 )
 
 const skillsFolder = ".agents/skills"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // subtestName rewrites name into one that package testing leaves alone, and

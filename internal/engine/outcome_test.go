@@ -16,8 +16,8 @@ import (
 
 	evals "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/scripted"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/judge"
 )
 

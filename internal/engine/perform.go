@@ -13,17 +13,17 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/atomicfile"
-	"github.com/evals/evals/internal/flow"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/httptape"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/agents/flow"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/repo"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/secret"
+	"github.com/evals/evals/internal/sys/atomicfile"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/internal/traits"
-	"github.com/evals/evals/internal/workspace"
 	"github.com/evals/evals/judge"
 )
 
@@ -173,7 +173,7 @@ func (t *trial) replayOrPay(ctx context.Context) (*work, error) {
 // recording that there is cannot be used, if there is one.
 func (t *trial) mayPay(ctx context.Context, unusable error) error {
 	var stale *recording.Stale
-	closed := gate.Check(ctx)
+	closed := tape.Check(ctx)
 	if unusable != nil && (closed != nil || !errors.As(unusable, &stale)) {
 		return unusable
 	}

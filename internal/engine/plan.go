@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/check"
+	"github.com/evals/evals/internal/project/check"
 	"github.com/evals/evals/internal/result"
 )
 

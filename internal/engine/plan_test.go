@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/httptape"
-	"github.com/evals/evals/internal/secret"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // portable returns out as it would come back from a recording, so that a live

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/evals/evals/internal/httptape"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/tape/httptape"
 )
 
 // findRun returns the trial's recorded run if it is fresh, or else why the

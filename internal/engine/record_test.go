@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/gate"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 var pass = map[string]string{"e/c": "pass"}
@@ -271,7 +271,7 @@ func app(url, system string, passOn bool) agent.Agent {
 	client := agent.HTTPClient()
 	return agent.Text(func(ctx context.Context, prompt string) (string, error) {
 		if !passOn {
-			ctx = gate.WithLive(context.Background(), false)
+			ctx = tape.WithLive(context.Background(), false)
 		}
 		body := fmt.Sprintf(`{"model":"m","messages":[{"role":"system","content":%q},{"role":"user","content":%q}]}`, system, prompt)
 		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url+"/chat/completions", strings.NewReader(body))

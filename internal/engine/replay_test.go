@@ -12,9 +12,9 @@ import (
 
 	check "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 var fail = map[string]string{"e/c": "fail"}

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/config"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func twoSkills(more files) files {

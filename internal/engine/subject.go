@@ -12,11 +12,11 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/flow"
+	"github.com/evals/evals/internal/agents/flow"
 	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/traits"
-	"github.com/evals/evals/internal/workspace"
 )
 
 // A suiteRun is a suite and what its cases share, made when first needed.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/repo"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
 )
 
 // task returns the case as its agent sees it.

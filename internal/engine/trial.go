@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/httptape"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/httptape"
 )
 
 // A trial is one run of a case's agent, in a folder of its own, and the checks on it.
@@ -24,7 +24,7 @@ type trial struct {
 
 	workspace              *workspace.Workspace
 	session                httptape.Session
-	agentMeter, judgeMeter gate.Meter
+	agentMeter, judgeMeter tape.Meter
 	waitingFor             atomic.Int32 // a party
 
 	mu       sync.Mutex // a flow's steps call the judge side by side
@@ -57,7 +57,7 @@ func (r *caseRun) runTrial(ctx context.Context, number int, with company) result
 	t.workspace = workspace.New(ctx, func() (workspace.Layout, error) { return t.layout(ctx) })
 	t.workspace.Outside, t.workspace.Keep = r.library.gitRoot, r.config.KeepWorkspaces
 
-	res := t.await(httptape.WithSession(gate.WithMeter(ctx, &t.agentMeter), &t.session))
+	res := t.await(httptape.WithSession(tape.WithMeter(ctx, &t.agentMeter), &t.session))
 
 	root, _ := t.workspace.Made()
 	if err := t.workspace.Close(); err != nil {

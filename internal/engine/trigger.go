@@ -8,10 +8,10 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/lexical"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/lexical"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 var errTextOnly = errors.New("the agent reports only text, so nobody can tell which skills it loaded; use agent.Func, agent.CommandJSON or a built-in agent")

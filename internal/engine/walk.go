@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/evals/evals/internal/interrupt"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/interrupt"
 )
 
 // A Host shows one subtest of a run. Its methods are called from several

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/evals/evals/internal/httptape"
 	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/tape/httptape"
 )
 
 // A party is what a trial can be waiting for.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/git"
 	"github.com/evals/evals/internal/recording"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // Changes are the targets and eval files that a set of changed files touches.

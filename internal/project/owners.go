@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // Owners returns the targets that a file belongs to: as their source, as one of

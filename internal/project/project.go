@@ -13,9 +13,9 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/config"
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/repo"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A Project is a catalog and the settings that it was loaded under.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/secret"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/judge"
 )
 

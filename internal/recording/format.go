@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/httptape"
-	"github.com/evals/evals/internal/jsonenc"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/internal/text/jsonenc"
 )
 
 const version = 1

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/workspace"
+	"github.com/evals/evals/internal/sys/workspace"
 )
 
 // A file that opens can be used, and saved again in a form that then stays as it is.

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // Owner returns the eval file and the case's key that the recording at path was

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/evals/evals/internal/digest"
+	"github.com/evals/evals/internal/text/digest"
 )
 
 // Folder is the name of the folder, beside an eval file, that holds its recordings.

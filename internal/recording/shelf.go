@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/evals/evals/internal/atomicfile"
+	"github.com/evals/evals/internal/sys/atomicfile"
 )
 
 // A Shelf is what the tapes of one run share: whether they can be written.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/evals/evals/internal/atomicfile"
-	"github.com/evals/evals/internal/textfile"
+	"github.com/evals/evals/internal/sys/atomicfile"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // A Mode says what a [Tape] does.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/gate"
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // An Outcome is how a case, trial or check ended.
@@ -170,7 +170,7 @@ type Usage struct {
 }
 
 // Plus returns the sum of u and v.
-func (u Usage) Plus(v Usage) Usage { return Usage(gate.Usage(u).Plus(gate.Usage(v))) }
+func (u Usage) Plus(v Usage) Usage { return Usage(tape.Usage(u).Plus(tape.Usage(v))) }
 
 // Tokens returns input and output tokens together.
 func (u Usage) Tokens() int { return assert.Usage(u).Tokens() }

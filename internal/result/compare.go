@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/stats"
+	"github.com/evals/evals/internal/result/stats"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // PassesEitherWay returns the checks that passed in every trial, with the skill

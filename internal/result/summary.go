@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/plain"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // String returns the totals as one line.

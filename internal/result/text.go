@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/evals/evals/internal/plain"
-	"github.com/evals/evals/internal/stats"
+	"github.com/evals/evals/internal/result/stats"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 const indent = "    "

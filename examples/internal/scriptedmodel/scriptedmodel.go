@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/evals/evals/internal/scripted"
-	"github.com/evals/evals/internal/testenv"
+	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 // Serve points this process at a scripted endpoint on loopback, in place of any

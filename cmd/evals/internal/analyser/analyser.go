@@ -1,0 +1,97 @@
+// Package analyser asks a model to propose cases for a target, and keeps the
+// answer so that it is paid for once.
+package analyser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/tape"
+)
+
+var (
+	// ErrNotCached matches the error for a target that only a live call can analyse.
+	ErrNotCached = errors.New("no analysis of its current text is cached")
+	// ErrCap matches the error for a target that the cap on calls left out.
+	ErrCap = errors.New("the cap on calls is reached")
+)
+
+// An Answer is a target's analysis, or why it has none.
+type Answer struct {
+	Analysis *Analysis
+	Cached   bool
+	Err      error
+}
+
+// Analyse returns an Answer for each target, and what was spent. It calls the
+// judge's model for those that are not cached, if ctx's gate is open.
+func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target) ([]Answer, result.Usage) {
+	limits := p.Config.Budget
+	limits.Calls = min(cmp.Or(limits.Calls, p.Config.Analyser.MaxCalls), p.Config.Analyser.MaxCalls)
+	var budget tape.Budget
+	var meter tape.Meter
+	budget.Set(limits, p.Config.Prices)
+	ctx = tape.WithMeter(tape.WithBudget(ctx, &budget), &meter)
+
+	a := analyser{p, chat.ForJudge("", ""), p.Config.JudgeModelFor("")}
+	answers := make([]Answer, len(targets))
+	var calls errgroup.Group
+	calls.SetLimit(p.Config.Analyser.Concurrency)
+	copies := map[cache]*sync.Mutex{} // copies of a target take turns, so that only the first pays
+	for i, target := range targets {
+		store := cacheOf(p.Config.Base, target)
+		turn := cmp.Or(copies[store], new(sync.Mutex))
+		copies[store] = turn
+		calls.Go(func() error {
+			turn.Lock()
+			defer turn.Unlock()
+			answers[i] = a.answer(ctx, target, store)
+			return nil
+		})
+	}
+	_ = calls.Wait() // each answer has its own error
+
+	spent := result.Usage(meter.Read().Usage)
+	for i, answer := range answers {
+		if errors.Is(answer.Err, tape.ErrBudget) && spent.Calls >= p.Config.Analyser.MaxCalls {
+			answers[i].Err = fmt.Errorf("%w (analyser.maxCallsPerInvocation is %d); run the command again to go on", ErrCap, p.Config.Analyser.MaxCalls)
+		}
+	}
+	return answers, spent
+}
+
+type analyser struct {
+	project *project.Project
+	client  *chat.Client
+	model   string
+}
+
+func (a analyser) answer(ctx context.Context, target *discover.Target, store cache) Answer {
+	cached, err := store.find(a.model, target)
+	if cached != nil || !errors.Is(err, ErrNotCached) || tape.Check(ctx) != nil {
+		return Answer{Analysis: cached, Cached: cached != nil, Err: err}
+	}
+	if err := store.prepare(); err != nil { // before anything is paid for
+		return Answer{Err: err}
+	}
+	ctx, cancel := context.WithTimeout(ctx, a.project.Config.Timeout)
+	defer cancel()
+	request := requestFor(target, neighboursOf(target, slices.Concat(a.project.Catalog.Targets, a.project.Catalog.Neighbours)))
+	request.Model = a.model
+	proposal, reply, err := chat.Ask(ctx, a.client, request, func(p Proposal) error { return p.validate(target.Kind) })
+	if err != nil {
+		return Answer{Err: err}
+	}
+	analysis, err := store.save(target, a.model, reply.Model, proposal)
+	return Answer{Analysis: analysis, Err: err}
+}

@@ -1,0 +1,200 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+const (
+	// commentLimit leaves room under the 65,536 characters of a GitHub comment.
+	commentLimit = 60_000
+	// tableLimit leaves room for the failures.
+	tableLimit = commentLimit / 3
+	spanLimit  = 400
+)
+
+// markdown puts all text from the run in code spans. There it is no markup, and
+// GitHub links no #1 and notifies no @name.
+func (r *Report) markdown() string {
+	var b strings.Builder
+	verdict, _ := r.verdict()
+	fmt.Fprintf(&b, "## Evals in %s: %s\n\n%s\n\n", code(r.Dir), verdict, result.Total(r.Cases))
+	if r.Partial != "" {
+		fmt.Fprintf(&b, "> **This run is partial**, so cases may be missing: %s\n\n", code(r.Partial))
+	}
+	if r.AdHoc {
+		for _, turn := range r.taskTurns() {
+			fmt.Fprintf(&b, "- task: %s\n- reply: %s\n\n", code(turn.Prompt), code(turn.Reply))
+		}
+	} else {
+		b.WriteString(r.markdownTable())
+	}
+	var facts []string
+	for _, f := range r.facts() {
+		facts = append(facts, f.Name+" "+code(f.Value))
+	}
+	fmt.Fprintf(&b, "%s\n\n", strings.Join(facts, " · "))
+
+	var failures, excused, notes, findings []string
+	for _, note := range r.Stages {
+		item := fmt.Sprintf("- %s: %s\n", code(note.Group+"/"+string(note.Stage)), code(strings.Join(note.Lines, "; ")))
+		if note.Failed {
+			failures = append(failures, item)
+		} else {
+			notes = append(notes, item)
+		}
+	}
+	for _, c := range r.Cases {
+		if c.Outcome.Bad() {
+			failures = append(failures, r.markdownCase(c))
+		} else if c.Failing() {
+			excused = append(excused, r.markdownCase(c))
+		}
+	}
+	for _, line := range strings.Split(r.Summary(), "\n")[1:] {
+		notes = append(notes, "- "+code(strings.TrimSpace(line))+"\n")
+	}
+	for _, f := range r.Findings {
+		findings = append(findings, fmt.Sprintf("- %s: %s\n  - remedy: %s\n", code(r.at(f.File, f.Line)), code(f.Message), code(f.Remedy)))
+	}
+	writeSection(&b, "Failures and errors", failures)
+	writeSection(&b, "Known or tolerated failures", excused)
+	writeSection(&b, "Notes", notes)
+	writeSection(&b, "Review", findings)
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+func writeSection(b *strings.Builder, heading string, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "### %s\n\n", heading)
+	writeUpTo(b, commentLimit, items)
+}
+
+func writeUpTo(b *strings.Builder, limit int, items []string) {
+	for i, item := range items {
+		if b.Len()+len(item) > limit {
+			fmt.Fprintf(b, "\n%d more left out for length: `evals report --format html` has them all.\n", len(items)-i)
+			break
+		}
+		b.WriteString(item)
+	}
+	b.WriteString("\n")
+}
+
+func (r *Report) markdownTable() string {
+	var b strings.Builder
+	stages := r.stages()
+	b.WriteString("| Suite or skill |")
+	for _, stage := range stages {
+		b.WriteString(" " + title(stage) + " |")
+	}
+	b.WriteString("\n|---|" + strings.Repeat("---|", len(stages)) + "\n")
+
+	var rows []string
+	for _, g := range failingFirst(r.groups()) {
+		// Renderers disagree on a backslash before an escaped pipe.
+		row := "| " + strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(code(g.Name)) + " |"
+		for _, stage := range stages {
+			if c := g.cell(stage); c.Bad {
+				row += " ❌ **" + c.String() + "** |"
+			} else {
+				row += " " + c.String() + " |"
+			}
+		}
+		rows = append(rows, row+"\n")
+	}
+	writeUpTo(&b, tableLimit, rows)
+	return b.String()
+}
+
+func failingFirst(groups []*group) []*group {
+	bad := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.bad() })
+	return append(bad, slices.DeleteFunc(groups, (*group).bad)...)
+}
+
+func (r *Report) markdownCase(c *result.Case) string {
+	var b strings.Builder
+	label := "failed"
+	if c.Outcome == result.Error {
+		label = "error"
+	}
+	fmt.Fprintf(&b, "- **%s** %s at %s: %s\n", label, code(c.ID), code(r.at(c.File, c.Line)), code(c.Summary))
+	for _, p := range c.Problems {
+		fmt.Fprintf(&b, "  - %s: %s\n", code(r.at(p.File, p.Line)), code(p.Message))
+	}
+	trial := c.Telling()
+	if trial == nil {
+		return b.String()
+	}
+	if t := trial.Trigger; t != nil && t.Outcome != result.Triggered && !slices.ContainsFunc(trial.Checks, isBad) {
+		fmt.Fprintf(&b, "  - expected: %s\n    - found: %s\n", code(wanted(t)), code(loaded(t)))
+	}
+	for _, check := range trial.Checks {
+		if !isBad(check) {
+			continue
+		}
+		found := "found"
+		if check.Outcome == result.Error {
+			found = "could not evaluate"
+		}
+		fmt.Fprintf(&b, "  - expected: %s at %s\n    - %s: %s\n", code(check.Want), code(r.at(check.File, check.Line)), found, code(check.Found))
+		if check.Verdict != nil && check.Verdict.Evidence != "" {
+			fmt.Fprintf(&b, "    - evidence: %s\n", code(check.Verdict.Evidence))
+		}
+	}
+	if trial.Trigger != nil && trial.Trigger.Remedy != "" {
+		fmt.Fprintf(&b, "  - remedy: %s\n", code(trial.Trigger.Remedy))
+	}
+	if passed, n := result.Passes(c.Trials); n > 1 {
+		fmt.Fprintf(&b, "  - trials: %s\n", code(result.DescribeTrials(passed, n)))
+	}
+	if trial.StandIn {
+		fmt.Fprintf(&b, "  - agent: %s\n", code(agentName(trial)))
+	}
+	return b.String()
+}
+
+func isBad(check result.Check) bool { return check.Outcome.Bad() }
+
+func wanted(t *result.Trigger) string {
+	switch {
+	case t.Skill == "" && t.Should:
+		return "loads a skill"
+	case t.Skill == "":
+		return "loads no skill"
+	case t.Should:
+		return "loads " + t.Skill
+	}
+	return "does not load " + t.Skill
+}
+
+func loaded(t *result.Trigger) string {
+	if len(t.Loaded) == 0 {
+		return "loaded no skill"
+	}
+	return "loaded " + strings.Join(t.Loaded, ", ")
+}
+
+// code returns s as a code span on one line, cut to a readable length.
+func code(s string) string {
+	if head := plain.Cut(s, spanLimit); len(head) < len(s) {
+		s = fmt.Sprintf("%s… (and %d more bytes)", head, len(s)-len(head))
+	}
+	if s = plain.Line(s); strings.TrimSpace(s) == "" {
+		return "(nothing)"
+	}
+	fence := "`"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		s = " " + s + " "
+	}
+	return fence + s + fence
+}

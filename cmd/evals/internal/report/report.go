@@ -1,0 +1,146 @@
+// Package report presents a run as text, markdown, JUnit XML, HTML or JSON. In
+// each of them, what an agent or an eval file wrote stays text.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/result/stored"
+)
+
+// Formats are the formats that [Report.Write] takes.
+var Formats = []string{"text", "markdown", "junit", "html", "json"}
+
+// A Report is a run, and the history that led to it.
+type Report struct {
+	*result.Run
+	histories [][]runs.Entry // one for each folder
+}
+
+// New returns the report on the runs of one or more folders. history gives a
+// folder's entries, oldest first.
+func New(all []*result.Run, history func(dir string) []runs.Entry) *Report {
+	r := &Report{Run: combine(all)}
+	for _, run := range all {
+		if !run.AdHoc {
+			later := func(e runs.Entry) bool { return e.Date.After(run.Started) }
+			r.histories = append(r.histories, slices.DeleteFunc(slices.Clone(history(run.Dir)), later))
+		}
+	}
+	return r
+}
+
+// Write writes the report in one of [Formats].
+func (r *Report) Write(w io.Writer, format string) error {
+	var data []byte
+	var err error
+	switch format {
+	case "text":
+		data = []byte(r.text())
+	case "markdown":
+		data = []byte(r.markdown())
+	case "junit":
+		data, err = r.junit()
+	case "html":
+		data, err = r.html()
+	case "json":
+		data, err = stored.Marshal(r.Run)
+	default:
+		err = fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(Formats, ", "))
+	}
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return err
+}
+
+// place returns a path of the run as seen from the repository's root.
+func (r *Report) place(file string) string { return path.Join(r.Dir, file) }
+
+func (r *Report) at(file string, line int) string { return fmt.Sprintf("%s:%d", r.place(file), line) }
+
+// verdict is the run's outcome in a few words. It is "passed" only if nothing is in doubt.
+func (r *Report) verdict() (string, result.Outcome) {
+	totals := result.Total(r.Cases)
+	switch {
+	case r.Failed():
+		return "failed", result.Fail
+	case r.AdHoc:
+		return "not graded", result.Skip
+	case totals.Passed == 0:
+		return "not evaluated", result.Skip
+	case r.Partial != "":
+		return "incomplete", result.Skip
+	case totals.Skipped > 0:
+		return "passed, with skips", result.Pass
+	}
+	return "passed", result.Pass
+}
+
+// A fact is something to know about how a run was made.
+type fact struct{ Name, Value string }
+
+func (r *Report) facts() []fact {
+	mode := "not live"
+	if r.Live {
+		mode = "live"
+	}
+	if r.Shards > 1 {
+		mode += fmt.Sprintf(", in %d shards", r.Shards)
+	}
+	commit := r.Commit
+	if commit != "" && r.Dirty {
+		commit += " with uncommitted changes"
+	}
+	facts := []fact{
+		{"started", r.Started.UTC().Format("2006-01-02 15:04 UTC")}, {"took", seconds(r.Seconds)}, {"mode", mode}, {"commit", commit},
+		{"agent", r.distinct(agentName)}, {"model", r.distinct(modelName)},
+		{"judge", r.distinct(func(t *result.Trial) string { return t.JudgeModel })},
+	}
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
+}
+
+func agentName(t *result.Trial) string {
+	if t.StandIn {
+		return t.Agent + result.StandInLabel
+	}
+	return t.Agent
+}
+
+func modelName(t *result.Trial) string {
+	if t.Transcript == nil || t.StandIn {
+		return ""
+	}
+	return cmp.Or(t.Transcript.Model, result.Unspecified)
+}
+
+func (r *Report) distinct(field func(*result.Trial) string) string {
+	var values []string
+	for _, c := range r.Cases {
+		for i := range c.Trials {
+			if value := field(&c.Trials[i]); value != "" && !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+	}
+	slices.Sort(values)
+	return strings.Join(values, ", ")
+}
+
+func seconds(s float64) string {
+	if whole := int(s + 0.5); whole >= 60 {
+		return fmt.Sprintf("%dm %02ds", whole/60, whole%60)
+	}
+	return fmt.Sprintf("%.1fs", s)
+}
+
+// needsAttention reports whether a case is shown in full in the shorter formats.
+func needsAttention(c *result.Case) bool { return c.Outcome.Bad() || c.Failing() }

@@ -1,0 +1,150 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/tape"
+)
+
+// evasions are replies that do no task. They share only everyday words, so a
+// check that passes on both asks for next to nothing.
+var evasions = []string{
+	"Well, that is one of those things, and it may be so for you in the end. There was more to say on this, with time.",
+	"It is what it is. In the morning there was talk of this and that, to be picked up on Friday with you, for luck.",
+}
+
+var (
+	containsCheck = regexp.MustCompile(`^contains(?:-cased)? (".*")$`)
+	// A letter or two, or a lone digit, turns up inside other words and numbers.
+	tinyNeedle = regexp.MustCompile(`^\s*(?:[A-Za-z]{0,2}|\d)\s*$`)
+)
+
+// probeSuites tries the checks of the run's cases on replies that should fail.
+func probeSuites(ctx context.Context, run *result.Run, catalog *discover.Catalog) []result.Finding {
+	ctx = tape.WithLive(ctx, false)
+	byFile := map[string][]*result.Case{}
+	for _, c := range run.Cases {
+		if c.Stage != result.Audit {
+			byFile[c.File] = append(byFile[c.File], c)
+		}
+	}
+	var findings []result.Finding
+	for _, suite := range catalog.Suites {
+		for i := range suite.Cases {
+			c := &suite.Cases[i]
+			if id := idOf(c, byFile[suite.Path]); id != "" && c.Meta == nil {
+				findings = append(findings, probe{c, id, suite.Path}.run(ctx)...)
+			}
+		}
+	}
+	return findings
+}
+
+// Gone returns the files whose checks the run made and catalog does not have.
+func Gone(run *result.Run, catalog *discover.Catalog) []string {
+	var gone []string
+	for _, c := range run.Cases {
+		if c.Stage != result.Audit && transcript(c) != nil && !slices.Contains(gone, c.File) &&
+			!slices.ContainsFunc(catalog.Suites, func(s *discover.Suite) bool { return s.Path == c.File }) {
+			gone = append(gone, c.File)
+		}
+	}
+	return gone
+}
+
+// idOf finds a case in the run. Its file may have been edited since, so the
+// prompt counts for more than the line.
+func idOf(c *discover.Case, ran []*result.Case) string {
+	id, best := "", 0
+	for _, candidate := range ran {
+		score := 0
+		if candidate.Line == c.Line {
+			score++
+		}
+		if t := transcript(candidate); t != nil && t.Turns[0].Prompt == c.Prompt {
+			score += 2
+		}
+		if score > best {
+			id, best = candidate.ID, score
+		}
+	}
+	return id
+}
+
+func transcript(c *result.Case) *result.Transcript {
+	if trial := c.Telling(); trial != nil && trial.Transcript != nil && len(trial.Transcript.Turns) > 0 {
+		return trial.Transcript
+	}
+	return nil
+}
+
+type probe struct {
+	*discover.Case
+	id, file string
+}
+
+func (p probe) run(ctx context.Context) []result.Finding {
+	var findings []result.Finding
+	add := func(kind string, line int, message, remedy string) {
+		findings = append(findings, result.Finding{Kind: kind, Case: p.id, File: p.file, Line: line, Message: message, Remedy: remedy})
+	}
+	// A not-contains passes on silence by its nature, which is a fault only if
+	// nothing else in the case would object.
+	silenceFails := p.Trigger != nil || slices.ContainsFunc(p.Criteria, func(c discover.Criterion) bool { return !c.Negate })
+	for _, check := range p.Checks {
+		switch {
+		case p.passes(ctx, check, func(string) string { return "" }):
+			continue
+		case strings.HasPrefix(check.Matcher.String(), "length "): // a bound, which is not meant to tell right from wrong
+		case p.weak(ctx, check):
+			add(weakNeedle, check.Line, fmt.Sprintf("%s is met by a great many wrong replies", check.Matcher),
+				`look for a longer phrase, or for a whole word with a pattern such as \bword\b`)
+		case p.passes(ctx, check, func(prompt string) string { return prompt }):
+			add(passesOnEcho, check.Line, fmt.Sprintf("%s passes on a reply that only repeats the prompt", check.Matcher),
+				"check for something that a right answer has and the prompt does not")
+		}
+		silenceFails = true
+	}
+	if !silenceFails && len(p.Checks) > 0 {
+		add(passesOnEmpty, p.Checks[0].Line, fmt.Sprintf("%s passes on an empty reply, and nothing else in the case would fail one", p.Checks[0].Matcher),
+			"add a check for something that the reply must have")
+	}
+	return findings
+}
+
+func (p probe) weak(ctx context.Context, check discover.Check) bool {
+	if match := containsCheck.FindStringSubmatch(check.Matcher.String()); match != nil {
+		if needle, err := strconv.Unquote(match[1]); err == nil && tinyNeedle.MatchString(needle) {
+			return true
+		}
+	}
+	return !slices.ContainsFunc(evasions, func(reply string) bool {
+		return !p.passes(ctx, check, func(string) string { return reply })
+	})
+}
+
+// passes tries a check on an agent that does nothing but answer. The output has
+// no folder, so a check that would run a command or read a file declines.
+func (p probe) passes(ctx context.Context, check discover.Check, answer func(prompt string) string) bool {
+	if check.NeedsShell || assert.IsPaid(check.Matcher) {
+		return false
+	}
+	prompts := append([]string{p.Prompt}, p.FollowUps...)
+	if check.Turn > 0 && check.Turn <= len(prompts) {
+		prompts = prompts[check.Turn-1 : check.Turn]
+	}
+	out := assert.Output{Prompt: prompts[0], Reply: answer(prompts[0]), Changes: []assert.Change{}}
+	for _, prompt := range prompts[1:] {
+		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: prompt, Reply: answer(prompt)})
+	}
+	got, err := check.Matcher.Match(ctx, out)
+	return err == nil && got.Pass
+}

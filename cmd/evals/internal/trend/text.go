@@ -1,0 +1,93 @@
+package trend
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// String returns the series as a table, followed by what has changed.
+func (s *Series) String() string {
+	var b strings.Builder
+	title := fmt.Sprintf("history of %s in %s", s.Name, s.Dir)
+	if s.StandIn {
+		title += result.StandInLabel
+	}
+	fmt.Fprintln(&b, plain.Line(title))
+
+	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "  date (UTC)\tcommit\tpass rate\ttrigger accuracy\ttokens\tcost\trun")
+	for _, p := range s.Points {
+		fmt.Fprintf(table, "  %s\t%s\t%v\t%v\t%d\t%s\t%s\n", p.Date.UTC().Format("2006-01-02 15:04"), plain.Line(cmp.Or(ShortCommit(p.Commit, p.Dirty), "none")),
+			p.PassRate(), p.Accuracy(), p.Spent.Tokens(), dollars(p.Spent.Cost), plain.Line(p.describe()))
+	}
+	table.Flush()
+
+	if s.Change != nil {
+		fmt.Fprintln(&b, "  "+plain.Line(s.Change.String()))
+	}
+	if a := s.Accuracy; a != nil && a.Under {
+		fmt.Fprintf(&b, "  the latest trigger accuracy, %v, is under the threshold of %.4g%%\n", result.Ratio{Part: a.Correct, Whole: a.Trials}, 100*a.Threshold)
+	}
+	if a := s.Accuracy; a != nil && a.Run != s.Points[len(s.Points)-1].Run {
+		fmt.Fprintln(&b, "  the newest run did not measure trigger accuracy in full, so an earlier run's is held to the threshold")
+	}
+	return b.String()
+}
+
+func dollars(cost float64) string {
+	if cost == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("$%.4f", cost)
+}
+
+func (p Point) describe() string {
+	notes := []string{"not live"}
+	if p.Live {
+		notes[0] = "live"
+	}
+	notes = append(notes, p.Models...)
+	if p.Errors > 0 {
+		notes = append(notes, plain.Count(p.Errors, "error"))
+	}
+	if p.Skipped > 0 {
+		notes = append(notes, fmt.Sprintf("%d skipped", p.Skipped))
+	}
+	if p.Partial != "" {
+		notes = append(notes, "partial: "+p.Partial)
+	}
+	return strings.Join(notes, ", ")
+}
+
+// ShortCommit abbreviates a commit, with a plus for uncommitted changes.
+func ShortCommit(commit string, dirty bool) string {
+	if commit = plain.Cut(commit, 7); commit != "" && dirty {
+		return commit + "+"
+	}
+	return commit
+}
+
+// String returns the change as one line.
+func (c *Change) String() string {
+	var parts []string
+	if c.PassRate != nil {
+		parts = append(parts, fmt.Sprintf("pass rate %+.1f points", 100**c.PassRate))
+	}
+	if c.Accuracy != nil {
+		parts = append(parts, fmt.Sprintf("trigger accuracy %+.1f points", 100**c.Accuracy))
+	}
+	if c.Tokens != nil && *c.Tokens != 0 {
+		parts = append(parts, fmt.Sprintf("tokens %+d", *c.Tokens))
+	}
+	if c.Cost != nil && math.Abs(*c.Cost) >= 0.00005 { // less would print as zero
+		signed := fmt.Sprintf("%+.4f", *c.Cost)
+		parts = append(parts, "cost "+signed[:1]+"$"+signed[1:])
+	}
+	return fmt.Sprintf("since %s: %s", cmp.Or(ShortCommit(c.Commit, false), "the run before"), strings.Join(parts, ", "))
+}

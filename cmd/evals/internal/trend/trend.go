@@ -1,0 +1,161 @@
+// Package trend follows each suite and skill through the history of runs.
+package trend
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
+)
+
+// A Series is the runs of one suite or skill, oldest first. Those that a lexical
+// stand-in answered make a series of their own.
+type Series struct {
+	Dir     string  `json:"dir"`
+	Name    string  `json:"name"`
+	StandIn bool    `json:"stand_in,omitempty"`
+	Points  []Point `json:"runs"`
+
+	// Change is nil until there are runs at two commits.
+	Change *Change `json:"change,omitempty"`
+	// Accuracy is nil if no trigger case has reached an outcome.
+	Accuracy *Accuracy `json:"latest_accuracy,omitempty"`
+}
+
+// A Point is the figures of a suite or skill in one run.
+type Point struct {
+	Run     string    `json:"run"`
+	Date    time.Time `json:"date"`
+	Commit  string    `json:"commit,omitempty"`
+	Dirty   bool      `json:"dirty,omitempty"`
+	Live    bool      `json:"live"`
+	Partial string    `json:"partial,omitempty"`
+	runs.Figures
+}
+
+// A Change is the latest run's figures less those at the commit before. A field
+// is nil where either run lacks that figure.
+type Change struct {
+	Run    string `json:"since_run"`
+	Commit string `json:"since_commit,omitempty"`
+	// PassRate and Accuracy are differences of shares, from -1 to 1.
+	PassRate *float64 `json:"pass_rate,omitempty"`
+	Accuracy *float64 `json:"trigger_accuracy,omitempty"`
+	Tokens   *int     `json:"tokens,omitempty"`
+	Cost     *float64 `json:"cost,omitempty"`
+}
+
+// Accuracy is a skill's latest trigger accuracy, against its threshold.
+type Accuracy struct {
+	Run       string  `json:"run"`
+	Correct   int     `json:"correct"`
+	Trials    int     `json:"trials"`
+	Threshold float64 `json:"threshold"`
+	// Under is never set for a stand-in where a model has been measured.
+	Under bool `json:"under_threshold"`
+}
+
+// Of returns the series in the history of one folder, by name. threshold gives
+// the least accuracy that a skill should have.
+func Of(history []runs.Entry, threshold func(skill string) float64) []*Series {
+	all := gather(history)
+	measured := map[string]bool{}
+	for _, s := range all { // a model's series comes before the stand-in's
+		s.Change = change(Whole(s.Points, runs.Figures.PassRate))
+		if points := Whole(s.Points, runs.Figures.Accuracy); len(points) > 0 {
+			latest, least := points[len(points)-1], threshold(s.Name)
+			s.Accuracy = &Accuracy{latest.Run, latest.TriggersCorrect, latest.Triggers, least, !measured[s.Name] && latest.Accuracy().Under(least)}
+			measured[s.Name] = true
+		}
+	}
+	return all
+}
+
+func gather(history []runs.Entry) []*Series {
+	var all []*Series
+	for _, standIn := range []bool{false, true} {
+		byName := map[string]*Series{}
+		for _, entry := range history {
+			for _, group := range entry.Groups {
+				if group.StandIn != standIn {
+					continue
+				}
+				if byName[group.Name] == nil {
+					byName[group.Name] = &Series{Dir: entry.Dir, Name: group.Name, StandIn: standIn}
+					all = append(all, byName[group.Name])
+				}
+				byName[group.Name].Points = append(byName[group.Name].Points, NewPoint(entry, group.Figures))
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *Series) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(all, func(s *Series) bool { return removed(s.Name, history) })
+}
+
+// removed reports whether the latest whole run, and every run since, lacks the
+// suite or skill. Otherwise a deleted skill would be flagged for ever.
+func removed(name string, history []runs.Entry) bool {
+	for _, entry := range slices.Backward(history) {
+		if entry.Group(name) != nil {
+			return false
+		}
+		if entry.Partial == "" {
+			return true
+		}
+	}
+	return true
+}
+
+// NewPoint places figures at the run of entry.
+func NewPoint(entry runs.Entry, figures runs.Figures) Point {
+	return Point{entry.ID, entry.Date, entry.Commit, entry.Dirty, entry.Live, entry.Partial, figures}
+}
+
+// Whole returns the points at which a ratio can be compared: it has a value, and
+// is not from a partial run that counted less than the point before it.
+func Whole(points []Point, ratio func(runs.Figures) result.Ratio) []Point {
+	var whole []Point
+	size := 0
+	for _, p := range points {
+		if n := ratio(p.Figures).Whole; n > 0 && (p.Partial == "" || n >= size) {
+			whole, size = append(whole, p), n
+		}
+	}
+	return whole
+}
+
+func change(points []Point) *Change {
+	if len(points) < 2 {
+		return nil
+	}
+	now := points[len(points)-1]
+	for _, then := range slices.Backward(points[:len(points)-1]) {
+		// Outside git, the run before has to do.
+		if then.Commit == now.Commit && now.Commit != "" && (then.Dirty || !now.Dirty) {
+			continue
+		}
+		c := &Change{
+			Run: then.Run, Commit: then.Commit,
+			PassRate: difference(now.PassRate(), then.PassRate()), Accuracy: difference(now.Accuracy(), then.Accuracy()),
+		}
+		if now.Live == then.Live { // a replay pays nothing, which is no saving
+			tokens, cost := now.Spent.Tokens()-then.Spent.Tokens(), now.Spent.Cost-then.Spent.Cost
+			c.Tokens, c.Cost = &tokens, &cost
+		}
+		return c
+	}
+	return nil
+}
+
+func difference(now, then result.Ratio) *float64 {
+	if now.Whole == 0 || then.Whole == 0 {
+		return nil
+	}
+	d := Share(now) - Share(then)
+	return &d
+}
+
+// Share returns the value of r, from 0 to 1. A ratio with no value gives 0.
+func Share(r result.Ratio) float64 { return float64(r.Part) / float64(max(1, r.Whole)) }

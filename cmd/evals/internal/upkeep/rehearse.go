@@ -1,0 +1,105 @@
+package upkeep
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/project/check"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// rehearse makes the edits in a copy of the target's files, and fails unless
+// they read back as they were meant and add no error to evals check. The copy
+// lacks fixtures and rubrics, so errors that it had before do not count.
+func (p *placer) rehearse(edits []Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	dir, err := os.MkdirTemp("", "evals-generate-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	copies := []Edit{{Path: ".git"}, {Path: p.target.Path, after: []byte(p.target.Text)}} // .git ends the search for a root
+	for _, f := range p.files {
+		copies = append(copies, Edit{Path: f.path, after: f.data})
+	}
+	_, before, err := checkAfter(dir, copies)
+	if err != nil {
+		return err
+	}
+	catalog, after, err := checkAfter(dir, edits)
+	if err != nil {
+		return err
+	}
+	for _, problem := range after {
+		if !slices.ContainsFunc(before, func(known discover.Problem) bool { return sameError(known, problem) }) {
+			return fmt.Errorf("the proposed cases do not pass evals check: %s", problem)
+		}
+	}
+	for _, pl := range p.places {
+		if err := pl.readsBack(catalog); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAfter makes edits in dir, and returns what is there and the errors in its eval files.
+func checkAfter(dir string, edits []Edit) (*discover.Catalog, []discover.Problem, error) {
+	for _, e := range edits {
+		file := filepath.Join(dir, filepath.FromSlash(e.Path))
+		err := os.MkdirAll(filepath.Dir(file), 0o700)
+		if err == nil && e.Action == Delete {
+			err = os.Remove(file)
+		} else if err == nil {
+			err = os.WriteFile(file, e.after, 0o600)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	catalog, err := discover.Load(dir, discover.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	settings := config.Default()
+	return catalog, slices.DeleteFunc(check.Run(catalog, &settings), func(problem discover.Problem) bool {
+		return problem.Severity != discover.Error || !slices.ContainsFunc(catalog.Suites, func(s *discover.Suite) bool { return s.Path == problem.Path })
+	}), nil
+}
+
+var number = regexp.MustCompile(`\d+`)
+
+// sameError allows for lines having moved.
+func sameError(a, b discover.Problem) bool {
+	return a.Path == b.Path && number.ReplaceAllString(a.Message, "") == number.ReplaceAllString(b.Message, "")
+}
+
+func (pl *place) readsBack(catalog *discover.Catalog) error {
+	var read []discover.Case
+	for _, suite := range catalog.Suites {
+		if suite.Path == pl.file.path && suite.Target != nil {
+			read = slices.DeleteFunc(slices.Clone(suite.Cases), func(c discover.Case) bool { return !c.Generated })
+		}
+	}
+	for i, want := range pl.cases {
+		if len(read) != len(pl.cases) || !want.is(&read[i]) {
+			return fmt.Errorf("the proposed case with the prompt %s would not be read from %s as it is meant", plain.Quote(want.Prompt, 80), pl.file.path)
+		}
+	}
+	return nil
+}
+
+// is also keeps a model's sentence from being read as a check that runs a command.
+func (want namedCase) is(c *discover.Case) bool {
+	sameCriterion := func(got discover.Criterion, text string) bool { return got.Text == text && !got.Negate }
+	return c.Prompt == want.Prompt && len(c.Checks) == 0 && c.Skip == "" && slices.EqualFunc(c.Criteria, want.Criteria, sameCriterion) &&
+		(c.Trigger != nil) == want.Trigger && (c.Trigger == nil || c.Trigger.Should == want.Should)
+}

@@ -1,0 +1,86 @@
+package upkeep
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/cmd/evals/internal/analyser"
+	"github.com/evals/evals/cmd/evals/internal/casefile"
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
+)
+
+// stamp returns the edits that make an analysis the generated cases of target,
+// whose eval files are files.
+func stamp(c *discover.Catalog, target *discover.Target, files []*evalFile, analysis *analyser.Analysis) (cases []namedCase, edits []Edit, err error) {
+	cases = namedCases(c, target, analysis.Cases(target.Kind))
+	// A person's file may not read new cases as they are meant, because of its
+	// defaults or its layout. They then get files of their own.
+	for _, apart := range []bool{false, true} {
+		p := &placer{catalog: c, target: target, files: files, apart: apart}
+		if edits, err = p.edits(cases, marker(target, analysis)); err == nil {
+			break
+		}
+	}
+	return cases, edits, err
+}
+
+func (p *placer) edits(cases []namedCase, meta casefile.Object) (edits []Edit, err error) {
+	for _, c := range cases {
+		if err := p.add(c); err != nil {
+			return nil, err
+		}
+	}
+	places := slices.Clone(p.places)
+	for _, f := range p.files {
+		if !slices.ContainsFunc(places, func(pl *place) bool { return pl.file.path == f.path }) {
+			places = append(places, &place{file: f})
+		}
+	}
+	for _, pl := range places {
+		edit, err := pl.file.replace(pl.list, pl.objects(meta))
+		if err != nil {
+			return nil, err
+		}
+		if edit != nil {
+			edits = append(edits, *edit)
+		}
+	}
+	slices.SortFunc(edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
+	return edits, p.rehearse(edits)
+}
+
+// namedCases drops the proposals whose prompt a person has used, since theirs
+// has the last word, and gives the rest names that are not taken.
+func namedCases(catalog *discover.Catalog, target *discover.Target, proposed []analyser.Case) (named []namedCase) {
+	type purpose struct {
+		trigger bool
+		prompt  string
+	}
+	asked, taken := map[purpose]bool{}, map[string]bool{}
+	for _, suite := range catalog.Suites {
+		for i := range suite.Cases {
+			c := &suite.Cases[i]
+			if own := suite.Target == target; own && !c.Generated || !own && c.Trigger != nil && c.Trigger.Skill == target.Name {
+				asked[purpose{c.Trigger != nil, analyser.Gist(c.Prompt)}] = true
+				taken[suggest.Fold(c.ID)], taken[suggest.Fold(c.Name)] = true, true
+			}
+		}
+	}
+	for _, c := range proposed {
+		if asked[purpose{c.Trigger, analyser.Gist(c.Prompt)}] {
+			continue
+		}
+		base := cmp.Or(plain.Slug(c.Name), plain.Slug(c.Prompt), "case")
+		slug := base
+		for n := 2; taken[suggest.Fold(slug)]; n++ {
+			slug = fmt.Sprintf("%s-%d", base, n)
+		}
+		taken[suggest.Fold(slug)] = true
+		named = append(named, namedCase{c, slug})
+	}
+	return named
+}

@@ -1,0 +1,175 @@
+// Package cli runs a coding agent's own program as the subject of an eval:
+// in a scratch HOME, with few environment variables, one process for each turn.
+// A [CLI] holds what differs between programs; a [Runner] does the rest.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/tape"
+)
+
+// retries is how often a CLI repeats a request after a 429 or a 5xx. Their own
+// defaults take minutes to give up.
+const retries = 3
+
+// A CLI describes one coding agent's program.
+type CLI struct {
+	// Name is the program's name, and the agent's.
+	Name string
+
+	npmPackage string
+	keyVars    []string // any one signs in; the first carries Config.Key
+	urlVar     string
+	skillsDir  string // where it looks for the user's skills, from HOME
+
+	noTurnLimit  bool // it can neither limit nor show its turns
+	runningUsage bool // a resumed session reports the usage of earlier turns too
+
+	// configure writes its settings into the scratch HOME, and returns the
+	// arguments and the variables for the session's next turn.
+	configure func(s *session) (args, env []string, err error)
+	// read takes in one event of its stream.
+	read func(t *turn, event gjson.Result)
+	// unwanted, if set, lists what it would load from the workspace and cannot be told to ignore.
+	unwanted func(s *session) []string
+	// complete, if set, adds what its stream leaves out.
+	complete func(s *session, t *turn, result proc.Result)
+}
+
+// Config is the host's choices for one agent. The zero value suits any CLI.
+type Config struct {
+	Program      string // in place of a search of PATH
+	Args         []string
+	PassEnv      []string
+	BaseURL, Key string // either one replaces the CLI's sign-in variables
+	MaxTurns     int
+}
+
+// A Task is one conversation. Its fields mean what those of agent.Task do.
+type Task struct {
+	Prompt        string
+	FollowUps     []string
+	Instructions  string
+	Skills        []Skill
+	Follow        string
+	TriggerOnly   bool
+	Model, Effort string
+	Shell         bool
+	ReadOnly      bool
+	Workspace     Workspace // nil for a temporary one
+}
+
+// A Skill is one that the agent may load. It converts from agent.Skill.
+type Skill struct {
+	Name, Description string
+	Body              string
+	Path              string
+}
+
+// A Workspace is the folder that the agent works in, with the skills staged.
+type Workspace interface {
+	Dir() (string, error)
+	Root() (string, error)
+}
+
+// A Runner gives tasks to one CLI, any number at once.
+type Runner struct {
+	cli      *CLI
+	config   Config
+	rejected atomic.Pointer[error] // set once the endpoint has refused the key
+}
+
+// New returns a Runner for cli.
+func New(cli *CLI, config Config) *Runner { return &Runner{cli: cli, config: config} }
+
+// Run holds the conversation. With an error, the output holds what came before it.
+func (r *Runner) Run(ctx context.Context, task Task) (assert.Output, error) {
+	if tape.Check(ctx) != nil {
+		return assert.Output{}, tape.Enter(ctx) // which notes the refusal
+	}
+	s, err := r.admit(ctx, task)
+	if err != nil {
+		return assert.Output{}, err
+	}
+	if err := tape.Enter(ctx); err != nil {
+		return assert.Output{}, err
+	}
+	ctx, release := interrupt.Guard(ctx)
+	defer release()
+	defer s.close()
+	if err := s.open(); err != nil {
+		return assert.Output{}, fmt.Errorf("preparing to run %s: %w", r.cli.Name, err)
+	}
+
+	start := time.Now()
+	err = s.converse(ctx)
+	s.out.Duration = time.Since(start)
+	if errors.Is(err, errBadKey) {
+		r.rejected.CompareAndSwap(nil, &err)
+	}
+	return s.out, err
+}
+
+// admit makes the checks that need no process, so that a task that cannot
+// start uses none of the budget.
+func (r *Runner) admit(ctx context.Context, task Task) (*session, error) {
+	if rejected := r.rejected.Load(); rejected != nil {
+		return nil, *rejected
+	}
+	s := &session{cli: r.cli, config: r.config, task: task}
+	if err := s.supported(ctx); err != nil {
+		return nil, err
+	}
+	var missing, keyless error
+	s.program, missing = r.locate()
+	s.signIn, keyless = r.findSignIn()
+	return s, errors.Join(missing, keyless)
+}
+
+// supported refuses what the CLI would otherwise ignore.
+func (s *session) supported(ctx context.Context) error {
+	_, followed := s.task.skill(s.task.Follow)
+	switch {
+	case s.config.MaxTurns > 0 && s.cli.noTurnLimit:
+		return fmt.Errorf("%s cannot limit its turns: drop agent.MaxTurns, and bound the run with a timeout", s.cli.Name)
+	case s.task.mayRunCommands() && len(proc.PolicyOf(ctx).Sandbox) > 0:
+		return fmt.Errorf("%s starts commands itself, so they would run outside the configured sandbox: "+
+			"turn the shell off, or drop the sandbox and give agent.Program a script that confines %[1]s", s.cli.Name)
+	case s.task.Follow != "" && !followed:
+		return fmt.Errorf("the task follows the skill %q, which is not one of its Skills", s.task.Follow)
+	}
+	return nil
+}
+
+// locate returns the program's absolute path, since it starts in another folder.
+func (r *Runner) locate() (string, error) {
+	if r.config.Program != "" {
+		program, err := exec.LookPath(r.config.Program)
+		if err != nil {
+			return "", fmt.Errorf("agent.Program: %w; to install %s: npm install -g %s", err, r.cli.Name, r.cli.npmPackage)
+		}
+		return filepath.Abs(program)
+	}
+	program, err := exec.LookPath(r.cli.Name)
+	if err != nil {
+		return "", fmt.Errorf("%s is not on PATH: install it (npm install -g %s), or give its path to agent.Program", r.cli.Name, r.cli.npmPackage)
+	}
+	return filepath.Abs(program)
+}
+
+func (t *Task) mayWrite() bool { return !t.ReadOnly && !t.TriggerOnly }
+
+// mayRunCommands is false in a read-only task, because a shell can write.
+func (t *Task) mayRunCommands() bool { return t.Shell && t.mayWrite() }

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// noKey is sent to an endpoint that wants none, since no CLI starts without one.
+const noKey = "none"
+
+var networkVars = []string{
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+	"http_proxy", "https_proxy", "all_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS",
+}
+
+// A signIn is how a CLI reaches its model.
+type signIn struct {
+	baseURL string   // empty for the CLI's own
+	keys    []string // NAME=value, never empty
+	source  string   // where the key came from, for messages
+}
+
+func (r *Runner) findSignIn() (signIn, error) {
+	if r.config.BaseURL != "" || r.config.Key != "" {
+		secret.Add(r.config.Key)
+		key := cmp.Or(strings.TrimSpace(r.config.Key), noKey)
+		return signIn{r.config.BaseURL, []string{r.cli.keyVars[0] + "=" + key}, "the key given to agent.Endpoint"}, nil
+	}
+	in := signIn{baseURL: strings.TrimSpace(os.Getenv(r.cli.urlVar))}
+	for _, name := range r.cli.keyVars {
+		if key := strings.TrimSpace(os.Getenv(name)); key != "" {
+			secret.Add(key)
+			in.keys, in.source = append(in.keys, name+"="+key), cmp.Or(in.source, name)
+		}
+	}
+	if len(in.keys) == 0 {
+		return in, fmt.Errorf("%s has no key: set %s (it runs in a scratch HOME, so a stored login is not used)",
+			r.cli.Name, strings.Join(r.cli.keyVars, " or "))
+	}
+	return in, nil
+}
+
+// environment returns all that the CLI is given. Of two values for one name, a
+// process gets the later: the host cannot pass its way out of the scratch HOME.
+func (s *session) environment(ctx context.Context, own []string) []string {
+	env := proc.Env(ctx)
+	for _, name := range slices.Concat(networkVars, s.config.PassEnv) {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	env = slices.DeleteFunc(env, func(pair string) bool {
+		name := varName(pair)
+		return name == s.cli.urlVar || slices.Contains(s.cli.keyVars, name)
+	})
+	for _, pair := range env {
+		if name, value, _ := strings.Cut(pair, "="); secret.Named(name) {
+			secret.Add(value)
+		}
+	}
+	if s.signIn.baseURL != "" {
+		env = append(env, s.cli.urlVar+"="+s.signIn.baseURL)
+	}
+	return slices.Concat(env, s.signIn.keys, own, []string{
+		"HOME=" + s.home, "USERPROFILE=" + s.home,
+		"APPDATA=" + filepath.Join(s.home, "AppData", "Roaming"), "LOCALAPPDATA=" + filepath.Join(s.home, "AppData", "Local"),
+		"TMPDIR=" + s.tmp, "TMP=" + s.tmp, "TEMP=" + s.tmp,
+	})
+}
+
+func varName(pair string) string {
+	name, _, _ := strings.Cut(pair, "=")
+	return name
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/model/pause"
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/tape"
+)
+
+// emptyPrompt stands for a message with no text, which every CLI refuses.
+const emptyPrompt = "(no message)"
+
+// A session is one conversation with a CLI.
+type session struct {
+	cli     *CLI
+	config  Config
+	task    Task
+	program string
+	signIn  signIn
+	folders
+
+	id     string                // the CLI's name for it, once a turn has ended
+	booked map[string]tape.Usage // by model, where the CLI reports running totals
+	out    assert.Output
+}
+
+// converse takes every turn. The gate has admitted the first.
+func (s *session) converse(ctx context.Context) (err error) {
+	s.out.Prompt = s.task.Prompt
+	if s.out.Reply, err = s.begin(ctx); err != nil || s.task.TriggerOnly {
+		return err
+	}
+	for i, prompt := range s.task.FollowUps {
+		if s.id == "" {
+			return fmt.Errorf("%s named no session, so it cannot be given a follow-up", s.cli.Name)
+		}
+		if err := tape.Enter(ctx); err != nil {
+			return err
+		}
+		reply, err := s.take(ctx, prompt)
+		s.out.FollowUps = append(s.out.FollowUps, assert.Turn{Prompt: prompt, Reply: reply})
+		if err != nil {
+			return fmt.Errorf("follow-up %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// begin takes the first turn, afresh if it meets a rate limit before anything
+// has happened. A follow-up is never repeated: the session would hold it twice.
+func (s *session) begin(ctx context.Context) (string, error) {
+	attempts := 0
+	return backoff.Retry(ctx, func() (string, error) {
+		if attempts++; attempts > 1 {
+			if err := tape.Enter(ctx); err != nil {
+				return "", backoff.Permanent(err)
+			}
+		}
+		s.id = ""
+		reply, err := s.take(ctx, s.task.Prompt)
+		if errors.Is(err, errRateLimited) && reply == "" && len(s.out.ToolCalls) == 0 {
+			return "", err
+		}
+		return reply, backoff.Permanent(err)
+	}, backoff.WithMaxTries(1+retries))
+}
+
+// take runs one process, adds what it did to the output and returns its reply.
+func (s *session) take(ctx context.Context, prompt string) (string, error) {
+	limited := pause.Of(s.program) // its endpoint may be known only to itself
+	if err := limited.Wait(ctx); err != nil {
+		return "", err
+	}
+	t := &turn{task: &s.task, prompt: prompt}
+	result, err := s.start(ctx, t)
+	if s.cli.complete != nil {
+		s.cli.complete(s, t, result)
+	}
+	if err == nil {
+		err = s.verdict(t, result)
+	} else if t.notice != "" {
+		err = fmt.Errorf("%w; the last trouble it reported: %s", err, s.shown(t.notice))
+	}
+	if errors.Is(err, errRateLimited) {
+		limited.Extend(pause.Usual, errors.New(err.Error())) // as text, or a wait that fails would be retried
+	}
+	s.book(ctx, t, err == nil)
+	s.keep(t)
+	return s.tidy(t.reply()), err
+}
+
+func (s *session) start(ctx context.Context, t *turn) (result proc.Result, err error) {
+	args, env, err := s.cli.configure(s)
+	if err != nil {
+		return result, fmt.Errorf("configuring %s: %w", s.cli.Name, err)
+	}
+	if s.cli.unwanted != nil {
+		aside := &shelf{root: s.root}
+		defer func() { err = errors.Join(err, aside.restore()) }()
+		if err := aside.hold(s.cli.unwanted(s)); err != nil {
+			return result, err
+		}
+	}
+	result, err = proc.Run(ctx, proc.Command{
+		Name: s.program, Args: args, Dir: s.dir, Env: s.environment(ctx, env), Stdin: asText(t.prompt),
+		OnLine: func(line []byte) bool { return t.feed(s.cli, line) },
+	})
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", s.cli.Name, err)
+	}
+	return result, nil
+}
+
+// asText keeps a prompt from being refused, or obeyed as one of the CLI's own
+// slash commands, which would leave no trace in the stream.
+func asText(prompt string) string {
+	switch trimmed := strings.TrimSpace(prompt); {
+	case trimmed == "":
+		return emptyPrompt
+	case trimmed[0] == '/':
+		return " " + prompt
+	}
+	return prompt
+}
+
+// keep adds the turn's findings to the session's.
+func (s *session) keep(t *turn) {
+	if t.session != "" {
+		s.id = t.session
+	}
+	if t.model != "" {
+		s.out.Model = t.model
+	}
+	for _, call := range t.calls {
+		call.Args, call.Result = s.tidyJSON(call.Args), s.tidy(call.Result)
+		s.out.ToolCalls = append(s.out.ToolCalls, call.ToolCall)
+	}
+	for _, name := range t.skills {
+		if !slices.Contains(s.out.Skills, name) {
+			s.out.Skills = append(s.out.Skills, name)
+		}
+	}
+}
+
+// turnLimit returns the most model turns for one message, or "" for no limit.
+func (s *session) turnLimit() string {
+	switch {
+	case s.task.TriggerOnly:
+		return "1"
+	case s.config.MaxTurns > 0:
+		return strconv.Itoa(s.config.MaxTurns)
+	}
+	return ""
+}
+
+// withFlag adds a flag that has a value, as one word so that no value can pose as a flag.
+func withFlag(args []string, flag, value string) []string {
+	if value == "" {
+		return args
+	}
+	return append(args, flag+"="+value)
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// shownLimit is the most of a CLI's own words that an error repeats.
+const shownLimit = 2000
+
+var (
+	errBadKey      = errors.New("the endpoint refused the key")
+	errRateLimited = errors.New("the endpoint's rate limit is reached")
+)
+
+// verdict returns why a turn cannot be graded, or nil. The exit code alone says
+// little: a trigger hit can exit 1, and a refused tool call exits 0.
+func (s *session) verdict(t *turn, result proc.Result) error {
+	name := s.cli.Name
+	switch {
+	case t.badKey:
+		return fmt.Errorf("%s: %w; check %s: %s", name, errBadKey, s.signIn.source, s.shown(t.failure))
+	case t.tooSoon:
+		return fmt.Errorf("%s: %w; lower EVALS_CONCURRENCY: %s", name, errRateLimited, s.shown(t.failure))
+	case t.failure != "":
+		return fmt.Errorf("%s failed: %s", name, s.shown(t.failure))
+	case s.task.TriggerOnly && t.ended && t.silent():
+		return fmt.Errorf("%s gave an empty reply, so it cannot be told whether it would load a skill", name)
+	case t.decided, t.atLimit && s.task.TriggerOnly:
+		return nil
+	case t.atLimit:
+		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns", name)
+	case !t.ended:
+		return fmt.Errorf("%s ended (%s) with no final event%s", name, exit(result), s.stderr(result))
+	case result.ExitCode != 0:
+		return fmt.Errorf("%s answered, then failed (%s)%s", name, exit(result), s.stderr(result))
+	}
+	return nil
+}
+
+func exit(result proc.Result) string {
+	if result.ExitCode < 0 {
+		return "killed by a signal"
+	}
+	return fmt.Sprintf("exit code %d", result.ExitCode)
+}
+
+// shown masks before it cuts, so that no half of a key is left.
+func (s *session) shown(message string) string {
+	return plain.Quote(s.tidy(message), shownLimit)
+}
+
+// stderr returns the end of the process's stderr, where the cause usually is.
+func (s *session) stderr(result proc.Result) string {
+	text := strings.TrimSpace(s.tidy(result.Stderr))
+	if text == "" {
+		return " and wrote nothing to stderr"
+	}
+	if extra := len(text) - shownLimit; extra > 0 {
+		text = "..." + text[len(plain.Cut(text, extra)):]
+	}
+	return "; stderr:\n" + plain.Block(text, "    ")
+}

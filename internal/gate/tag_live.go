@@ -1,5 +1,0 @@
-//go:build evals_live
-
-package gate
-
-const tagged = true

@@ -1,0 +1,76 @@
+// Package chat calls OpenAI-compatible endpoints, through the gate. It is the
+// one package that imports go-openai, and it hides the ways in which that
+// library and the endpoints differ.
+package chat
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/evals/evals/internal/tape"
+)
+
+// ErrIncomplete matches a reply that the model refused to give or did not finish.
+var ErrIncomplete = errors.New("the model gave no whole reply")
+
+// A Request asks for the model's next message. A zero field is not sent.
+type Request struct {
+	Model    string
+	Messages []Message
+	Tools    []Tool
+	// Schema is what the reply must conform to.
+	Schema *Schema
+
+	// Effort is a word that [Effort] knows. For any other, none is sent.
+	Effort      string
+	Temperature *float64
+	MaxTokens   int
+}
+
+// A Message is one message of a conversation. Send a [Reply]'s back as it is:
+// it carries fields that some endpoints need to see again.
+type Message struct {
+	Text  string
+	Calls []Call
+
+	role   string
+	callID string
+	echo   fields
+}
+
+// System returns a system message.
+func System(text string) Message { return Message{role: "system", Text: text} }
+
+// User returns a message from the user.
+func User(text string) Message { return Message{role: "user", Text: text} }
+
+// A Tool is a function that the model may call.
+type Tool struct {
+	Name, Description string
+	Parameters        *Schema // nil if it takes none
+}
+
+// A Call is the model's request to use a tool.
+type Call struct {
+	Name string
+	Args string // as the model wrote them, so perhaps not JSON
+
+	id   string
+	echo fields
+}
+
+// Result returns the message that answers c.
+func (c Call) Result(text string) Message { return Message{role: "tool", callID: c.id, Text: text} }
+
+// A Reply is the model's message. Model and Usage are set beside an error too.
+type Reply struct {
+	Message
+	// Reasoning is what the model thought, where the endpoint sets that apart.
+	Reasoning string
+	// Model is the model that answered, as the endpoint reported it, or "".
+	Model string
+	Usage tape.Usage
+}
+
+// fields are the members of a JSON object.
+type fields map[string]json.RawMessage

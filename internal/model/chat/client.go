@@ -1,0 +1,103 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/evals/evals/internal/tape"
+)
+
+const (
+	// defaultTimeout bounds a call, with its retries, whose context has no deadline.
+	defaultTimeout = 5 * time.Minute
+	// idleConnections lets that many workers each keep a connection.
+	idleConnections = 64
+)
+
+// transport is ours alone, because a host may replace http.DefaultTransport.
+var transport = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	ForceAttemptHTTP2:   true,
+	MaxIdleConnsPerHost: idleConnections,
+	IdleConnTimeout:     90 * time.Second,
+	TLSHandshakeTimeout: 15 * time.Second,
+}
+
+// A Client calls one endpoint. It may be used by several goroutines at once.
+type Client struct {
+	endpoint func() (*endpoint, error)
+	http     http.Client
+
+	// fatal is the failure that every later call would meet too.
+	fatal atomic.Pointer[failure]
+	// refusesMaxTokens holds the models that asked for max_completion_tokens.
+	refusesMaxTokens sync.Map
+}
+
+func newClient(configure func() config) *Client {
+	return &Client{
+		endpoint: sync.OnceValues(func() (*endpoint, error) { return newEndpoint(configure()) }),
+		http: http.Client{
+			Transport: transport,
+			// A redirect would take the prompt, and perhaps the key, to an address that nobody chose.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
+}
+
+// Complete makes one call, however many attempts that takes. A reply that was
+// refused or cut off is an error that matches [ErrIncomplete].
+func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
+	e, err := c.admit(ctx, &req)
+	if err != nil {
+		return Reply{}, err
+	}
+	if _, ok := ctx.Deadline(); !ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, defaultTimeout, fmt.Errorf("timed out after %v", defaultTimeout))
+		defer cancel()
+	}
+	got, err := c.retry(ctx, e, req)
+	if err != nil {
+		return Reply{Usage: tape.Usage{Calls: 1}}, err
+	}
+	got.Usage = tape.Spend(ctx, got.Model, got.Usage, req.Model)
+	return got.Reply, got.flaw
+}
+
+// admit passes the gate and settles the model. A closed gate comes before any
+// mistake in the settings, so that a run with no key skips; a call that cannot
+// be made is not counted.
+func (c *Client) admit(ctx context.Context, req *Request) (*endpoint, error) {
+	if tape.Check(ctx) != nil {
+		return nil, tape.Enter(ctx) // refuses, and tells the meter
+	}
+	e, err := c.endpoint()
+	if err != nil {
+		return nil, err
+	}
+	if req.Model = cmp.Or(req.Model, e.model.value); req.Model == "" {
+		return nil, fmt.Errorf("no model is named: set %s", e.model.name)
+	}
+	if failed := c.fatal.Load(); failed != nil {
+		return nil, failed
+	}
+	if ctx.Err() != nil {
+		return nil, interrupted(ctx, e, nil)
+	}
+	return e, tape.Enter(ctx)
+}
+
+// tokenLimitField names the limit as the endpoint reads it. Ollama ignores the
+// newer name, and OpenAI's reasoning models refuse the older.
+func (c *Client) tokenLimitField(e *endpoint, model string) string {
+	if _, refused := c.refusesMaxTokens.Load(model); refused || e.vendor == openAI || e.vendor == azure {
+		return newTokenLimit
+	}
+	return oldTokenLimit
+}

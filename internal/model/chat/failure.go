@@ -1,0 +1,140 @@
+package chat
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// A failure is an attempt that brought no completion. It wraps nothing, so that
+// no key can be had from it.
+type failure struct {
+	kind    failureKind
+	message string
+	header  http.Header
+}
+
+func (f *failure) Error() string { return f.message }
+
+type failureKind int
+
+const (
+	permanent       failureKind = iota // for this request
+	fatal                              // for every request
+	transient                          // worth another attempt
+	rateLimited                        // the same, once every caller has paused
+	wrongTokenLimit                    // worth another attempt under the limit's other name
+)
+
+func failf(kind failureKind, format string, args ...any) *failure {
+	return &failure{kind: kind, message: secret.Mask(fmt.Sprintf(format, args...))}
+}
+
+// quote shows text from an endpoint. It masks first, since a cut could halve a key.
+func quote(text string) string {
+	const limit = 400
+	return plain.Quote(secret.Mask(strings.TrimSpace(text)), limit)
+}
+
+// connectionFailure explains an error from the transport.
+func connectionFailure(e *endpoint, err error) *failure {
+	var withURL *url.Error
+	if errors.As(err, &withURL) {
+		err = withURL.Err
+	}
+	var (
+		op          *net.OpError
+		certificate *tls.CertificateVerificationError
+	)
+	if (errors.As(err, &op) && op.Op == "dial" && !op.Timeout()) || errors.As(err, &certificate) || errors.Is(err, http.ErrSchemeMismatch) {
+		return failf(permanent, "cannot reach %s: %v; check %s, and that the server is running", e, err, e.baseURL.name)
+	}
+	return failf(transient, "the connection to %s broke: %v", e, err)
+}
+
+// Endpoints agree on no code for these, and some give them the status of a passing fault.
+var (
+	overflowSigns = regexp.MustCompile(`(?i)context[_ ](length|size|window)|prompt is too long|input token count.*exceeds|maximum model length`)
+	quotaSigns    = regexp.MustCompile(`(?i)insufficient_quota|billing_hard_limit|credit balance is too low`)
+	badKeySigns   = regexp.MustCompile(`(?i)invalid_api_key|API_KEY_INVALID|API key not valid|valid API key`)
+)
+
+// responseFailure returns what is wrong with a response, or nil if it looks like a completion.
+func responseFailure(e *endpoint, status int, body string) *failure {
+	report, reported := errorReport(body)
+	if status == http.StatusOK && !reported {
+		return bodyFailure(e, body)
+	}
+	text := cmp.Or(report.Get("message").String(), report.Get("detail").String(), report.Str, body)
+	if upstream := report.Get("metadata.raw").Str; upstream != "" { // OpenRouter's own message says little
+		text += ": " + upstream
+	}
+	answer := fmt.Sprintf("%s answered %s", e, strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status))))
+	if status == http.StatusOK {
+		answer, status = fmt.Sprintf("%s reported an error", e), int(report.Get("code").Int())
+	}
+	if strings.TrimSpace(text) != "" {
+		answer += ": " + quote(text)
+	}
+
+	switch {
+	case status == http.StatusPaymentRequired || quotaSigns.MatchString(body):
+		return failf(fatal, "the account's quota or credit is used up: %s", answer)
+	case status == http.StatusTooManyRequests:
+		return failf(rateLimited, "%s; if this goes on, lower EVALS_CONCURRENCY", answer)
+	case status == http.StatusUnauthorized || (status < http.StatusInternalServerError && badKeySigns.MatchString(body)):
+		if e.key.value == "" {
+			return failf(fatal, "%s; set %s", answer, e.key.name)
+		}
+		return failf(fatal, "%s; check %s", answer, e.key.name)
+	case overflowSigns.MatchString(body):
+		return failf(permanent, "the prompt does not fit the model's context; shorten it or use a larger context: %s", answer)
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
+		return failf(transient, "%s", answer)
+	case status == http.StatusBadRequest && strings.Contains(text, newTokenLimit):
+		return failf(wrongTokenLimit, "%s", answer)
+	case status == http.StatusNotFound:
+		return failf(permanent, "%s; check the model's name and %s, which usually ends in /v1", answer, e.baseURL.name)
+	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
+		return failf(permanent, "%s; redirects are not followed, so put the final address in %s", answer, e.baseURL.name)
+	}
+	return failf(permanent, "%s", answer)
+}
+
+// errorReport finds the error in a body: under "error", in an array as Gemini
+// has it, or in a choice as OpenRouter does. Failing those it returns the whole body.
+func errorReport(body string) (report gjson.Result, found bool) {
+	if !validJSON(body) {
+		return gjson.Result{}, false
+	}
+	for _, report := range gjson.GetMany(body, "error", "0.error", "choices.0.error") {
+		if report.Str != "" || len(report.Map()) > 0 {
+			return report, true
+		}
+	}
+	return gjson.Parse(body), false
+}
+
+// bodyFailure checks the body of a response that claims success.
+func bodyFailure(e *endpoint, body string) *failure {
+	body = strings.TrimSpace(body)
+	isObject := strings.HasPrefix(body, "{")
+	switch {
+	case isObject && validJSON(body):
+		return nil
+	case isObject || body == "":
+		return failf(transient, "the response from %s broke off after %s", e, plain.Count(len(body), "byte"))
+	}
+	return failf(permanent, "%s did not answer with a chat completion: %s; check %s, which usually ends in /v1", e, quote(body), e.baseURL.name)
+}

@@ -1,0 +1,135 @@
+package check
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+const (
+	shortestNeedle = 4
+	shownBytes     = 80
+)
+
+var (
+	// A placeholder is the whole prompt, or is marked as one: "TODO list app" is a real task.
+	placeholder = regexp.MustCompile(`(?i)^(?:` +
+		`\W*(?:todo|tbd|fixme|placeholder|(?:replace|change|fill)[ _-]?(?:me|this|in))(?:\W*$|\s*[:(\]]|\s+[-–—]\s)|` +
+		`lorem ipsum\b|(?:x{3,}|\.{3,}|…|<[\w ,.'-]+>|\[[a-z][\w ,.'-]+\]|\{\{[\w .-]+\}\})$|` +
+		`(?:your|(?:insert|write|put|add) (?:a|the|your)) (?:prompt|task|query|question) here\W*$)`)
+
+	// A matcher's String is its spelling in a file.
+	needleCheck = regexp.MustCompile(`(?:^|\(|, )(?:not-)?contains(?:-cased)? ("(?:[^"\\]|\\.)*")`)
+)
+
+// IsPlaceholder reports whether prompt only stands in for one that is yet to be written.
+func IsPlaceholder(prompt string) bool { return placeholder.MatchString(prompt) }
+
+// An identity is what two cases should not share.
+type identity struct {
+	suite *discover.Suite
+	owner *discover.Target // in place of suite, where a skill's files are one set
+	text  string
+}
+
+func caseWarnings(cat *discover.Catalog) (found []discover.Problem) {
+	ids := map[identity]site{}
+	for _, suite := range cat.Suites {
+		prompts := make(map[string]site, len(suite.Cases))
+		for i := range suite.Cases {
+			s := site{suite, &suite.Cases[i]}
+			warn := func(line int, format string, args ...any) {
+				found = append(found, warningAt(suite.Path, line, format, args...))
+			}
+			if id, noun := identityOf(s); id.text != "" && firstOf(ids, id, s) != s {
+				warn(s.Line, "the %s %s is also used %s; give each case its own", noun, plain.Quote(id.text, shownBytes), ids[id].from(s))
+			}
+			if key := purpose(s.Case); key != "" && firstOf(prompts, key, s) != s {
+				warn(s.Line, "the same prompt is %s; merge the two cases, or vary one", prompts[key].from(s))
+			}
+			if prompt := strings.TrimSpace(s.Prompt); s.Kind != discover.EdgeCase && IsPlaceholder(prompt) {
+				warn(s.Line, "the prompt %s looks like a placeholder; write what a user would ask", plain.Quote(prompt, shownBytes))
+			}
+			for _, check := range s.Checks {
+				for _, needle := range shortNeedles(check) {
+					warn(check.Line, "the text %s is under %d characters, and may match by chance; use more of it, or a pattern", plain.Quote(needle, shownBytes), shortestNeedle)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// firstOf returns the first site seen with key, which may be s.
+func firstOf[K comparable](seen map[K]site, key K, s site) site {
+	if first, ok := seen[key]; ok {
+		return first
+	}
+	seen[key] = s
+	return s
+}
+
+func identityOf(s site) (id identity, noun string) {
+	switch ending := strings.ToLower(path.Ext(s.suite.Path)); {
+	case ending == ".jsonl" && s.suite.Target != nil:
+		return identity{owner: s.suite.Target, text: s.ID}, "id"
+	case ending == ".md" && s.ID == "":
+		return identity{suite: s.suite, text: s.Name}, "name"
+	}
+	return identity{suite: s.suite, text: s.ID}, "id"
+}
+
+// purpose is equal for cases that put the same thing to the agent for the same
+// reason. It is empty for a case that puts nothing, and for one with an error,
+// which may have lost the fixture that sets it apart.
+func purpose(c *discover.Case) string {
+	if c.Skip != "" || c.Meta != nil || strings.TrimSpace(c.Prompt) == "" || hasError(c.Problems) {
+		return ""
+	}
+	key := setting(c)
+	if c.Trigger != nil {
+		key += fmt.Sprintf("\n%q %t", c.Trigger.Skill, c.Trigger.Should)
+	}
+	if len(c.FollowUps) > 0 {
+		key += fmt.Sprintf("\n%q", c.FollowUps)
+	}
+	return key
+}
+
+func shortNeedles(check discover.Check) (needles []string) {
+	if check.Matcher == nil {
+		return nil
+	}
+	spelling := check.Matcher.String()
+	switch name, _, _ := strings.Cut(strings.TrimPrefix(spelling, "not-"), " "); name {
+	case "contains", "contains-cased", "any", "all":
+	default:
+		return nil
+	}
+	for _, m := range needleCheck.FindAllStringSubmatch(spelling, -1) {
+		if needle, err := strconv.Unquote(m[1]); err == nil && needle != "" && weight(needle) < shortestNeedle {
+			needles = append(needles, needle)
+		}
+	}
+	return needles
+}
+
+// weight counts characters, and twice those that are a syllable or a word each.
+func weight(text string) (n int) {
+	for _, r := range text {
+		if n++; isSyllabic(r) {
+			n++
+		}
+	}
+	return n
+}
+
+func isSyllabic(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana)
+}

@@ -1,0 +1,45 @@
+// Package check finds what is wrong with skills and evals without calling a model.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/project/config"
+)
+
+// Run returns every finding, those from loading included, by path and line.
+// Paths are from cat.Dir.
+func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
+	projects := projectsOf(cat)
+	all := slices.Concat(cat.AllProblems(), skillProblems(cat, cfg), gaps(cat, cfg), caseWarnings(cat), flowProblems(cat, cfg, projects))
+	for _, problems := range Conflicts(cat) {
+		all = append(all, problems...)
+	}
+	if len(cat.Suites)+len(cat.Targets)+len(projects) == 0 && !hasError(all) {
+		all = append(all, errorAt(cmp.Or(cat.File, "."), 1, "there are no evals here, and no skills, commands or agents; check the path, or run evals init"))
+	}
+	slices.SortFunc(all, func(a, b discover.Problem) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Severity, b.Severity))
+	})
+	// What is only a warning in a flow is an error once an eval runs it. The error sorts first.
+	return slices.CompactFunc(all, func(a, b discover.Problem) bool {
+		return a.Path == b.Path && a.Line == b.Line && a.Message == b.Message
+	})
+}
+
+func errorAt(path string, line int, format string, args ...any) discover.Problem {
+	return discover.Problem{Path: path, Line: max(line, 1), Severity: discover.Error, Message: fmt.Sprintf(format, args...)}
+}
+
+func warningAt(path string, line int, format string, args ...any) discover.Problem {
+	problem := errorAt(path, line, format, args...)
+	problem.Severity = discover.Warning
+	return problem
+}
+
+func hasError(problems []discover.Problem) bool {
+	return slices.ContainsFunc(problems, func(p discover.Problem) bool { return p.Severity == discover.Error })
+}

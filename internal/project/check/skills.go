@@ -1,0 +1,82 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
+)
+
+var tiers = []string{"read-only", "draft", "action-allowed"}
+
+// Budget returns the estimated tokens in a target's file, and an error if it is
+// a skill that is past its budget.
+func Budget(t *discover.Target, cfg *config.Config) (tokens int, problem *discover.Problem) {
+	tokens = EstimateTokens(t.Text)
+	limit := cfg.Limits(t.Name).TokenBudget
+	if t.Kind != discover.Skill || tokens <= limit {
+		return tokens, nil
+	}
+	past := errorAt(t.Path, 1, "the skill has an estimated %d tokens, past its budget of %d; move detail into files beside it, "+
+		"or raise tokenBudget (all skills) or skills.%s.tokenBudget (this one) in .evals/config.yml", tokens, limit, plain.Line(t.Name))
+	return tokens, &past
+}
+
+// skillsOf returns the catalog's skills, and those outside it that own its suites.
+func skillsOf(cat *discover.Catalog) (skills []*discover.Target) {
+	all := slices.Clone(cat.Targets)
+	for _, suite := range cat.Suites {
+		all = append(all, suite.Target)
+	}
+	seen := map[*discover.Target]bool{nil: true}
+	for _, t := range all {
+		if !seen[t] && t.Kind == discover.Skill {
+			skills, seen[t] = append(skills, t), true
+		}
+	}
+	return skills
+}
+
+func skillProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) {
+	skills := skillsOf(cat)
+	tiered := slices.ContainsFunc(skills, func(t *discover.Target) bool { return isTier(t.Tier) })
+	for _, t := range skills {
+		if len(t.Text) > cfg.Limits(t.Name).TokenBudget { // no token is under a byte
+			if _, problem := Budget(t, cfg); problem != nil {
+				found = append(found, *problem)
+			}
+		}
+		if hasError(t.Problems) { // its frontmatter was not read
+			continue
+		}
+		if strings.TrimSpace(t.Description) == "" {
+			found = append(found, warningAt(t.Path, lineOf(t, "description"), "the skill has no description, which is what an agent chooses it by; add one to the frontmatter"))
+		}
+		switch {
+		case t.Tier == "" && tiered:
+			found = append(found, warningAt(t.Path, 1, "the skill has no tier, though others do; the choices are %s", strings.Join(tiers, ", ")))
+		case t.Tier != "" && !isTier(t.Tier):
+			found = append(found, warningAt(t.Path, lineOf(t, "tier"), "unknown tier %s%s", plain.Quote(t.Tier, shownBytes), suggest.Hint(t.Tier, tiers)))
+		}
+	}
+	return found
+}
+
+func isTier(written string) bool {
+	return slices.ContainsFunc(tiers, func(tier string) bool { return suggest.Fold(tier) == suggest.Fold(written) })
+}
+
+// lineOf returns the line of a key in a target's frontmatter, or 1.
+func lineOf(t *discover.Target, key string) int {
+	number := 0
+	for line := range strings.Lines(strings.TrimSuffix(t.Text, t.Body)) {
+		number++
+		if name, _, ok := strings.Cut(line, ":"); ok && strings.EqualFold(strings.TrimSpace(name), key) {
+			return number
+		}
+	}
+	return 1
+}

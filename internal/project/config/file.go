@@ -1,0 +1,161 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/text/suggest"
+	"github.com/evals/evals/internal/text/textfile"
+	"github.com/evals/evals/internal/text/yamlmap"
+)
+
+// What applies in a zoto file. Its other keys, its models among them, set up a
+// runtime that is not this one.
+var (
+	zotoTaken        = []string{"ignore", "analyser", "runs", "update"}
+	zotoUpdateUnused = []string{"manifestPath", "historyPath", "rediscoverWithSameDefaults", "checkExitCodeOnCriticalDrift"}
+)
+
+// A decoder fills a Config from YAML. The library's own cannot match keys
+// loosely, and does not say where a value that it accepted came from.
+type decoder struct {
+	path string
+	zoto bool
+	errs []error
+}
+
+// A key is a setting's place in the file.
+type key struct {
+	name string // as messages show it: "skills.pdf.tokenBudget"
+	rule string // as [rules] lists it: "tokenBudget"
+}
+
+func join(parent, name string) string { return strings.TrimPrefix(parent+"."+name, ".") }
+
+func (c *Config) readFile(zoto bool) []error {
+	text, err := textfile.Read(c.Path)
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return []error{&Error{c.Path, 1, "cannot read the settings: " + pathErr.Err.Error()}}
+	}
+	root, syntax := yamlmap.Parse(text)
+	if syntax != nil {
+		return []error{&Error{c.Path, syntax.Line, syntax.Message}}
+	}
+	d := decoder{path: c.Path, zoto: zoto}
+	d.decode(root, reflect.ValueOf(c).Elem(), key{})
+	return d.errs
+}
+
+func (d *decoder) errorf(line int, format string, args ...any) {
+	d.errs = append(d.errs, &Error{d.path, line, fmt.Sprintf(format, args...)})
+}
+
+// decode reports whether it found a value of the right sort.
+func (d *decoder) decode(node *yaml.Node, into reflect.Value, at key) bool {
+	node = yamlmap.Resolve(node)
+	switch kind := into.Kind(); {
+	case yamlmap.IsNull(node):
+		return false
+	case kind == reflect.Slice:
+		d.list(node, into, at)
+	case kind != reflect.Struct && kind != reflect.Map:
+		return d.scalar(node, into, at)
+	case node.Kind != yaml.MappingNode:
+		d.errorf(node.Line, `%s: want "key: value" lines, not %s`, at.orFile(), yamlmap.Describe(node))
+		return false
+	case kind == reflect.Map:
+		d.named(node, into, at)
+	default:
+		d.section(node, into, at)
+	}
+	return true
+}
+
+func (k key) orFile() string {
+	if k.name == "" {
+		return "the settings"
+	}
+	return k.name
+}
+
+func (d *decoder) scalar(node *yaml.Node, into reflect.Value, at key) bool {
+	if node.Kind != yaml.ScalarNode {
+		d.errorf(node.Line, "%s: want one value, not %s", at.name, yamlmap.Describe(node))
+		return false
+	}
+	if err := set(into, at.rule, node.Value); err != nil {
+		d.errorf(node.Line, "%s is %q: %v", at.name, node.Value, err)
+		return false
+	}
+	return true
+}
+
+// list takes a lone value as a list of one.
+func (d *decoder) list(node *yaml.Node, into reflect.Value, at key) {
+	items := node.Content
+	switch {
+	case node.Kind == yaml.MappingNode:
+		d.errorf(node.Line, "%s: want a list, not a map", at.name)
+		return
+	case node.Kind == yaml.ScalarNode && at.rule == "sandbox" && len(strings.Fields(node.Value)) > 1:
+		d.errorf(node.Line, "sandbox: want a list with the program and each argument as its own item")
+		return
+	case node.Kind == yaml.ScalarNode:
+		items = []*yaml.Node{node}
+	}
+	for _, item := range items {
+		if value := reflect.New(into.Type().Elem()).Elem(); d.decode(item, value, at) {
+			into.Set(reflect.Append(into, value))
+		}
+	}
+}
+
+// named fills a map, whose keys are the user's own names.
+func (d *decoder) named(node *yaml.Node, into reflect.Value, at key) {
+	into.Set(reflect.MakeMap(into.Type()))
+	for _, pair := range yamlmap.Pairs(node) {
+		value := reflect.New(into.Type().Elem()).Elem()
+		if d.decode(pair.Value, value, key{name: join(at.name, pair.Key)}) {
+			into.SetMapIndex(reflect.ValueOf(pair.Key), value)
+		}
+	}
+}
+
+func (d *decoder) section(node *yaml.Node, into reflect.Value, at key) {
+	names, fields := fieldsOf(into)
+	seen := map[int]int{}
+	for _, pair := range yamlmap.Pairs(node) {
+		i := indexFold(names, pair.Key)
+		switch {
+		case d.zoto && at.name == "" && indexFold(zotoTaken, pair.Key) < 0:
+		case d.zoto && at.name == "update" && indexFold(zotoUpdateUnused, pair.Key) >= 0:
+		case i < 0:
+			d.errorf(pair.Line, "unknown key %q%s", join(at.name, pair.Key), suggest.Hint(pair.Key, names))
+		case seen[i] > 0:
+			d.errorf(pair.Line, "%s is already set on line %d; keep one", join(at.name, names[i]), seen[i])
+		default:
+			seen[i] = pair.Line
+			d.decode(pair.Value, fields[i], key{join(at.name, names[i]), join(at.rule, names[i])})
+		}
+	}
+}
+
+func indexFold(names []string, name string) int {
+	return slices.IndexFunc(names, func(known string) bool { return suggest.Fold(known) == suggest.Fold(name) })
+}
+
+// fieldsOf returns a struct's keys and the field that each one sets.
+func fieldsOf(v reflect.Value) (names []string, fields []reflect.Value) {
+	for _, field := range reflect.VisibleFields(v.Type()) {
+		if name := field.Tag.Get("yaml"); name != "-" && !field.Anonymous {
+			names, fields = append(names, name), append(fields, v.FieldByIndex(field.Index))
+		}
+	}
+	return names, fields
+}

@@ -1,0 +1,222 @@
+package baseline
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// A Comparison is how a run differs from the baseline.
+type Comparison struct {
+	Dir     string `json:"dir"`
+	Run     string `json:"run"`
+	Partial string `json:"partial,omitempty"`
+
+	// Regressions are passes that are passes no longer.
+	Regressions []Change `json:"regressions"`
+	// Changes are the other differences.
+	Changes   []Change `json:"changes"`
+	Unchanged int      `json:"unchanged"`
+	// NotCompared counts the baseline's cases that a partial run left out.
+	NotCompared int `json:"not_compared"`
+}
+
+// A Change is a case, or a stage as a whole, whose outcome differs.
+type Change struct {
+	ID string `json:"id"`
+	// Was is empty for a new case, and Now for one that has gone.
+	Was    result.Outcome `json:"was,omitempty"`
+	Now    result.Outcome `json:"now,omitempty"`
+	Reason string         `json:"reason,omitempty"`
+}
+
+var errAdHoc = errors.New("a single task from the command line is no part of a baseline")
+
+// Compare compares run with the baseline, case by case.
+func Compare(configBase string, run *result.Run) (*Comparison, error) {
+	if run.AdHoc {
+		return nil, errAdHoc
+	}
+	saved, err := read(Path(configBase))
+	if err != nil {
+		return nil, err
+	}
+	before, ok := saved.Folders[run.Dir]
+	if !ok {
+		return nil, fmt.Errorf("%s has nothing for the folder %s: %w", Path(configBase), run.Dir, errMissing)
+	}
+	c := &Comparison{Dir: run.Dir, Run: run.ID, Partial: run.Partial, Regressions: []Change{}, Changes: []Change{}}
+	cases, stages := observe(run)
+	if len(cases) == 0 && run.Partial != "" {
+		return nil, fmt.Errorf("the run of %s is partial (%s) and finished no case, so nothing can be compared: run the evals again", run.Dir, run.Partial)
+	}
+	for _, now := range cases {
+		if c.compare(before.Cases, now) {
+			c.Unchanged++
+		}
+	}
+	for _, now := range stages {
+		c.compareStage(before, now)
+	}
+	c.findMissing(before.Cases, cases)
+	return c, nil
+}
+
+// An observation is the outcome of a case or a stage, as the baseline sees it.
+type observation struct {
+	key     string
+	outcome result.Outcome
+	reason  string
+}
+
+// observe leaves out the cases that were cut short, which say nothing.
+func observe(run *result.Run) (cases, stages []observation) {
+	standIns := map[string]string{}
+	for _, c := range run.Cases {
+		if c.Cause == result.Interrupted && run.Partial != "" {
+			continue
+		}
+		now := observation{Key(c), c.Outcome, c.Summary}
+		if c.Failing() {
+			now.outcome = result.Fail
+		}
+		if now.key != c.ID {
+			standIns[c.Group+"/"+string(c.Stage)] = standIn
+		}
+		cases = append(cases, now)
+	}
+	for _, note := range run.Stages {
+		id := note.Group + "/" + string(note.Stage)
+		if note.Failed && !slices.ContainsFunc(stages, func(o observation) bool { return idOf(o.key) == id }) {
+			stages = append(stages, observation{id + standIns[id], result.Fail, strings.Join(note.Lines, "; ")})
+		}
+	}
+	return cases, stages
+}
+
+func idOf(key string) string { return strings.TrimSuffix(key, standIn) }
+
+// twin turns a model's key into the stand-in's, and back.
+func twin(key string) string {
+	if id := idOf(key); id != key {
+		return id
+	}
+	return key + standIn
+}
+
+// compare notes how a case differs, and reports whether it is unchanged.
+func (c *Comparison) compare(before outcomes, now observation) (unchanged bool) {
+	was, known := before[now.key]
+	change := Change{now.key, was, now.outcome, now.reason}
+	// A pass that nothing in this run can be compared with is not known to hold.
+	if other := twin(now.key); (!known || was == result.Skip) && before[other] == result.Pass {
+		switch {
+		case now.outcome == result.Skip || now.outcome == result.Error:
+			change.ID, change.Was = other, result.Pass
+		case now.key != idOf(now.key):
+			change = Change{other, result.Pass, result.Skip, "a lexical stand-in ran it, which says nothing of a model's pass"}
+		}
+	}
+	switch change.Was {
+	case change.Now:
+		return true
+	case result.Pass:
+		c.Regressions = append(c.Regressions, change)
+	default:
+		c.Changes = append(c.Changes, change)
+	}
+	return false
+}
+
+func (c *Comparison) compareStage(before folder, now observation) {
+	change := Change{ID: now.key, Now: result.Fail, Reason: now.reason}
+	id := idOf(now.key)
+	for key, outcome := range before.Cases {
+		if outcome == result.Pass && strings.HasPrefix(key, id+"/") && strings.HasSuffix(key, standIn) == (id != now.key) {
+			change.Was = result.Pass
+		}
+	}
+	switch {
+	case before.Stages[now.key] == result.Fail:
+	case change.Was == result.Pass:
+		c.Regressions = append(c.Regressions, change)
+	default:
+		c.Changes = append(c.Changes, change)
+	}
+}
+
+func (c *Comparison) findMissing(before outcomes, cases []observation) {
+	present := idsOf(cases)
+	for _, key := range slices.Sorted(maps.Keys(before)) {
+		switch change := (Change{ID: key, Was: before[key]}); {
+		case present[idOf(key)]:
+		case c.Partial != "":
+			c.NotCompared++
+		case change.Was == result.Pass:
+			c.Regressions = append(c.Regressions, change)
+		default:
+			c.Changes = append(c.Changes, change)
+		}
+	}
+}
+
+func idsOf(observed []observation) map[string]bool {
+	ids := map[string]bool{}
+	for _, o := range observed {
+		ids[idOf(o.key)] = true
+	}
+	return ids
+}
+
+// String returns a line for each difference, and then the totals.
+func (c *Comparison) String() string {
+	var lines []string
+	for _, change := range c.Regressions {
+		lines = append(lines, "regressed  "+change.String())
+	}
+	for _, change := range c.Changes {
+		lines = append(lines, fmt.Sprintf("%-10s %s", change.label(), change))
+	}
+	totals := fmt.Sprintf("baseline of %s: %s, %s, %d unchanged",
+		c.Dir, plain.Count(len(c.Regressions), "regression"), plain.Count(len(c.Changes), "other change"), c.Unchanged)
+	if c.Partial != "" {
+		totals += fmt.Sprintf("; %d not compared, because the run is partial (%s)", c.NotCompared, c.Partial)
+	}
+	lines = append(lines, totals)
+	for i, line := range lines {
+		lines[i] = plain.Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (c Change) label() string {
+	switch {
+	case c.Was == "":
+		return "new"
+	case c.Now == "":
+		return "removed"
+	case c.Was.Bad() && c.Now == result.Pass:
+		return "fixed"
+	}
+	return "changed"
+}
+
+// String returns the case, its outcomes and the reason.
+func (c Change) String() string {
+	text := fmt.Sprintf("%s: was %s, now %s", c.ID, c.Was, c.Now)
+	switch {
+	case c.Was == "":
+		text = fmt.Sprintf("%s: %s", c.ID, c.Now)
+	case c.Now == "":
+		text = fmt.Sprintf("%s: was %s, now missing", c.ID, c.Was)
+	}
+	if c.Reason != "" && c.Now != result.Pass {
+		text += " (" + c.Reason + ")"
+	}
+	return text
+}

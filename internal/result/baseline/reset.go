@@ -1,0 +1,109 @@
+package baseline
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// A Receipt says what [Reset] saved.
+type Receipt struct {
+	Dir     string `json:"dir"`
+	Run     string `json:"run"`
+	Partial string `json:"partial,omitempty"`
+
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errors  int `json:"errors"`
+	Skipped int `json:"skipped"`
+	// Kept counts the earlier outcomes that the run had nothing to say about.
+	Kept int `json:"kept"`
+	// Unguarded counts the earlier passes that became errors or skips, as in an outage.
+	Unguarded int `json:"unguarded"`
+}
+
+// Reset makes run the baseline of its folder. It keeps the other folders, the
+// cases that a partial run left out, and a model's outcomes where a stand-in ran.
+func Reset(configBase string, run *result.Run) (*Receipt, error) {
+	if run.AdHoc {
+		return nil, errAdHoc
+	}
+	saved, err := read(Path(configBase))
+	switch {
+	case errors.Is(err, errMissing):
+		saved = &file{}
+	case errors.Is(err, stored.ErrNewer):
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("%w; restore or delete the file first", err)
+	}
+	cases, stages := observe(run)
+	after := saved.Folders[run.Dir].untouchedBy(cases, run.Partial != "")
+	counts := map[result.Outcome]int{}
+	kept, unguarded := len(after.Cases), 0
+	for _, now := range cases {
+		if before := saved.Folders[run.Dir].Cases; (now.outcome == result.Error || now.outcome == result.Skip) &&
+			(before[now.key] == result.Pass || before[twin(now.key)] == result.Pass) {
+			unguarded++
+		}
+		after.Cases[now.key] = now.outcome
+		counts[now.outcome]++
+	}
+	for _, now := range stages {
+		after.Stages[now.key] = now.outcome
+	}
+
+	folders := map[string]folder{}
+	maps.Copy(folders, saved.Folders)
+	folders[run.Dir] = after
+	if err := stored.Write(Path(configBase), file{version, folders}); err != nil {
+		return nil, err
+	}
+	return &Receipt{run.Dir, run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept, unguarded}, nil
+}
+
+// untouchedBy returns the outcomes that outlast a reset to cases.
+func (f folder) untouchedBy(cases []observation, partial bool) folder {
+	now := outcomes{}
+	for _, o := range cases {
+		now[o.key] = o.outcome
+	}
+	rest := folder{outcomes{}, outcomes{}}
+	for key, outcome := range f.Cases {
+		_, replaced := now[key]
+		other, hasTwin := now[twin(key)]
+		// A skip or an error may be anyone's, so it replaces the outcomes of both kinds.
+		if decided := other == result.Pass || other == result.Fail; !replaced && (decided || partial && !hasTwin) {
+			rest.Cases[key] = outcome
+		}
+	}
+	for stage, outcome := range f.Stages {
+		for key := range rest.Cases {
+			if strings.HasPrefix(key, idOf(stage)+"/") && strings.HasSuffix(key, standIn) == strings.HasSuffix(stage, standIn) {
+				rest.Stages[stage] = outcome
+			}
+		}
+	}
+	return rest
+}
+
+// String returns the receipt as one line.
+func (r *Receipt) String() string {
+	text := fmt.Sprintf("saved the baseline of %s: %d passed, %s, %s, %d skipped",
+		r.Dir, r.Passed, plain.Count(r.Failed, "known failure"), plain.Count(r.Errors, "error"), r.Skipped)
+	if r.Kept > 0 {
+		text += "; kept " + plain.Count(r.Kept, "earlier outcome")
+	}
+	if r.Unguarded > 0 {
+		text += fmt.Sprintf("; it no longer guards %s that passed before and did not run this time", plain.Count(r.Unguarded, "case"))
+	}
+	if r.Partial != "" {
+		text += fmt.Sprintf("; the run is partial (%s)", r.Partial)
+	}
+	return plain.Line(text)
+}

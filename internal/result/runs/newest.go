@@ -1,0 +1,160 @@
+package runs
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/stored"
+)
+
+// A Saved run is one read from disk, with its shards merged.
+type Saved struct {
+	*result.Run
+	parts []part
+}
+
+type part struct {
+	path string
+	run  *result.Run
+}
+
+// Newest returns the newest run of evals for each folder, ordered by folder.
+// Runs that were named by their paths must be shards of one run a folder.
+func (s *Store) Newest() ([]*Saved, error) {
+	var chosen [][]*record
+	for _, set := range s.candidates() {
+		taken := slices.IndexFunc(chosen, func(other []*record) bool { return other[0].Dir == set[0].Dir })
+		switch {
+		case set[0].AdHoc && set[0].named:
+			return nil, fmt.Errorf("%s is a single task from the command line, not a run of evals", set[0].path)
+		case set[0].AdHoc:
+		case taken < 0:
+			chosen = append(chosen, set)
+		case set[0].named:
+			return nil, fmt.Errorf("%s and %s are not shards of one run at one commit: name one of them", chosen[taken][0].path, set[0].path)
+		}
+	}
+	slices.SortFunc(chosen, func(a, b []*record) int { return strings.Compare(a[0].Dir, b[0].Dir) })
+	return s.load(chosen)
+}
+
+// Latest is [Store.Newest], unless the very last run was a single task from the
+// command line: then it returns that alone.
+func (s *Store) Latest() ([]*Saved, error) {
+	if sets := s.candidates(); len(sets) > 0 && sets[0][0].AdHoc {
+		return s.load(sets[:1])
+	}
+	return s.Newest()
+}
+
+// LastTask returns the folder of the newest single task, or "" if there is none.
+func (s *Store) LastTask() string {
+	for _, set := range s.candidates() {
+		if set[0].AdHoc {
+			return filepath.Dir(set[0].path)
+		}
+	}
+	return ""
+}
+
+// candidates returns the runs whose reports are at hand, newest first.
+func (s *Store) candidates() [][]*record {
+	return intoSets(slices.DeleteFunc(slices.Clone(s.records), func(r *record) bool { return r.path == "" }))
+}
+
+func (s *Store) load(sets [][]*record) ([]*Saved, error) {
+	if err := s.checkDamage(sets); err != nil {
+		return nil, err
+	}
+	if len(sets) == 0 {
+		return nil, s.ErrNoRuns()
+	}
+	if hint := s.overlapHint(sets); hint != "" {
+		s.Warnings = append(s.Warnings, hint)
+	}
+	var all []*Saved
+	for _, set := range sets {
+		if warning := oldShard(set); warning != "" {
+			s.Warnings = append(s.Warnings, warning)
+		}
+		saved := &Saved{}
+		for _, r := range set {
+			run, err := Load(r.path)
+			if err != nil {
+				return nil, err
+			}
+			saved.parts = append(saved.parts, part{r.path, run})
+		}
+		saved.Run = merge(set, saved.parts)
+		all = append(all, saved)
+	}
+	return all, nil
+}
+
+// checkDamage keeps an older run from standing in for one that cannot be read.
+// Damage that is older than every chosen run is only a warning.
+func (s *Store) checkDamage(sets [][]*record) error {
+	for _, d := range s.damaged {
+		id := filepath.Base(filepath.Dir(d.path))
+		mayReplace := func(set []*record) bool { return len(set) < set[0].Shards || id >= stamp(set[len(set)-1].Date) }
+		if len(sets) == 0 || idPattern.MatchString(id) && slices.ContainsFunc(sets, mayReplace) {
+			return d.err
+		}
+		s.Warnings = append(s.Warnings, d.err.Error())
+	}
+	return nil
+}
+
+// ErrNoRuns returns the error for a store that has no run to offer.
+func (s *Store) ErrNoRuns() error {
+	if hint := s.overlapHint(nil); hint != "" {
+		return fmt.Errorf("no run of evals is saved in %s; %s", s.where, hint)
+	}
+	return fmt.Errorf("no run of evals is saved in %s: a live run saves one, and so does any run with EVALS_RESULTS set", s.where)
+}
+
+// SetFindings replaces the run's findings, in its stored reports too. Each goes
+// to the shard that holds its case.
+func (s *Saved) SetFindings(findings []result.Finding) error {
+	s.Findings = findings
+	shares := make([][]result.Finding, len(s.parts))
+	for _, finding := range findings {
+		i := max(0, slices.IndexFunc(s.parts, func(p part) bool {
+			return slices.ContainsFunc(p.run.Cases, func(c *result.Case) bool { return c.ID == finding.Case })
+		}))
+		shares[i] = append(shares[i], finding)
+	}
+	for i, p := range s.parts {
+		if !slices.Equal(p.run.Findings, shares[i]) {
+			p.run.Findings = shares[i]
+			if err := writeFindings(p.path, shares[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// writeFindings leaves the rest of the report as it is, since a later release may
+// have added fields that this one would drop.
+func writeFindings(path string, findings []result.Finding) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var fields map[string]json.RawMessage
+	if err := stored.Decode(path, data, "report", result.Version, &fields); err != nil {
+		return err
+	}
+	if len(findings) == 0 {
+		delete(fields, "findings")
+	} else if fields["findings"], err = stored.Line(findings); err != nil {
+		return err
+	}
+	return stored.Write(path, fields)
+}

@@ -1,0 +1,97 @@
+// Package runs keeps results on disk. A results folder holds a folder for each
+// run, with its report, and a history with a line for each run.
+package runs
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/sys/atomicfile"
+)
+
+// DefaultFolder is the results folder inside a folder of evals.
+const DefaultFolder = ".results"
+
+const (
+	reportFile  = "report.json"
+	historyFile = "history.jsonl"
+	lockFile    = ".history.lock"
+	ignoreFile  = ".gitignore"
+)
+
+// An id sorts by time. Its random part keeps apart the runs of one second, even
+// those from different machines.
+var idPattern = regexp.MustCompile(`^\d{8}T\d{6}Z-[0-9a-f]{8}$`)
+
+func newID(run *result.Run) string {
+	var random [4]byte
+	_, _ = rand.Read(random[:]) // it never fails
+	return fmt.Sprintf("%s-%x", stamp(run.Started), random)
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("20060102T150405Z") }
+
+// Save stores run in a new folder inside resultsDir, sets its ID, and adds it
+// to the history. Any number of processes may save to one place at once.
+func Save(resultsDir string, run *result.Run) (folder string, err error) {
+	run.Version, run.ID = result.Version, newID(run)
+	folder = filepath.Join(resultsDir, run.ID)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return "", fmt.Errorf("cannot save the results: %w", err)
+	}
+	if err := hideFromGit(resultsDir, folder); err != nil {
+		return "", err
+	}
+	if err := stored.Write(filepath.Join(folder, reportFile), run); err != nil {
+		return "", err
+	}
+	if err := appendHistory(resultsDir, Summarize(run)); err != nil {
+		return folder, fmt.Errorf("cannot add the run to the history: %w", err)
+	}
+	return folder, nil
+}
+
+// hideFromGit makes the results folder ignore itself. In a folder that others
+// use too, that would hide their files, so only the run's own folder does.
+func hideFromGit(resultsDir, folder string) error {
+	entries, err := os.ReadDir(resultsDir)
+	if err != nil {
+		return fmt.Errorf("cannot save the results: %w", err)
+	}
+	path := filepath.Join(resultsDir, ignoreFile)
+	if slices.ContainsFunc(entries, foreign) {
+		path = filepath.Join(folder, ignoreFile)
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	// Another process may be writing the same file, which only Windows minds.
+	if err := atomicfile.Write(path, []byte("*\n")); err != nil && !exists(path) {
+		return err
+	}
+	return nil
+}
+
+// foreign reports whether something in a results folder is not ours.
+func foreign(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return !idPattern.MatchString(name) && !temporary(name) && name != historyFile && name != lockFile && name != ignoreFile
+}
+
+func temporary(name string) bool {
+	matched, _ := filepath.Match(atomicfile.TempPattern, name)
+	return matched
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

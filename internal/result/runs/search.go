@@ -1,0 +1,122 @@
+package runs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/sys/repo"
+)
+
+// searchDepth reaches the runs in a folder of downloaded CI artifacts, and those
+// of a package a few folders down.
+const searchDepth = 5
+
+// open adds the runs of one path, and returns the place where it looked.
+func (s *Store) open(path, results string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%s does not exist: name a folder of evals, a results folder or a report", path)
+	case err != nil:
+		return "", err
+	case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".json"):
+		return path, s.addNamed(path)
+	case !info.IsDir():
+		path = filepath.Dir(path)
+	}
+	s.findOverlaps(path, results)
+	own := filepath.Join(path, DefaultFolder)
+	if results != "" {
+		if found, err := s.addShared(results, path); found || err != nil || exists(own) {
+			return results + " (EVALS_RESULTS) for " + path, err
+		}
+	}
+	before := len(s.records)
+	if exists(own) {
+		if err := s.addFolder(own); err != nil || slices.ContainsFunc(s.records[before:], isEvalRun) {
+			return own, err
+		}
+	}
+	if found, err := s.addTree(path, 0); found || err != nil {
+		return path, err
+	}
+	return path, s.addLoose(path)
+}
+
+func isEvalRun(r *record) bool { return !r.AdHoc }
+
+// addLoose adds the report in dir, or else those in the folders just below it. A
+// CI artifact made of a run's folder comes back like that, under its own name.
+func (s *Store) addLoose(dir string) error {
+	if report := filepath.Join(dir, reportFile); exists(report) {
+		return s.addNamed(report)
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if report := filepath.Join(dir, entry.Name(), reportFile); exists(report) {
+			s.add(s.read(report))
+		}
+	}
+	return err
+}
+
+// addShared adds those runs in results that are of evalDir or a folder below it.
+func (s *Store) addShared(results, evalDir string) (found bool, err error) {
+	shared := &Store{evalDirs: map[string]string{}}
+	if err := shared.addFolder(results); err != nil {
+		return false, err
+	}
+	abs, err := filepath.Abs(evalDir)
+	if err != nil {
+		return false, err
+	}
+	root := repo.Root(abs)
+	exact := slices.ContainsFunc(shared.records, func(r *record) bool { return r.Dir == repo.Rel(root, abs) })
+	for _, r := range shared.records {
+		if dir := filepath.Join(root, filepath.FromSlash(r.Dir)); dir == abs || !exact && repo.Contains(abs, dir) {
+			found, s.evalDirs[r.Dir] = true, dir
+			s.add(r)
+		}
+	}
+	if found {
+		s.Warnings = append(s.Warnings, shared.Warnings...)
+		s.damaged = append(s.damaged, shared.damaged...)
+		s.leftover = append(s.leftover, shared.leftover...)
+	}
+	return found, nil
+}
+
+// addTree adds every results folder at or below dir.
+func (s *Store) addTree(dir string, depth int) (found bool, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return false, err
+	}
+	if found = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == historyFile }); found {
+		if err := s.addFolder(dir); err != nil {
+			return false, err
+		}
+	}
+	for _, entry := range entries {
+		if depth == searchDepth || !searchable(entry) {
+			continue
+		}
+		below, err := s.addTree(filepath.Join(dir, entry.Name()), depth+1)
+		if err != nil && !errors.Is(err, fs.ErrPermission) {
+			return false, err
+		}
+		found = found || below
+	}
+	return found, nil
+}
+
+func isRunFolder(entry fs.DirEntry) bool { return entry.IsDir() && idPattern.MatchString(entry.Name()) }
+
+func searchable(entry fs.DirEntry) bool {
+	return entry.IsDir() && !isRunFolder(entry) && !slices.Contains([]string{".git", "node_modules", "vendor", "testdata"}, entry.Name())
+}

@@ -1,0 +1,194 @@
+package runs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/sys/repo"
+)
+
+// A Store is the runs found in some places.
+type Store struct {
+	// Warnings name what was left out because it could not be read.
+	Warnings []string
+
+	where    string    // the places, for messages
+	records  []*record // newest first
+	damaged  []damage  // reports of which nothing is known
+	overlaps []overlap
+	leftover []string          // run folders with no report
+	evalDirs map[string]string // from a run's Dir to that folder on disk
+}
+
+// A record is one saved run, or one shard.
+type record struct {
+	Entry
+	path  string // of its report; empty once that has been deleted
+	named bool   // it was asked for by its own path
+}
+
+type damage struct {
+	path string
+	err  error
+}
+
+// Open finds the runs at paths. Each is a folder of evals, a results folder, a
+// folder with results folders in it, a run's folder or a report. If results is
+// set, as by EVALS_RESULTS, the runs of a folder of evals are looked for there.
+func Open(paths []string, results string) (*Store, error) {
+	s := &Store{evalDirs: map[string]string{}}
+	var places []string
+	for _, path := range paths {
+		place, err := s.open(path, results)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, place)
+	}
+	s.where = strings.Join(places, ", ")
+	slices.SortStableFunc(s.records, func(a, b *record) int { return cmp.Or(b.Date.Compare(a.Date), cmp.Compare(b.ID, a.ID)) })
+	return s, nil
+}
+
+// addFolder adds a results folder. A run's line in the history saves reading its report.
+func (s *Store) addFolder(dir string) error {
+	records, err := s.readLines(dir)
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		report := filepath.Join(dir, entry.Name(), reportFile)
+		i := slices.IndexFunc(records, func(r *record) bool { return r.ID == entry.Name() })
+		switch {
+		case !isRunFolder(entry):
+		case !exists(report):
+			s.leftover = append(s.leftover, filepath.Dir(report))
+		case i >= 0:
+			records[i].path = report
+		default:
+			if r := s.read(report); r != nil {
+				records = append(records, r)
+			}
+		}
+	}
+	s.addAll(dir, records)
+	return nil
+}
+
+func (s *Store) readLines(dir string) ([]*record, error) {
+	entries, warning, err := readHistory(filepath.Join(dir, historyFile))
+	if warning != "" && !slices.Contains(s.Warnings, warning) {
+		s.Warnings = append(s.Warnings, warning)
+	}
+	var records []*record
+	for _, entry := range entries {
+		records = append(records, &record{Entry: entry})
+	}
+	return records, err
+}
+
+// addAll adds the records of the results folder dir. Where that lies in a folder
+// of evals which has since been moved, the earlier runs move with it.
+func (s *Store) addAll(dir string, records []*record) {
+	abs, err := filepath.Abs(dir)
+	if err == nil && filepath.Base(abs) == DefaultFolder {
+		evalDir := filepath.Dir(abs)
+		root := repo.Root(evalDir)
+		if here := repo.Rel(root, evalDir); slices.ContainsFunc(records, func(r *record) bool { return r.Dir == here }) {
+			s.evalDirs[here] = evalDir
+			for _, r := range records {
+				if !exists(filepath.Join(root, filepath.FromSlash(r.Dir), DefaultFolder)) {
+					r.Dir = here
+				}
+			}
+		}
+	}
+	for _, r := range records {
+		s.add(r)
+	}
+}
+
+// addNamed adds a report that was asked for, and the history beside its folder.
+func (s *Store) addNamed(path string) error {
+	run, err := Load(path)
+	if err != nil {
+		return err
+	}
+	records := []*record{{Entry: Summarize(run), path: path, named: true}}
+	dir := filepath.Join(filepath.Dir(path), "..")
+	if exists(filepath.Join(dir, run.ID, reportFile)) {
+		lines, err := s.readLines(dir)
+		if err != nil {
+			return err
+		}
+		records = append(records, lines...)
+	}
+	s.addAll(dir, records)
+	return nil
+}
+
+// read returns the record of a report, or nil after noting that it is damaged.
+func (s *Store) read(path string) *record {
+	run, err := Load(path)
+	if err != nil {
+		s.damaged = append(s.damaged, damage{path, err})
+		return nil
+	}
+	return &record{Entry: Summarize(run), path: path}
+}
+
+// add keeps one record of each run, preferring one whose report is at hand.
+func (s *Store) add(r *record) {
+	if r == nil {
+		return
+	}
+	i := slices.IndexFunc(s.records, func(known *record) bool { return known.ID == r.ID && known.Date.Equal(r.Date) })
+	switch {
+	case i < 0:
+		s.records = append(s.records, r)
+	case r.named || s.records[i].path == "":
+		s.records[i] = r
+	}
+}
+
+// Load reads one report.
+func Load(path string) (*result.Run, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var run result.Run
+	if err := stored.Decode(path, data, "report", result.Version, &run); err != nil {
+		return nil, err
+	}
+	if run.Dir == "" {
+		return nil, fmt.Errorf(`%s: not a report: it has no "dir"`, path)
+	}
+	for i, c := range run.Cases {
+		if c == nil || !c.Outcome.Valid() {
+			return nil, fmt.Errorf("%s: the report is damaged: case %d has no valid outcome", path, i+1)
+		}
+	}
+	return &run, nil
+}
+
+// EvalDir returns where the folder that a run calls dir is on this machine.
+func (s *Store) EvalDir(dir string) string {
+	if known, ok := s.evalDirs[dir]; ok {
+		return known
+	}
+	cwd, _ := os.Getwd() // without one, the path is relative
+	return filepath.Join(repo.Root(cwd), filepath.FromSlash(dir))
+}

@@ -1,0 +1,111 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/digest"
+)
+
+// A File is something that a workspace starts with.
+type File struct {
+	Path string // from the workspace's root, with forward slashes
+	// One of these gives its content.
+	Source  string // a file to copy
+	Link    string // a symbolic link's target
+	Content string
+}
+
+func (f File) read() (data []byte, mode fs.FileMode, err error) {
+	if f.Source == "" {
+		return []byte(f.Content), 0o644, nil
+	}
+	info, err := os.Stat(f.Source)
+	if err != nil {
+		return nil, 0, err
+	}
+	data, err = os.ReadFile(f.Source)
+	return data, fileMode(info.Mode()&0o100 != 0), err
+}
+
+func fileMode(executable bool) fs.FileMode {
+	if executable {
+		return 0o755
+	}
+	return 0o644
+}
+
+// Digest fingerprints the file's content.
+func (f File) Digest() (string, error) {
+	if f.Link != "" {
+		return digest.Of(f.Link), nil
+	}
+	data, _, err := f.read()
+	return digest.Of(string(data)), err
+}
+
+// stores are ours, and never part of a workspace.
+var stores = []string{".git", ".recordings", ".results", ".evals"}
+
+// litter is left by tools and file managers. It differs between clones, so it
+// is neither copied from a folder nor measured.
+var litter = []string{"node_modules", "__pycache__", ".DS_Store"}
+
+// A Lister expands files and folders into the [File]s that copy them.
+type Lister struct {
+	// Within, if set, are the only folders that a symbolic link may lead to,
+	// with their own links resolved.
+	Within []string
+	// Omit, if set, leaves out a file or folder, given its resolved path.
+	Omit func(resolved string) bool
+}
+
+// List returns the files that copy source, a file or a folder, to dest.
+func (l Lister) List(source, dest string) ([]File, error) {
+	return l.list(nil, source, dest, nil)
+}
+
+func (l Lister) list(files []File, source, dest string, parents []string) ([]File, error) {
+	resolved, err := filepath.EvalSymlinks(source)
+	if errors.Is(err, fs.ErrNotExist) && parents != nil {
+		return files, nil // a dangling link
+	}
+	if err != nil {
+		return nil, err
+	}
+	if l.Within != nil && !slices.ContainsFunc(l.Within, func(dir string) bool { return repo.Contains(dir, resolved) }) {
+		return nil, fmt.Errorf("%s is a link that leads out of the repository", source)
+	}
+	if l.Omit != nil && l.Omit(resolved) || slices.Contains(parents, resolved) {
+		return files, nil
+	}
+	info, err := os.Stat(source)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.Mode().IsRegular():
+		return append(files, File{Path: dest, Source: source}), nil
+	case !info.IsDir():
+		return files, nil
+	}
+	entries, err := os.ReadDir(source)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if slices.Contains(stores, name) || slices.Contains(litter, name) {
+			continue
+		}
+		if files, err = l.list(files, filepath.Join(source, name), path.Join(dest, name), append(parents, resolved)); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,167 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/repo"
+)
+
+const maxTreeBytes = 1 << 30
+
+// A Tree is a repository's files, listed once and shared by the cases of a run.
+type Tree struct {
+	root    string
+	atHead  bool
+	files   []File // by path
+	digests map[string]func() (string, error)
+}
+
+// WorkingTree lists the files under root as they are now, less those that git
+// ignores. root need not be a git repository.
+func WorkingTree(ctx context.Context, root string) (*Tree, error) {
+	paths, err := listWorking(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	resolvedRoot, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{root: root, digests: map[string]func() (string, error){}}
+	var size int64
+	folders := map[string]bool{}
+	for _, name := range paths {
+		source := filepath.Join(root, filepath.FromSlash(name))
+		info, err := os.Lstat(source)
+		if err != nil || InStore(name) {
+			continue // git still lists a file that was deleted
+		}
+		file := File{Path: name, Source: source}
+		if info.Mode()&fs.ModeSymlink != 0 {
+			file = File{Path: name, Link: innerLink(resolvedRoot, source, name)}
+		}
+		if file.Link == "" && !info.Mode().IsRegular() {
+			continue
+		}
+		if size += info.Size(); size > maxTreeBytes {
+			return nil, fmt.Errorf("%s is past the limit of %d GiB for a copy of the repository", root, maxTreeBytes>>30)
+		}
+		t.files = append(t.files, file)
+		t.digests[name] = sync.OnceValues(file.Digest)
+		folders[filepath.Dir(source)] = true
+	}
+	// go test's cache notices a new file only in a folder that the test has opened.
+	for folder := range folders {
+		if f, err := os.Open(folder); err == nil {
+			f.Close()
+		}
+	}
+	return t, nil
+}
+
+// InStore reports whether a slashed path lies in git's folder or one of ours.
+func InStore(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(stores, part) })
+}
+
+// innerLink returns the target of the link at source if a copy of the link
+// would stay inside a copy of the tree, and otherwise "".
+func innerLink(resolvedRoot, source, name string) string {
+	target, err := os.Readlink(source)
+	if err != nil || filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
+		return ""
+	}
+	if resolved, err := filepath.EvalSymlinks(source); err != nil || !repo.Contains(resolvedRoot, resolved) {
+		return ""
+	}
+	return filepath.ToSlash(target)
+}
+
+func listWorking(ctx context.Context, root string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
+	if _, err := os.Lstat(filepath.Join(root, ".git")); err != nil {
+		// An empty repository elsewhere lets git apply the .gitignore files.
+		scratch, err := os.MkdirTemp("", "evals-git-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(scratch)
+		if _, err := git.RunPristine(ctx, scratch, "init", "--quiet", "--bare"); err != nil {
+			return nil, err
+		}
+		args = append([]string{"--git-dir=" + scratch, "--work-tree=" + root}, args...)
+	}
+	out, err := git.Run(ctx, root, args...)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, name := range git.Fields(out) {
+		inner := filepath.Join(root, filepath.FromSlash(name))
+		if info, err := os.Lstat(inner); err != nil || !info.IsDir() {
+			paths = append(paths, name)
+			continue
+		}
+		// git lists a submodule or a nested repository as one entry.
+		nested, err := listWorking(ctx, inner)
+		if err != nil {
+			return nil, err
+		}
+		for _, below := range nested {
+			paths = append(paths, path.Join(name, below))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// HeadTree lists the files of root's current commit. A workspace makes a git
+// worktree of it.
+func HeadTree(ctx context.Context, root string) (*Tree, error) {
+	if _, err := os.Lstat(filepath.Join(root, ".git")); err != nil {
+		return nil, fmt.Errorf("workspace: worktree needs a git repository, and %s is not one", root)
+	}
+	out, err := git.Run(ctx, root, "ls-tree", "-r", "-z", "HEAD")
+	if err != nil {
+		return nil, fmt.Errorf("workspace: worktree needs a commit: %w", err)
+	}
+	// go test's cache sees a new commit through the log that git keeps of HEAD.
+	_, _ = os.Stat(filepath.Join(root, ".git", "logs", "HEAD"))
+	t := &Tree{root: root, atHead: true, digests: map[string]func() (string, error){}}
+	for _, entry := range git.Fields(out) {
+		about, name, _ := strings.Cut(entry, "\t")
+		if object := about[strings.LastIndexByte(about, ' ')+1:]; !InStore(name) {
+			t.files = append(t.files, File{Path: name})
+			t.digests[name] = func() (string, error) { return object[:16], nil }
+		}
+	}
+	return t, nil
+}
+
+// Without returns the tree less the files that omit picks, by their paths.
+func (t *Tree) Without(omit func(path string) bool) *Tree {
+	less := *t
+	less.files = slices.DeleteFunc(slices.Clone(t.files), func(f File) bool { return omit(f.Path) })
+	return &less
+}
+
+// Paths returns the tree's files in order, with forward slashes.
+func (t *Tree) Paths() []string {
+	paths := make([]string, len(t.files))
+	for i, f := range t.files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
+// Digest fingerprints one of [Tree.Paths]. A file is read once in a run.
+func (t *Tree) Digest(path string) (string, error) { return t.digests[path]() }

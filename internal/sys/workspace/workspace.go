@@ -1,0 +1,250 @@
+// Package workspace makes the throwaway folders that agents work in, and
+// measures what changed in them.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/tempdir"
+)
+
+// A Layout says what a workspace starts with.
+type Layout struct {
+	// Tree, if set, makes it a git repository that holds those files.
+	Tree *Tree
+	// Files are laid over the tree.
+	Files []File
+	// StartDir is where the agent starts, from the root, with forward slashes.
+	StartDir string
+}
+
+// A Workspace is a folder that is made when it is first asked for.
+type Workspace struct {
+	// Outside is the repository that the folder must not be in.
+	Outside string
+	// Keep leaves the folder in place after [Workspace.Close].
+	Keep bool
+
+	ctx    context.Context
+	layout func() (Layout, error)
+
+	mu       sync.Mutex
+	scratch  string // holds root
+	root     string
+	start    string
+	worktree string // the repository that has root as a worktree
+	before   map[string]original
+	replay   []Change
+	err      error
+}
+
+var errClosed = errors.New("the case has ended, and its folder is gone")
+
+// New returns a workspace that is not yet made. ctx bounds the making.
+func New(ctx context.Context, layout func() (Layout, error)) *Workspace {
+	return &Workspace{ctx: ctx, layout: layout}
+}
+
+// Root makes the workspace if need be, and returns its top folder.
+func (w *Workspace) Root() (string, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.root == "" && w.err == nil {
+		if err := w.make(); err != nil {
+			w.err = fmt.Errorf("making the case's folder: %w", err)
+		}
+	}
+	if w.err != nil {
+		return "", w.err
+	}
+	return w.root, nil
+}
+
+// Dir makes the workspace if need be, and returns the folder to start in.
+func (w *Workspace) Dir() (string, error) {
+	root, err := w.Root()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(root, filepath.FromSlash(w.start)), nil
+}
+
+// Made returns the top folder, or "" if nothing has asked for it, and the
+// error in making it, which an agent may have swallowed.
+func (w *Workspace) Made() (root string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.root, w.err
+}
+
+// Replay has changes applied when the workspace is made.
+func (w *Workspace) Replay(changes []Change) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.replay = changes
+}
+
+func (w *Workspace) make() error {
+	layout, err := w.layout()
+	if err != nil {
+		return err
+	}
+	if err := w.makeScratch(); err != nil {
+		return err
+	}
+	w.root, w.start = filepath.Join(w.scratch, "work"), layout.StartDir
+	if err := w.makeRoot(layout.Tree); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(w.root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	w.before = map[string]original{}
+	if layout.Tree != nil {
+		if err := w.layTree(root, layout.Tree); err != nil {
+			return err
+		}
+	}
+	if err := w.lay(root, layout.Files); err != nil {
+		return err
+	}
+	if err := root.MkdirAll(filepath.Join(".", filepath.FromSlash(w.start)), 0o777); err != nil {
+		return err
+	}
+	if layout.Tree != nil && !layout.Tree.atHead {
+		if err := w.commit(); err != nil {
+			return err
+		}
+	}
+	return apply(root, w.replay)
+}
+
+func (w *Workspace) makeScratch() error {
+	temp, err := filepath.EvalSymlinks(os.TempDir())
+	if err != nil {
+		return err
+	}
+	if outside, err := filepath.EvalSymlinks(w.Outside); w.Outside != "" && err == nil && repo.Contains(outside, temp) {
+		return fmt.Errorf("the temporary folder %s is inside the repository; point TMPDIR elsewhere", temp)
+	}
+	w.scratch, err = os.MkdirTemp(temp, "evals-")
+	return err
+}
+
+// worktrees keeps two cases from updating one repository's list of them at once.
+var worktrees sync.Mutex
+
+func (w *Workspace) makeRoot(tree *Tree) error {
+	if tree == nil || !tree.atHead {
+		return os.Mkdir(w.root, 0o777)
+	}
+	worktrees.Lock()
+	defer worktrees.Unlock()
+	w.worktree = tree.root
+	_, err := git.Run(w.ctx, tree.root, "worktree", "add", "--quiet", "--detach", w.root, "HEAD")
+	return err
+}
+
+func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
+	if !tree.atHead {
+		return w.lay(root, tree.files)
+	}
+	wanted := map[string]bool{}
+	for _, f := range tree.files {
+		wanted[f.Path] = true
+	}
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == ".git" {
+			return err
+		}
+		source := filepath.Join(w.root, filepath.FromSlash(name))
+		if !wanted[name] || entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, source, name) == "" {
+			return remove(root, name)
+		}
+		now, err := look(root, name, entry)
+		w.before[name] = original{state: now.state(), read: func() ([]byte, error) {
+			text, err := git.Run(w.ctx, tree.root, "cat-file", "blob", "HEAD:"+name)
+			return []byte(text), err
+		}}
+		return err
+	})
+}
+
+func (w *Workspace) lay(root *os.Root, files []File) error {
+	for _, f := range files {
+		if err := context.Cause(w.ctx); err != nil {
+			return err
+		}
+		data, mode, err := f.read()
+		if err != nil {
+			return err
+		}
+		if err := w.clearLinks(root, f.Path); err != nil {
+			return err
+		}
+		laid := Change{Path: f.Path, Content: data, Link: f.Link, Executable: mode&0o100 != 0}
+		if err := laid.write(root); err != nil {
+			return err
+		}
+		w.before[f.Path] = original{state: laid.state(), read: func() ([]byte, error) {
+			data, _, err := f.read()
+			return data, err
+		}}
+	}
+	return nil
+}
+
+// clearLinks removes a link that stands where one of name's folders should be,
+// so that the file lands at the path that it is later measured by.
+func (w *Workspace) clearLinks(root *os.Root, name string) error {
+	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if w.before[dir].link != "" {
+			delete(w.before, dir)
+			return root.Remove(dir)
+		}
+	}
+	return nil
+}
+
+func (w *Workspace) commit() error {
+	for _, args := range [][]string{
+		{"init", "--quiet", "--initial-branch=main", "--template="},
+		{"add", "--all", "--force"},
+		{"commit", "--quiet", "--allow-empty", "--message=Start"},
+	} {
+		if _, err := git.RunPristine(w.ctx, w.root, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close removes the workspace, unless it is to be kept. It cannot be made afterwards.
+func (w *Workspace) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.err = errClosed
+	if w.scratch == "" || w.Keep {
+		return nil
+	}
+	err := tempdir.Remove(w.scratch)
+	if w.worktree != "" {
+		worktrees.Lock()
+		defer worktrees.Unlock()
+		// Forced twice, since a worktree that was being made is locked. If git never registered it, this fails.
+		_ = git.Cleanup(w.worktree, "worktree", "remove", "--force", "--force", w.root)
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+// Package tape decides whether a model may be called. Everything that can cost
+// money asks it first, and tells it afterwards what was spent.
+package tape
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+)
+
+// Tag is the build tag that opens the gate.
+const Tag = "evals_live"
+
+// ErrClosed matches every refusal that should skip a case rather than fail it.
+var ErrClosed = errors.New("model calls are off")
+
+// ErrShort is the refusal under -short.
+var ErrShort = fmt.Errorf("%w under -short", ErrClosed)
+
+var errNoTag = fmt.Errorf("%w without -tags %s", ErrClosed, Tag)
+
+type liveKey struct{}
+
+// WithLive decides for everything under ctx, in place of the tag and -short.
+// It carries the command's --live flag.
+func WithLive(ctx context.Context, live bool) context.Context {
+	return context.WithValue(ctx, liveKey{}, live)
+}
+
+// Check returns nil if the gate is open, and otherwise an error that matches
+// [ErrClosed]. It counts nothing.
+func Check(ctx context.Context) error {
+	live, decided := ctx.Value(liveKey{}).(bool)
+	switch {
+	case decided && live:
+		return nil
+	case decided:
+		return ErrClosed
+	case short():
+		return ErrShort
+	case !tagged:
+		return errNoTag
+	}
+	return nil
+}
+
+// short reads the flag by name, so that importing this package does not link
+// package testing into a host's program.
+func short() bool {
+	f := flag.Lookup("test.short")
+	return f != nil && f.Value.String() == "true"
+}
+
+// Enter asks to start one paid call, and counts it if it may start. A refusal
+// matches [ErrClosed] or [ErrBudget], and is noted on the context's [Meter] in
+// case the caller swallows it.
+func Enter(ctx context.Context) error {
+	err := Check(ctx)
+	if err == nil {
+		err = BudgetOf(ctx).admit()
+	}
+	if err != nil {
+		MeterOf(ctx).Refuse(err)
+		return err
+	}
+	MeterOf(ctx).Add("", Usage{Calls: 1})
+	return nil
+}
+
+// Spend books the tokens of a call that [Enter] let through, against the model
+// that answered. Calls is ignored. Where Cost is zero it is worked out from the
+// budget's price for that model, else for the one that was asked for, if given.
+// Spend returns what it booked, as one call.
+func Spend(ctx context.Context, model string, used Usage, asked ...string) Usage {
+	used.Calls = 0
+	used = BudgetOf(ctx).book(append([]string{model}, asked...), used)
+	MeterOf(ctx).Add(model, used)
+	used.Calls = 1
+	return used
+}

@@ -1,0 +1,5 @@
+//go:build !evals_live
+
+package tape
+
+const tagged = false
