@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/evals/evals/internal/tape"
 )
 
 // Output is what an agent did with a task.
@@ -47,22 +49,23 @@ func (o Output) Text() string {
 
 // A Turn is a message from the user and the agent's answer.
 type Turn struct {
-	Prompt, Reply string
+	Prompt string `json:"prompt"`
+	Reply  string `json:"reply"`
 }
 
 // A ToolCall is one use of a tool.
 type ToolCall struct {
-	Name   string
-	Args   json.RawMessage // valid JSON, or empty
-	Result string          // what the tool returned, where that is known
-	Failed bool
+	Name   string          `json:"name"`
+	Args   json.RawMessage `json:"args,omitempty"`   // valid JSON, or empty
+	Result string          `json:"result,omitempty"` // what the tool returned, where that is known
+	Failed bool            `json:"failed,omitempty"`
 }
 
 // A Change is a file that differs after the agent's run.
 type Change struct {
-	Path string // from Output.Dir, with forward slashes
-	Kind ChangeKind
-	Diff string // a unified diff, or one line about a file that is not text
+	Path string     `json:"path"` // from Output.Dir, with forward slashes
+	Kind ChangeKind `json:"kind"`
+	Diff string     `json:"diff,omitempty"` // a unified diff, or one line about a file that is not text
 }
 
 // A ChangeKind says what happened to a file.
@@ -75,13 +78,6 @@ const (
 	Removed  ChangeKind = "removed"
 )
 
-// Usage is what model calls consumed. A zero field was not reported.
-type Usage struct {
-	Calls        int
-	InputTokens  int // cached tokens included
-	OutputTokens int
-	Cost         float64 // dollars
-}
-
-// Tokens returns input and output tokens together.
-func (u Usage) Tokens() int { return u.InputTokens + u.OutputTokens }
+// Usage is what model calls consumed: Calls, InputTokens (cached ones included),
+// OutputTokens, and Cost in dollars. A zero field was not reported.
+type Usage = tape.Usage

@@ -38,7 +38,7 @@ type Result struct {
 func publicResult(c *result.Case, file, message string) Result {
 	r := Result{
 		Name: c.ID, File: file, Line: c.Line,
-		Outcome: Outcome(c.Outcome), Message: message, Spent: assert.Usage(c.Spent.Plus(c.JudgeSpent)),
+		Outcome: Outcome(c.Outcome), Message: message, Spent: c.Spent.Plus(c.JudgeSpent),
 	}
 	for _, trial := range c.Trials {
 		if trial.Transcript != nil {

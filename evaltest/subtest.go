@@ -53,7 +53,7 @@ func (s subtest) Case(index int, c *result.Case) {
 func (s subtest) attach(c *result.Case) {
 	tokens := c.Spent.Plus(c.JudgeSpent).Tokens()
 	model := c.Model()
-	if trial := c.Telling(); trial != nil && model == result.Unspecified {
+	if trial := c.TrialToShow(); trial != nil && model == result.Unspecified {
 		model = cmp.Or(trial.JudgeModel, model)
 	}
 	s.t.Attr("file", plain.Line(s.reporter.place(c.File)))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/traits"
@@ -68,9 +67,9 @@ func (p paid) Grade(ctx context.Context, req Request) (Response, error) {
 		err = booked.Refusal // even if the judge swallowed it
 	}
 	if booked.Usage.Calls > 0 {
-		resp.Usage = assert.Usage(booked.Usage.Plus(tape.Usage{Calls: 1}))
+		resp.Usage = booked.Usage.Plus(tape.Usage{Calls: 1})
 	} else {
-		resp.Usage = assert.Usage(tape.Spend(ctx, resp.Model, tape.Usage(resp.Usage)))
+		resp.Usage = tape.Spend(ctx, resp.Model, resp.Usage)
 	}
 	return counted(req, resp, err)
 }

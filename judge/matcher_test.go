@@ -90,7 +90,7 @@ func TestPaid(t *testing.T) {
 	resp, err := j.Grade(tape.WithMeter(live(t), meter), req)
 	require.NoError(t, err)
 	require.Equal(t, assert.Usage{Calls: 1, InputTokens: 7}, resp.Usage)
-	require.Equal(t, tape.Reading{Usage: tape.Usage(resp.Usage), Model: "own"}, meter.Read())
+	require.Equal(t, tape.Reading{Usage: resp.Usage, Model: "own"}, meter.Read())
 }
 
 func TestPaidAroundGatedCalls(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/traits"
@@ -51,7 +50,7 @@ func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
 	if err != nil && !errors.Is(err, tape.ErrClosed) {
 		err = fmt.Errorf("judge: %w", err)
 	}
-	return Response{Verdicts: verdicts, Omitted: h.material.omitted, Model: h.model, Usage: assert.Usage(h.usage)}, err
+	return Response{Verdicts: verdicts, Omitted: h.material.omitted, Model: h.model, Usage: h.usage}, err
 }
 
 func validateCriteria(criteria []string) error {

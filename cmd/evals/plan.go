@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/cmd/evals/internal/analyser"
 	"github.com/evals/evals/cmd/evals/internal/upkeep"
 	"github.com/evals/evals/internal/project"
@@ -104,7 +105,7 @@ func (a *app) finishPlan(ctx context.Context, p *project.Project, plan *upkeep.P
 		total += fmt.Sprintf(", %d left as before", left)
 	}
 	if plan.Spent.Calls > 0 {
-		total += "; " + plan.Spent.Describe()
+		total += "; " + result.DescribeUsage(plan.Spent)
 	}
 	fmt.Fprintln(a.stdout, total)
 	return err
@@ -171,7 +172,7 @@ func describeEdit(p *project.Project, e upkeep.Edit, applied bool) string {
 type planJSON struct {
 	Applied bool         `json:"applied"`
 	Targets []stepJSON   `json:"targets"`
-	Spent   result.Usage `json:"spent,omitzero"`
+	Spent   assert.Usage `json:"spent,omitzero"`
 }
 
 type stepJSON struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/cmd/evals/internal/report"
 	"github.com/evals/evals/cmd/evals/internal/review"
 	"github.com/evals/evals/internal/project"
@@ -60,14 +61,14 @@ type reviewed struct {
 	Run      string           `json:"run"`
 	Partial  string           `json:"partial,omitempty"`
 	Findings []result.Finding `json:"findings"`
-	Spent    result.Usage     `json:"spent,omitzero"`
+	Spent    assert.Usage     `json:"spent,omitzero"`
 	place    func(string) string
 }
 
 func (r reviewed) String() string {
 	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Dir), plain.Count(len(r.Findings), "finding"))
 	if r.Spent.Calls > 0 {
-		total += "; " + r.Spent.Describe()
+		total += "; " + result.DescribeUsage(r.Spent)
 	}
 	if r.Partial != "" {
 		total += fmt.Sprintf("; the run is partial (%s)", plain.Line(r.Partial))
@@ -100,5 +101,5 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 	if err != nil {
 		return reviewed{}, fmt.Errorf("%w\nwhat was found until then is saved, and `evals review` prints it", err)
 	}
-	return reviewed{saved.Dir, saved.ID, saved.Partial, orEmpty(findings), result.Usage(meter.Read().Usage), p.Place}, nil
+	return reviewed{saved.Dir, saved.ID, saved.Partial, orEmpty(findings), meter.Read().Usage, p.Place}, nil
 }

@@ -16,12 +16,12 @@ type plannedCase struct {
 }
 
 func plannedFor(c *result.Case, live bool) plannedCase {
-	trial := c.Telling()
+	trial := c.TrialToShow()
 	wantsModel := trial != nil && (c.Cause == result.NoModel || c.Cause == result.Stale)
 	switch {
 	case wantsModel && live && c.Cause == result.Stale:
 		return plannedCase{c.ID, "call", c.Summary}
-	case wantsModel && live, live && slices.ContainsFunc(c.Without, func(t result.Trial) bool { return t.Outcome == result.Skip }):
+	case wantsModel && live, live && slices.ContainsFunc(c.NoSkill, func(t result.Trial) bool { return t.Outcome == result.Skip }):
 		return plannedCase{c.ID, "call", ""}
 	case c.Cause == result.Stale:
 		return plannedCase{c.ID, "stale", c.Summary}

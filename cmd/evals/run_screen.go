@@ -63,7 +63,7 @@ func (s *screen) Case(_ int, c *result.Case) {
 	if c.Outcome.Bad() {
 		s.bad++
 	}
-	kept := c.Telling() != nil && c.Telling().Kept != ""
+	kept := c.TrialToShow() != nil && c.TrialToShow().Kept != ""
 	if c.Outcome.Bad() || s.flags.verbose || kept {
 		s.print(c.Outcome, c.ID, c.Describe(s.project.Place))
 	}
@@ -110,7 +110,7 @@ func (s *screen) clearProgress() {
 func (s *screen) finish(run *result.Run, saved string) {
 	say := func(format string, args ...any) { fmt.Fprintln(s.stdout, plain.Line(fmt.Sprintf(format, args...))) }
 	if run.AdHoc {
-		if trial := run.Cases[0].Telling(); trial != nil && trial.Transcript != nil {
+		if trial := run.Cases[0].TrialToShow(); trial != nil && trial.Transcript != nil {
 			fmt.Fprintln(s.stdout, plain.Block(trial.Transcript.Output().Text(), ""))
 		}
 	} else {

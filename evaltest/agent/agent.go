@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 )
 
 // An Agent is the subject of an eval. It may be given several tasks at once.
@@ -13,52 +14,41 @@ type Agent interface {
 	Run(ctx context.Context, task Task) (assert.Output, error)
 }
 
-// A Task is one case, as its agent sees it. It never holds the checks.
-type Task struct {
-	// Prompt is the user's message, and FollowUps are the later ones.
-	Prompt    string
-	FollowUps []string
-	// History holds the turns so far, for an agent that is called once a turn.
-	History []assert.Turn
+type (
+	// A Task is one case, as its agent sees it: the Prompt, its FollowUps or
+	// History, the Instructions and Skills, the Model and the Workspace. It never
+	// holds the checks.
+	Task = agents.Task
+	// A Skill is a SKILL.md and the files beside it.
+	Skill = agents.Skill
+	// A Workspace is the folder that holds a case's fixtures and skills. Its
+	// method Dir makes it, and it is removed when the case ends.
+	Workspace = agents.Workspace
+)
 
-	// Instructions is the system prompt: the body of an agent or command file.
-	Instructions string
-	// Skills are the skills that the agent may load.
-	Skills []Skill
-	// Follow names the one of Skills that the agent is told to follow, if any.
-	Follow string
-	// TriggerOnly asks only which skills the agent loads in its first turn.
-	// Nothing else may happen, and Skills have no bodies.
-	TriggerOnly bool
+// Func adapts a function that answers one message. It is called once for each
+// turn, with the message in Task.Prompt and the earlier turns in Task.History.
+// What it reports for the turns is added up.
+type Func func(ctx context.Context, task Task) (assert.Output, error)
 
-	// Model and Effort are what the run asks for. An agent built with its own
-	// keeps those.
-	Model, Effort string
-	// Shell is set if the host lets the agent run commands.
-	Shell bool
-	// ReadOnly asks the agent to offer no tool that writes.
-	ReadOnly bool
-
-	// Workspace is the case's throwaway folder. It is nil only in a Task made by hand.
-	Workspace Workspace
+// Run implements [Agent].
+func (f Func) Run(ctx context.Context, task Task) (assert.Output, error) {
+	return agents.Converse(ctx, task, f)
 }
 
-// A Skill is a SKILL.md and the files beside it.
-type Skill struct {
-	Name, Description string
-	// Body is the text after the frontmatter.
-	Body string
-	// Path is the skill's folder in the workspace, from Workspace.Root and
-	// with forward slashes: .agents/skills/<name>.
-	Path string
+// Text adapts a function from a message to its reply. It is called once for
+// each turn; [TaskFrom] gives it the earlier turns and the case's folder.
+func Text(reply func(ctx context.Context, prompt string) (string, error)) Agent {
+	return Func(func(ctx context.Context, task Task) (assert.Output, error) {
+		text, err := reply(context.WithValue(ctx, taskKey{}, task), task.Prompt)
+		return assert.Output{Reply: text, TextOnly: true}, err
+	})
 }
 
-// A Workspace is a folder that holds a case's fixtures and skills, and is
-// removed when the case ends.
-type Workspace interface {
-	// Dir returns the folder that the agent starts in. The first call makes it.
-	Dir() (string, error)
-	// Root returns the top of the workspace. It is above Dir where the case
-	// starts in a subfolder, as in a copy of a repository.
-	Root() (string, error)
+type taskKey struct{}
+
+// TaskFrom returns the task behind a call of a [Text] function.
+func TaskFrom(ctx context.Context) (Task, bool) {
+	task, ok := ctx.Value(taskKey{}).(Task)
+	return task, ok
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/agents/cli"
@@ -52,17 +51,6 @@ func (a *cliAgent) Run(ctx context.Context, task Task) (assert.Output, error) {
 	if err := unsuited(a.constructor, a.options.openAIOnly); err != nil {
 		return assert.Output{}, err
 	}
-	if len(task.History) > 0 {
-		return assert.Output{}, fmt.Errorf("agent.%s cannot take up a Task's History: give it the turns as Prompt and FollowUps", a.constructor)
-	}
-	skills := make([]cli.Skill, len(task.Skills))
-	for i, skill := range task.Skills {
-		skills[i] = cli.Skill(skill)
-	}
-	return a.runner.Run(ctx, cli.Task{
-		Prompt: task.Prompt, FollowUps: task.FollowUps, Instructions: task.Instructions,
-		Skills: skills, Follow: task.Follow, TriggerOnly: task.TriggerOnly,
-		Model: cmp.Or(a.options.model, task.Model), Effort: task.Effort,
-		Shell: task.Shell, ReadOnly: task.ReadOnly, Workspace: task.Workspace,
-	})
+	task.Model = cmp.Or(a.options.model, task.Model)
+	return a.runner.Run(ctx, task)
 }

@@ -41,7 +41,7 @@ func TestCLIs(t *testing.T) {
 			require.EqualError(t, err, "agent."+cli.constructor+" does not take the option agent.Temperature")
 
 			_, err = cli.new().Run(open, agent.Task{History: []assert.Turn{{Prompt: "Earlier."}}})
-			require.EqualError(t, err, "agent."+cli.constructor+" cannot take up a Task's History: give it the turns as Prompt and FollowUps")
+			require.EqualError(t, err, cli.name+" cannot take up a Task's History: give it the turns as Prompt and FollowUps")
 		})
 	}
 }

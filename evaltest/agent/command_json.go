@@ -29,56 +29,28 @@ func CommandJSON(name string, args ...string) Agent {
 
 type jsonWire struct{}
 
-type jsonTurn struct {
-	Prompt string `json:"prompt"`
-	Reply  string `json:"reply"`
-}
-
-type jsonSkill struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Body        string `json:"body"`
-	Path        string `json:"path"`
-}
-
 type jsonTask struct {
-	Prompt       string      `json:"prompt"`
-	History      []jsonTurn  `json:"history"`
-	Instructions string      `json:"instructions"`
-	Skills       []jsonSkill `json:"skills"`
-	Follow       string      `json:"follow"`
-	TriggerOnly  bool        `json:"trigger_only"`
-	Model        string      `json:"model"`
+	Prompt       string        `json:"prompt"`
+	History      []assert.Turn `json:"history"`
+	Instructions string        `json:"instructions"`
+	Skills       []Skill       `json:"skills"`
+	Follow       string        `json:"follow"`
+	TriggerOnly  bool          `json:"trigger_only"`
+	Model        string        `json:"model"`
 }
 
 type jsonAnswer struct {
-	Reply     *string `json:"reply"`
-	ToolCalls []struct {
-		Name   string          `json:"name"`
-		Args   json.RawMessage `json:"args"`
-		Result string          `json:"result"`
-		Failed bool            `json:"failed"`
-	} `json:"tool_calls"`
-	Skills []string `json:"skills"`
-	Model  string   `json:"model"`
-	Usage  struct {
-		Calls        int     `json:"calls"`
-		InputTokens  int     `json:"input_tokens"`
-		OutputTokens int     `json:"output_tokens"`
-		Cost         float64 `json:"cost"`
-	} `json:"usage"`
+	Reply     *string           `json:"reply"`
+	ToolCalls []assert.ToolCall `json:"tool_calls"`
+	Skills    []string          `json:"skills"`
+	Model     string            `json:"model"`
+	Usage     assert.Usage      `json:"usage"`
 }
 
 func (jsonWire) encode(task Task) (string, error) {
 	sent := jsonTask{
-		Prompt: task.Prompt, History: []jsonTurn{}, Instructions: task.Instructions,
-		Skills: []jsonSkill{}, Follow: task.Follow, TriggerOnly: task.TriggerOnly, Model: task.Model,
-	}
-	for _, turn := range task.History {
-		sent.History = append(sent.History, jsonTurn(turn))
-	}
-	for _, skill := range task.Skills {
-		sent.Skills = append(sent.Skills, jsonSkill(skill))
+		Prompt: task.Prompt, History: append([]assert.Turn{}, task.History...), Instructions: task.Instructions,
+		Skills: append([]Skill{}, task.Skills...), Follow: task.Follow, TriggerOnly: task.TriggerOnly, Model: task.Model,
 	}
 	data, err := json.Marshal(sent)
 	return string(data) + "\n", err
@@ -98,9 +70,5 @@ func (jsonWire) decode(stdout string) (assert.Output, error) {
 	case min(answer.Usage.Calls, answer.Usage.InputTokens, answer.Usage.OutputTokens) < 0 || answer.Usage.Cost < 0:
 		return assert.Output{}, errors.New(`the JSON object's "usage" has a negative figure`)
 	}
-	out := assert.Output{Reply: *answer.Reply, Skills: answer.Skills, Model: answer.Model, Usage: assert.Usage(answer.Usage)}
-	for _, call := range answer.ToolCalls {
-		out.ToolCalls = append(out.ToolCalls, assert.ToolCall(call))
-	}
-	return out, nil
+	return assert.Output{Reply: *answer.Reply, ToolCalls: answer.ToolCalls, Skills: answer.Skills, Model: answer.Model, Usage: answer.Usage}, nil
 }

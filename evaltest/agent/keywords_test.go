@@ -55,3 +55,8 @@ func ExampleKeywords() {
 	fmt.Println(out.Skills, err)
 	// Output: [pdf] <nil>
 }
+
+var twoSkills = []agent.Skill{
+	{Name: "pdf", Description: "Merge and\n  split PDF files.", Body: "PDF BODY", Path: ".agents/skills/pdf"},
+	{Name: "sql", Description: "Tune SQL queries.", Body: "SQL BODY", Path: ".agents/skills/sql"},
+}

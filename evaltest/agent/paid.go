@@ -46,7 +46,7 @@ func (p paid) Run(ctx context.Context, task Task) (assert.Output, error) {
 	// Calls that passed the gate themselves are booked already.
 	seen := inside.Read()
 	if seen.Usage.Calls == 0 {
-		out.Usage.Cost = tape.Spend(ctx, out.Model, tape.Usage(out.Usage)).Cost
+		out.Usage.Cost = tape.Spend(ctx, out.Model, out.Usage).Cost
 		return out, err
 	}
 	seen.Usage.Calls-- // the one entered above

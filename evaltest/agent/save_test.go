@@ -38,5 +38,5 @@ func TestSaveRun(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, run.AdHoc)
 	require.Equal(t, &result.Subject{Agent: "writer"}, run.Cases[0].Subject)
-	require.Equal(t, []result.Turn{{Prompt: "Price?", Reply: "My key is [key]."}}, run.Cases[0].Telling().Transcript.Turns)
+	require.Equal(t, []assert.Turn{{Prompt: "Price?", Reply: "My key is [key]."}}, run.Cases[0].TrialToShow().Transcript.Turns)
 }

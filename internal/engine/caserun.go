@@ -77,12 +77,12 @@ func (r *caseRun) run(ctx context.Context) result.Ending {
 	}
 	if r.isRegression() {
 		var solo result.Ending
-		r.out.Alone, solo = r.runTrials(ctx, alone)
+		r.out.SkillAlone, solo = r.runTrials(ctx, alone)
 		end = regressionEnding(end, solo)
 	}
 	if r.config.Compare && r.follows() {
 		var bare result.Ending
-		r.out.Without, bare = r.runTrials(ctx, without)
+		r.out.NoSkill, bare = r.runTrials(ctx, without)
 		if bare.Outcome == result.Error || bare.Cause == result.Stale && end.Outcome == result.Pass {
 			bare.Summary += " (in the run without the skill)"
 			return bare

@@ -65,8 +65,8 @@ func (r *caseRun) runTrial(ctx context.Context, number int, with company) result
 	} else if root != "" && t.workspace.Keep {
 		res.Kept = root
 	}
-	r.out.Spent = r.out.Spent.Plus(result.Usage(t.agentMeter.Read().Usage))
-	r.out.JudgeSpent = r.out.JudgeSpent.Plus(result.Usage(t.judgeMeter.Read().Usage))
+	r.out.Spent = r.out.Spent.Plus(t.agentMeter.Read().Usage)
+	r.out.JudgeSpent = r.out.JudgeSpent.Plus(t.judgeMeter.Read().Usage)
 	return res
 }
 

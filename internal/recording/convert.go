@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/judge"
@@ -18,7 +17,7 @@ func NewRun(origin Origin, out assert.Output, changes []workspace.Change) *Run {
 	r := &Run{
 		Origin: origin,
 		Turns:  []Turn{{Text(out.Prompt), Text(out.Reply)}},
-		Skills: out.Skills, TextOnly: out.TextOnly, Usage: result.Usage(out.Usage),
+		Skills: out.Skills, TextOnly: out.TextOnly, Usage: out.Usage,
 		Millis: max(1, out.Duration.Milliseconds()), // zero would mean that it was not timed
 	}
 	for _, turn := range out.FollowUps {
@@ -56,7 +55,7 @@ func (r *Run) Output() (assert.Output, []workspace.Change) {
 	out := assert.Output{
 		Prompt: string(r.Turns[0].Prompt), Reply: string(r.Turns[0].Reply),
 		Skills: r.Skills, TextOnly: r.TextOnly, Model: r.Model,
-		Usage: assert.Usage(r.Usage), Duration: time.Duration(r.Millis) * time.Millisecond,
+		Usage: r.Usage, Duration: time.Duration(r.Millis) * time.Millisecond,
 	}
 	for _, turn := range r.Turns[1:] {
 		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: string(turn.Prompt), Reply: string(turn.Reply)})
@@ -84,7 +83,7 @@ func (r *Run) Output() (assert.Output, []workspace.Change) {
 
 // NewGrading returns the stored form of a judge's answer on criteria.
 func NewGrading(origin Origin, criteria []string, resp judge.Response) Grading {
-	g := Grading{Origin: origin, Omitted: resp.Omitted, Usage: result.Usage(resp.Usage)}
+	g := Grading{Origin: origin, Omitted: resp.Omitted, Usage: resp.Usage}
 	for i, v := range resp.Verdicts {
 		g.Verdicts = append(g.Verdicts, Verdict{secret.Mask(criteria[i]), v.Pass, secret.Mask(v.Reason), secret.Mask(v.Evidence), v.Votes})
 	}
@@ -93,7 +92,7 @@ func NewGrading(origin Origin, criteria []string, resp judge.Response) Grading {
 
 // Response returns the grading as its judge did.
 func (g *Grading) Response() judge.Response {
-	resp := judge.Response{Omitted: g.Omitted, Model: g.Model, Usage: assert.Usage(g.Usage)}
+	resp := judge.Response{Omitted: g.Omitted, Model: g.Model, Usage: g.Usage}
 	for _, v := range g.Verdicts {
 		resp.Verdicts = append(resp.Verdicts, judge.Verdict{Pass: v.Pass, Reason: v.Reason, Evidence: v.Evidence, Votes: v.Votes})
 	}

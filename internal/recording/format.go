@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/tape/httptape"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
@@ -54,7 +53,7 @@ type Run struct {
 	Skills    []string     `json:"skills,omitempty"`
 	TextOnly  bool         `json:"text_only,omitempty"`
 	Files     []File       `json:"files,omitempty"`
-	Usage     result.Usage `json:"usage,omitzero"`
+	Usage     assert.Usage `json:"usage,omitzero"`
 	Millis    int64        `json:"millis"`
 
 	// Reported is what an agent that did not use the case's folder said of its own.
@@ -115,7 +114,7 @@ type Grading struct {
 	Origin
 	Verdicts []Verdict    `json:"verdicts"`
 	Omitted  []string     `json:"omitted,omitempty"`
-	Usage    result.Usage `json:"usage,omitzero"`
+	Usage    assert.Usage `json:"usage,omitzero"`
 }
 
 // A Verdict is the decision on one criterion.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -67,6 +66,8 @@ type Ending struct {
 	Summary string `json:"summary,omitempty"`
 	// Detail is further text: a stack, a program's stderr, how a request differs.
 	Detail string `json:"detail,omitempty"`
+	// Changed says what made a recording stale.
+	Changed string `json:"changed,omitempty"`
 }
 
 // A Case is the result of one subtest.
@@ -88,16 +89,20 @@ type Case struct {
 	// Problems are the errors in its file that kept it from running.
 	Problems []Problem `json:"problems,omitempty"`
 
-	// Trials decide the outcome. Alone holds a regression case's runs with no
-	// other skill, and Without a comparison's runs with no skill at all.
-	Trials  []Trial `json:"trials,omitempty"`
-	Alone   []Trial `json:"alone,omitempty"`
-	Without []Trial `json:"without,omitempty"`
+	// Trials decide the outcome.
+	Trials []Trial `json:"trials,omitempty"`
+	Controls
 
 	// Spent and JudgeSpent are what this run paid. A replay pays nothing.
-	Spent      Usage   `json:"spent,omitzero"`
-	JudgeSpent Usage   `json:"judge_spent,omitzero"`
-	Seconds    float64 `json:"seconds"`
+	Spent      assert.Usage `json:"spent,omitzero"`
+	JudgeSpent assert.Usage `json:"judge_spent,omitzero"`
+	Seconds    float64      `json:"seconds"`
+}
+
+// Controls are the trials that a skill's case is compared with.
+type Controls struct {
+	SkillAlone []Trial `json:"alone,omitempty"` // of a regression case, with no other skill
+	NoSkill    []Trial `json:"without,omitempty"`
 }
 
 // A Subject names an agent or a flow.
@@ -161,22 +166,8 @@ type Verdict struct {
 	Split    bool    `json:"split,omitempty"` // the order of the criteria changed the vote
 }
 
-// Usage is what model calls consumed. It converts to and from assert.Usage.
-type Usage struct {
-	Calls        int     `json:"calls"`
-	InputTokens  int     `json:"input_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	Cost         float64 `json:"cost,omitempty"` // dollars
-}
-
-// Plus returns the sum of u and v.
-func (u Usage) Plus(v Usage) Usage { return Usage(tape.Usage(u).Plus(tape.Usage(v))) }
-
-// Tokens returns input and output tokens together.
-func (u Usage) Tokens() int { return assert.Usage(u).Tokens() }
-
-// Describe returns "2 model calls, 30 tokens".
-func (u Usage) Describe() string {
+// DescribeUsage returns "2 model calls, 30 tokens".
+func DescribeUsage(u assert.Usage) string {
 	return plain.Count(u.Calls, "model call") + ", " + plain.Count(u.Tokens(), "token")
 }
 
@@ -202,9 +193,9 @@ func (c *Case) Failing() bool {
 	return c.Outcome == Fail || c.Cause == Tolerated || c.Cause == Known
 }
 
-// Telling returns the trial to show for the case: the first that did not pass,
+// TrialToShow returns the trial to show for the case: the first that did not pass,
 // else the first. It is nil if none ran.
-func (c *Case) Telling() *Trial {
+func (c *Case) TrialToShow() *Trial {
 	for i := range c.Trials {
 		if c.Trials[i].Outcome != Pass && c.Outcome != Pass {
 			return &c.Trials[i]

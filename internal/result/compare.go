@@ -11,10 +11,10 @@ import (
 // PassesEitherWay returns the checks that passed in every trial, with the skill
 // and without it.
 func (c *Case) PassesEitherWay() []Check {
-	if len(c.Without) == 0 || len(c.Trials) == 0 {
+	if len(c.NoSkill) == 0 || len(c.Trials) == 0 {
 		return nil
 	}
-	trials := slices.Concat(c.Trials, c.Without)
+	trials := slices.Concat(c.Trials, c.NoSkill)
 	var idle []Check
 	for _, check := range c.Trials[0].Checks {
 		passed := func(other Check) bool {
@@ -33,7 +33,7 @@ func DescribeLift(cases []*Case) string {
 	var differences []float64
 	for _, c := range cases {
 		with, n := Passes(c.Trials)
-		without, m := Passes(c.Without)
+		without, m := Passes(c.NoSkill)
 		if n > 0 && m > 0 {
 			differences = append(differences, float64(with)/float64(n)-float64(without)/float64(m))
 		}

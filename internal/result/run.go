@@ -3,6 +3,8 @@ package result
 import (
 	"slices"
 	"time"
+
+	"github.com/evals/evals/assert"
 )
 
 // Version is the version of the stored report.
@@ -14,7 +16,12 @@ type Run struct {
 	// ID names the run's folder. It is set when the run is saved.
 	ID string `json:"id,omitempty"`
 	// Dir is the folder that was run, from the repository's root.
-	Dir     string    `json:"dir"`
+	Dir string `json:"dir"`
+	// Test is the Go test that gave the agent or the cases, if one did. Each
+	// such test has results, a history and a baseline of its own.
+	Test string `json:"test,omitempty"`
+	// InGo is set if the cases are written in that test. Dir is then its package.
+	InGo    bool      `json:"in_go,omitempty"`
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
 	// Commit is HEAD, and Dirty is set if the working tree differed from it.
@@ -63,7 +70,7 @@ type Finding struct {
 type Totals struct {
 	Passed, Failed, Errors, Skipped int
 	Replayed                        int
-	Spent                           Usage // the judge's included
+	Spent                           assert.Usage // the judge's included
 }
 
 // Total adds up cases.
@@ -80,7 +87,7 @@ func Total(cases []*Case) Totals {
 		case Skip:
 			t.Skipped++
 		}
-		if trial := c.Telling(); trial != nil && trial.Replayed != nil {
+		if trial := c.TrialToShow(); trial != nil && trial.Replayed != nil {
 			t.Replayed++
 		}
 		t.Spent = t.Spent.Plus(c.Spent).Plus(c.JudgeSpent)

@@ -12,7 +12,7 @@ import (
 // String returns the totals as one line.
 func (t Totals) String() string {
 	text := fmt.Sprintf("%d passed, %d failed, %s, %d skipped; %s",
-		t.Passed, t.Failed, plain.Count(t.Errors, "error"), t.Skipped, t.Spent.Describe())
+		t.Passed, t.Failed, plain.Count(t.Errors, "error"), t.Skipped, DescribeUsage(t.Spent))
 	if t.Spent.Cost > 0 {
 		text += fmt.Sprintf(", $%.4f", t.Spent.Cost)
 	}

@@ -21,7 +21,7 @@ func (c *Case) Describe(place func(file string) string) string {
 	for _, p := range c.Problems {
 		d.linef(1, "%s:%d: %s", place(p.File), p.Line, p.Message)
 	}
-	trial := c.Telling()
+	trial := c.TrialToShow()
 	if c.Outcome != Pass && len(c.Problems) == 0 && (trial == nil || !trial.hasPlace()) {
 		d.linef(1, "%s:%d", place(c.File), c.Line)
 	}
@@ -120,10 +120,10 @@ func (d *describer) trials(c *Case) {
 	if passed, n := Passes(c.Trials); n > 1 {
 		d.linef(1, "trials: %s", DescribeTrials(passed, n))
 	}
-	if passed, n := Passes(c.Without); n > 0 {
+	if passed, n := Passes(c.NoSkill); n > 0 {
 		d.linef(1, "without the skill: %d of %d passed", passed, n)
-	} else if len(c.Without) > 0 {
-		d.linef(1, "without the skill: not run: %s", c.Without[0].Summary)
+	} else if len(c.NoSkill) > 0 {
+		d.linef(1, "without the skill: not run: %s", c.NoSkill[0].Summary)
 	}
 	for _, check := range c.PassesEitherWay() {
 		d.linef(1, "%s:%d: passes without the skill too, so it tests nothing: %s", d.place(check.File), check.Line, check.Want)

@@ -5,12 +5,12 @@ import (
 	"sync"
 )
 
-// Usage is what calls consumed. It converts to and from assert.Usage.
+// Usage is what model calls consumed. A zero field was not reported.
 type Usage struct {
-	Calls        int
-	InputTokens  int
-	OutputTokens int
-	Cost         float64 // dollars
+	Calls        int     `json:"calls"`
+	InputTokens  int     `json:"input_tokens"` // cached tokens included
+	OutputTokens int     `json:"output_tokens"`
+	Cost         float64 `json:"cost,omitempty"` // dollars
 }
 
 // Plus returns the sum of u and v.

@@ -66,7 +66,7 @@ func configureClaude(s *session) (args, env []string, err error) {
 
 // claudeTools allows no file tool by name, which would allow it everywhere. The
 // permission mode allows them inside the workspace.
-func claudeTools(task *Task) []string {
+func claudeTools(task *task) []string {
 	tools, allowed, mode := "Skill", "Skill", "dontAsk"
 	if !task.TriggerOnly {
 		tools += ",Read,Glob,Grep"

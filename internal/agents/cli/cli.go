@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/tape"
@@ -57,32 +58,8 @@ type Config struct {
 	MaxTurns     int
 }
 
-// A Task is one conversation. Its fields mean what those of agent.Task do.
-type Task struct {
-	Prompt        string
-	FollowUps     []string
-	Instructions  string
-	Skills        []Skill
-	Follow        string
-	TriggerOnly   bool
-	Model, Effort string
-	Shell         bool
-	ReadOnly      bool
-	Workspace     Workspace // nil for a temporary one
-}
-
-// A Skill is one that the agent may load. It converts from agent.Skill.
-type Skill struct {
-	Name, Description string
-	Body              string
-	Path              string
-}
-
-// A Workspace is the folder that the agent works in, with the skills staged.
-type Workspace interface {
-	Dir() (string, error)
-	Root() (string, error)
-}
+// A task is [agents.Task] with what a CLI asks of it.
+type task struct{ agents.Task }
 
 // A Runner gives tasks to one CLI, any number at once.
 type Runner struct {
@@ -95,11 +72,11 @@ type Runner struct {
 func New(cli *CLI, config Config) *Runner { return &Runner{cli: cli, config: config} }
 
 // Run holds the conversation. With an error, the output holds what came before it.
-func (r *Runner) Run(ctx context.Context, task Task) (assert.Output, error) {
+func (r *Runner) Run(ctx context.Context, t agents.Task) (assert.Output, error) {
 	if tape.Check(ctx) != nil {
 		return assert.Output{}, tape.Enter(ctx) // which notes the refusal
 	}
-	s, err := r.admit(ctx, task)
+	s, err := r.admit(ctx, task{t})
 	if err != nil {
 		return assert.Output{}, err
 	}
@@ -114,21 +91,21 @@ func (r *Runner) Run(ctx context.Context, task Task) (assert.Output, error) {
 	}
 
 	start := time.Now()
-	err = s.converse(ctx)
-	s.out.Duration = time.Since(start)
+	out, err := agents.Converse(ctx, t, s.answer)
+	out.Skills, out.Dir, out.Duration = s.skills, s.taskDir, time.Since(start)
 	if errors.Is(err, errBadKey) {
 		r.rejected.CompareAndSwap(nil, &err)
 	}
-	return s.out, err
+	return out, err
 }
 
 // admit makes the checks that need no process, so that a task that cannot
 // start uses none of the budget.
-func (r *Runner) admit(ctx context.Context, task Task) (*session, error) {
+func (r *Runner) admit(ctx context.Context, t task) (*session, error) {
 	if rejected := r.rejected.Load(); rejected != nil {
 		return nil, *rejected
 	}
-	s := &session{cli: r.cli, config: r.config, task: task}
+	s := &session{cli: r.cli, config: r.config, task: t}
 	if err := s.supported(ctx); err != nil {
 		return nil, err
 	}
@@ -142,6 +119,8 @@ func (r *Runner) admit(ctx context.Context, task Task) (*session, error) {
 func (s *session) supported(ctx context.Context) error {
 	_, followed := s.task.skill(s.task.Follow)
 	switch {
+	case len(s.task.History) > 0:
+		return fmt.Errorf("%s cannot take up a Task's History: give it the turns as Prompt and FollowUps", s.cli.Name)
 	case s.config.MaxTurns > 0 && s.cli.noTurnLimit:
 		return fmt.Errorf("%s cannot limit its turns: drop agent.MaxTurns, and bound the run with a timeout", s.cli.Name)
 	case s.task.mayRunCommands() && len(proc.PolicyOf(ctx).Sandbox) > 0:
@@ -169,7 +148,7 @@ func (r *Runner) locate() (string, error) {
 	return filepath.Abs(program)
 }
 
-func (t *Task) mayWrite() bool { return !t.ReadOnly && !t.TriggerOnly }
+func (t *task) mayWrite() bool { return !t.ReadOnly && !t.TriggerOnly }
 
 // mayRunCommands is false in a read-only task, because a shell can write.
-func (t *Task) mayRunCommands() bool { return t.Shell && t.mayWrite() }
+func (t *task) mayRunCommands() bool { return t.Shell && t.mayWrite() }

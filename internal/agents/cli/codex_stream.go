@@ -115,7 +115,7 @@ func readCodexCommand(t *turn, command, output string, failed bool) {
 	reads := strings.Join(readers.FindAllString(strings.ReplaceAll(slashed(command), "//", "/"), -1), "\n")
 	printed := nameLine.FindAllStringSubmatch(output, -1)
 	for _, skill := range t.task.Skills {
-		named := strings.Contains(reads, "/"+skill.folder()+"/"+skillFile) && (!failed || t.task.TriggerOnly)
+		named := strings.Contains(reads, "/"+folderOf(skill)+"/"+skillFile) && (!failed || t.task.TriggerOnly)
 		if named || slices.ContainsFunc(printed, func(match []string) bool { return match[1] == skill.Name }) {
 			t.skills = append(t.skills, skill.Name)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/proc"
 )
 
@@ -75,7 +76,7 @@ func configureGemini(s *session) (args, env []string, err error) {
 		writeFile(filepath.Join(config, "GEMINI.md"), withoutImports(s.instructions())))
 }
 
-func geminiTools(task *Task) []string {
+func geminiTools(task *task) []string {
 	tools := []string{"activate_skill"}
 	if !task.TriggerOnly {
 		tools = append(tools, "read_file", "read_many_files", "list_directory", "glob", "grep_search")
@@ -120,7 +121,7 @@ func geminiProjectFiles(s *session) []string {
 	}
 	for _, entry := range entries {
 		path := filepath.Join(skills, entry.Name())
-		if !slices.ContainsFunc(s.task.Skills, func(skill Skill) bool { return s.originOf(skill) == path }) {
+		if !slices.ContainsFunc(s.task.Skills, func(skill agents.Skill) bool { return s.originOf(skill) == path }) {
 			paths = append(paths, path)
 		}
 	}

@@ -92,7 +92,7 @@ func TestFollowUps(t *testing.T) {
 		assert.Equal(t, []evals.Turn{{Prompt: "Now write it down.", Reply: "Second answer."}}, out.FollowUps)
 		assert.Equal(t, []int{2, 300, 30}, []int{out.Usage.Calls, out.Usage.InputTokens, out.Usage.OutputTokens})
 		assert.InDelta(t, cost[s.name], out.Usage.Cost, 1e-9)
-		assert.Equal(t, tape.Usage(out.Usage), meter.Read().Usage)
+		assert.Equal(t, out.Usage, meter.Read().Usage)
 		assert.NotContains(t, f.saw(1)["args"], "resume")
 		assert.Regexp(t, resume[s.name], f.saw(2)["args"])
 		assert.Equal(t, "Now write it down.", f.saw(2)["stdin"])
@@ -161,7 +161,7 @@ func TestFailures(t *testing.T) {
 		"a failed result":   {gemini, emit(`{"type":"result","status":"error"}`), `gemini failed: "it gave no reason"`},
 		"claude's turn cap": {claude, claude.play("turn_limit") + "; exit 1", "claude reached its limit of turns before it finished; raise agent.MaxTurns"},
 		"gemini's turn cap": {gemini, gemini.play("turn_limit") + "; exit 53", "gemini reached its limit of turns before it finished; raise agent.MaxTurns"},
-		"no session":        {claude, emit(claudeDone), "claude named no session, so it cannot be given a follow-up"},
+		"no session":        {claude, emit(claudeDone), "follow-up 1: claude named no session, so it cannot be given a follow-up"},
 		"a bad key as a 400": {gemini, emit(`{"type":"result","status":"error","error":{"message":"API key not valid"}}`) + "; exit 144",
 			`gemini: the endpoint refused the key; check the key given to agent.Endpoint: "API key not valid"`},
 	} {

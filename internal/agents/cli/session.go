@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/model/pause"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/tape"
@@ -23,36 +24,32 @@ const emptyPrompt = "(no message)"
 type session struct {
 	cli     *CLI
 	config  Config
-	task    Task
+	task    task
 	program string
 	signIn  signIn
 	folders
 
-	id     string                // the CLI's name for it, once a turn has ended
-	booked map[string]tape.Usage // by model, where the CLI reports running totals
-	out    assert.Output
+	id      string                // the CLI's name for it, once a turn has ended
+	booked  map[string]tape.Usage // by model, where the CLI reports running totals
+	skills  []string
+	taskDir string        // empty where the task has no workspace
+	out     assert.Output // of the turn in hand
 }
 
-// converse takes every turn. The gate has admitted the first.
-func (s *session) converse(ctx context.Context) (err error) {
-	s.out.Prompt = s.task.Prompt
-	if s.out.Reply, err = s.begin(ctx); err != nil || s.task.TriggerOnly {
-		return err
-	}
-	for i, prompt := range s.task.FollowUps {
-		if s.id == "" {
-			return fmt.Errorf("%s named no session, so it cannot be given a follow-up", s.cli.Name)
-		}
-		if err := tape.Enter(ctx); err != nil {
-			return err
-		}
-		reply, err := s.take(ctx, prompt)
-		s.out.FollowUps = append(s.out.FollowUps, assert.Turn{Prompt: prompt, Reply: reply})
-		if err != nil {
-			return fmt.Errorf("follow-up %d: %w", i+1, err)
+// answer takes one turn. The gate has admitted the first.
+func (s *session) answer(ctx context.Context, turn agents.Task) (_ assert.Output, err error) {
+	s.out = assert.Output{}
+	switch {
+	case len(turn.History) == 0:
+		s.out.Reply, err = s.begin(ctx)
+	case s.id == "":
+		err = fmt.Errorf("%s named no session, so it cannot be given a follow-up", s.cli.Name)
+	default:
+		if err = tape.Enter(ctx); err == nil {
+			s.out.Reply, err = s.take(ctx, turn.Prompt)
 		}
 	}
-	return nil
+	return s.out, err
 }
 
 // begin takes the first turn, afresh if it meets a rate limit before anything
@@ -145,8 +142,8 @@ func (s *session) keep(t *turn) {
 		s.out.ToolCalls = append(s.out.ToolCalls, call.ToolCall)
 	}
 	for _, name := range t.skills {
-		if !slices.Contains(s.out.Skills, name) {
-			s.out.Skills = append(s.out.Skills, name)
+		if !slices.Contains(s.skills, name) {
+			s.skills = append(s.skills, name)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/text/jsonenc"
@@ -67,7 +68,7 @@ func (s *session) open() (err error) {
 // workspace returns the task's folders. A task with none gets spare.
 func (s *session) workspace(spare string) (root, dir string, err error) {
 	for _, skill := range s.task.Skills {
-		if !filepath.IsLocal(skill.path()) || skill.Path == "" && skill.folder() != skill.Name {
+		if !filepath.IsLocal(pathOf(skill)) || skill.Path == "" && folderOf(skill) != skill.Name {
 			return "", "", fmt.Errorf("the skill %q needs a name that can be a folder's, or a Path inside the workspace", skill.Name)
 		}
 	}
@@ -77,19 +78,19 @@ func (s *session) workspace(spare string) (root, dir string, err error) {
 	if dir, err = s.task.Workspace.Dir(); err != nil {
 		return "", "", err
 	}
-	s.out.Dir = dir
+	s.taskDir = dir
 	root, err = s.task.Workspace.Root()
 	return root, dir, err
 }
 
-func writeSkills(root string, task *Task) error {
+func writeSkills(root string, task *task) error {
 	for _, skill := range task.Skills {
 		// A JSON string is a YAML string too.
 		text := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n", quote(skill.Name), quote(skill.Description))
 		if !task.TriggerOnly {
 			text += skill.Body
 		}
-		if err := writeFile(filepath.Join(root, skill.path(), skillFile), text); err != nil {
+		if err := writeFile(filepath.Join(root, pathOf(skill), skillFile), text); err != nil {
 			return err
 		}
 	}
@@ -122,21 +123,23 @@ func (f *folders) levels() []string {
 	return levels
 }
 
-func (s *session) skillsHome() string          { return filepath.Join(s.home, s.cli.skillsDir) }
-func (s *session) copyOf(skill Skill) string   { return filepath.Join(s.skillsHome(), skill.folder()) }
-func (s *session) originOf(skill Skill) string { return filepath.Join(s.root, skill.path()) }
+func (s *session) skillsHome() string { return filepath.Join(s.home, s.cli.skillsDir) }
+func (s *session) copyOf(skill agents.Skill) string {
+	return filepath.Join(s.skillsHome(), folderOf(skill))
+}
+func (s *session) originOf(skill agents.Skill) string { return filepath.Join(s.root, pathOf(skill)) }
 
-func (s Skill) path() string   { return cmp.Or(s.Path, sharedSkills+"/"+s.Name) }
-func (s Skill) folder() string { return path.Base(s.path()) }
+func pathOf(s agents.Skill) string   { return cmp.Or(s.Path, sharedSkills+"/"+s.Name) }
+func folderOf(s agents.Skill) string { return path.Base(pathOf(s)) }
 
 // skill finds a skill by its name or by its folder's, which Claude Code uses.
-func (t *Task) skill(name string) (Skill, bool) {
+func (t *task) skill(name string) (agents.Skill, bool) {
 	for _, skill := range t.Skills {
-		if name != "" && (skill.Name == name || skill.folder() == name) {
+		if name != "" && (skill.Name == name || folderOf(skill) == name) {
 			return skill, true
 		}
 	}
-	return Skill{}, false
+	return agents.Skill{}, false
 }
 
 func resolve(dir string) (string, error) {

@@ -11,14 +11,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/agents"
 )
 
 // The events in this file were written for the tests, in each CLI's format.
 
 func read(cli *CLI, trigger bool, prompt string, lines ...string) *turn {
-	t := &turn{prompt: prompt, task: &Task{TriggerOnly: trigger, Skills: []Skill{
+	t := &turn{prompt: prompt, task: &task{agents.Task{TriggerOnly: trigger, Skills: []agents.Skill{
 		{Name: "greet"}, {Name: "re-greet"}, {Name: "Tidy Up", Path: ".agents/skills/tidy-up"},
-	}}}
+	}}}}
 	for _, line := range lines {
 		if !t.feed(cli, []byte(line)) {
 			break

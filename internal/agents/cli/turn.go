@@ -17,7 +17,7 @@ const unexplained = "it gave no reason"
 
 // A turn is what one process's stream has said so far.
 type turn struct {
-	task   *Task
+	task   *task
 	prompt string
 
 	session, model string
@@ -120,7 +120,7 @@ func (t *turn) asked(name string, c assert.ToolCall) {
 // opened notes a file that was read: a SKILL.md is a skill loaded by hand.
 func (t *turn) opened(file string) {
 	for _, skill := range t.task.Skills {
-		if strings.HasSuffix(slashed(file), "skills/"+skill.folder()+"/"+skillFile) {
+		if strings.HasSuffix(slashed(file), "skills/"+folderOf(skill)+"/"+skillFile) {
 			t.skills = append(t.skills, skill.Name)
 		}
 	}

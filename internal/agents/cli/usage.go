@@ -5,14 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/tape"
 )
 
 // book tells the gate what the turn cost. A turn that succeeded is booked even
 // with no figures, so that a dollar limit learns that it cannot price it.
 func (s *session) book(ctx context.Context, t *turn, succeeded bool) {
-	total := tape.Usage(s.out.Usage)
+	total := s.out.Usage
 	total.Calls++
 	if len(t.usage) == 0 && succeeded {
 		tape.Spend(ctx, t.model, tape.Usage{})
@@ -31,7 +30,7 @@ func (s *session) book(ctx context.Context, t *turn, succeeded bool) {
 		used.Calls = 0
 		total = total.Plus(used)
 	}
-	s.out.Usage = assert.Usage(total)
+	s.out.Usage = total
 }
 
 // since turns a running total into this turn's part.

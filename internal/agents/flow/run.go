@@ -178,4 +178,4 @@ func merge(prompt string, groups [][]outcome) assert.Output {
 	return all
 }
 
-func sum(a, b assert.Usage) assert.Usage { return assert.Usage(tape.Usage(a).Plus(tape.Usage(b))) }
+func sum(a, b assert.Usage) assert.Usage { return a.Plus(b) }

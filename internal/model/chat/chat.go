@@ -44,6 +44,9 @@ func System(text string) Message { return Message{role: "system", Text: text} }
 // User returns a message from the user.
 func User(text string) Message { return Message{role: "user", Text: text} }
 
+// Assistant returns an earlier reply of the model's.
+func Assistant(text string) Message { return Message{role: "assistant", Text: text} }
+
 // A Tool is a function that the model may call.
 type Tool struct {
 	Name, Description string

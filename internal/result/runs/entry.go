@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
 )
 
@@ -50,7 +51,7 @@ type Figures struct {
 	SplitVerdicts   int `json:"split_verdicts,omitempty"`
 
 	// Spent is what the run paid, the judge included.
-	Spent result.Usage `json:"spent,omitzero"`
+	Spent assert.Usage `json:"spent,omitzero"`
 	// Work is what the agent's answers took when they were made.
 	Work Work `json:"work,omitzero"`
 }

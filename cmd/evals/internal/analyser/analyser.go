@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/project"
-	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/tape"
 )
 
@@ -35,7 +35,7 @@ type Answer struct {
 
 // Analyse returns an Answer for each target, and what was spent. It calls the
 // judge's model for those that are not cached, if ctx's gate is open.
-func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target) ([]Answer, result.Usage) {
+func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target) ([]Answer, assert.Usage) {
 	limits := p.Config.Budget
 	limits.Calls = min(cmp.Or(limits.Calls, p.Config.Analyser.MaxCalls), p.Config.Analyser.MaxCalls)
 	var budget tape.Budget
@@ -61,7 +61,7 @@ func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target
 	}
 	_ = calls.Wait() // each answer has its own error
 
-	spent := result.Usage(meter.Read().Usage)
+	spent := meter.Read().Usage
 	for i, answer := range answers {
 		if errors.Is(answer.Err, tape.ErrBudget) && spent.Calls >= p.Config.Analyser.MaxCalls {
 			answers[i].Err = fmt.Errorf("%w (analyser.maxCallsPerInvocation is %d); run the command again to go on", ErrCap, p.Config.Analyser.MaxCalls)

@@ -86,7 +86,7 @@ func taskOf(run *result.Run) (result.Subject, assert.Output, error) {
 	}
 	c := run.Cases[0]
 	var out assert.Output
-	if trial := c.Telling(); trial != nil && trial.Transcript != nil {
+	if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil {
 		out = trial.Transcript.Output()
 	}
 	subject := *cmp.Or(c.Subject, &result.Subject{})

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	check "github.com/evals/evals/assert"
+
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/testutil/testenv"
@@ -25,7 +27,7 @@ const (
 func task(prompt string) *result.Run {
 	return &result.Run{AdHoc: true, Cases: []*result.Case{{
 		Subject: &result.Subject{Agent: "writer"},
-		Trials:  []result.Trial{{Transcript: &result.Transcript{Turns: []result.Turn{{Prompt: prompt, Reply: "It costs $43."}}}}},
+		Trials:  []result.Trial{{Transcript: &result.Transcript{Turns: []check.Turn{{Prompt: prompt, Reply: "It costs $43."}}}}},
 	}}}
 }
 

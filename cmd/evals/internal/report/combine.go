@@ -47,7 +47,7 @@ func (f folder) move(from, to *result.Run) {
 	for _, original := range from.Cases {
 		c := *original
 		c.ID, c.Group, c.File = f.name(c.ID), f.name(c.Group), f.path(c.File)
-		c.Trials, c.Alone, c.Without = f.trials(c.Trials), f.trials(c.Alone), f.trials(c.Without)
+		c.Trials, c.SkillAlone, c.NoSkill = f.trials(c.Trials), f.trials(c.SkillAlone), f.trials(c.NoSkill)
 		c.Problems = slices.Clone(c.Problems)
 		for i, problem := range c.Problems {
 			c.Problems[i].File = f.path(problem.File)

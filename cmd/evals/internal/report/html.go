@@ -193,12 +193,12 @@ func trialsOf(c *result.Case) []shownTrial {
 	var shown []shownTrial
 	add := func(label string, trials []result.Trial) {
 		for i := range trials {
-			shown = append(shown, shownTrial{trials[i], fmt.Sprintf(label, i+1), &trials[i] == c.Telling()})
+			shown = append(shown, shownTrial{trials[i], fmt.Sprintf(label, i+1), &trials[i] == c.TrialToShow()})
 		}
 	}
 	add("Trial %d", c.Trials)
-	add("Trial %d with no other skill", c.Alone)
-	add("Trial %d without the skill", c.Without)
+	add("Trial %d with no other skill", c.SkillAlone)
+	add("Trial %d without the skill", c.NoSkill)
 	return shown
 }
 

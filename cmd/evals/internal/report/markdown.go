@@ -128,7 +128,7 @@ func (r *Report) markdownCase(c *result.Case) string {
 	for _, p := range c.Problems {
 		fmt.Fprintf(&b, "  - %s: %s\n", code(r.at(p.File, p.Line)), code(p.Message))
 	}
-	trial := c.Telling()
+	trial := c.TrialToShow()
 	if trial == nil {
 		return b.String()
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	check "github.com/evals/evals/assert"
+
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/testutil/testenv"
@@ -47,7 +49,7 @@ func smallRun() *result.Run {
 		return run.Cases[len(run.Cases)-1]
 	}
 	add(result.Triggers, "missed", standIn).Ending = result.Ending{Outcome: result.Skip, Cause: result.Tolerated, Summary: "tolerated: collision"}
-	add(result.Content, "passes", sampleContent("pdf", 3, 9)).JudgeSpent = result.Usage{Calls: 2, InputTokens: 30, Cost: 0.25}
+	add(result.Content, "passes", sampleContent("pdf", 3, 9)).JudgeSpent = check.Usage{Calls: 2, InputTokens: 30, Cost: 0.25}
 	add(result.Content, "fails", sampleContent("pdf", 3, 1))
 	add(result.Content, "errs", sampleContent("pdf", 3, 1.7))
 	add(result.Content, "skips", sampleContent("pdf", 3, 2.5))

@@ -37,9 +37,9 @@ func hostileRun() *result.Run {
 		Checks: []result.Check{check}, Notes: []string{hostile},
 		Trigger: &result.Trigger{Skill: hostile, Should: true, Loaded: []string{hostile + "2"}, Outcome: result.Collision, Remedy: hostile},
 		Transcript: &result.Transcript{
-			Turns: []result.Turn{{Prompt: hostile, Reply: hostile}}, Skills: []string{hostile}, Model: hostile,
-			ToolCalls: []result.ToolCall{{Name: hostile, Args: args, Result: hostile}},
-			Changes:   []result.Change{{Path: hostile, Kind: assert.Created, Diff: hostile}},
+			Turns: []assert.Turn{{Prompt: hostile, Reply: hostile}}, Skills: []string{hostile}, Model: hostile,
+			ToolCalls: []assert.ToolCall{{Name: hostile, Args: args, Result: hostile}},
+			Changes:   []assert.Change{{Path: hostile, Kind: assert.Created, Diff: hostile}},
 		},
 	}
 	return &result.Run{
@@ -90,7 +90,7 @@ func largeRun(daysAgo int, missRate float64) *result.Run {
 			}
 			if len(trials) > 0 {
 				c.Ending, c.Seconds = trials[0].Ending, 0.6+8*random.Float64()
-				c.Spent = result.Usage{Calls: 1, InputTokens: 900 + random.IntN(900), OutputTokens: 180, Cost: 0.0031}
+				c.Spent = assert.Usage{Calls: 1, InputTokens: 900 + random.IntN(900), OutputTokens: 180, Cost: 0.0031}
 			}
 			run.Cases = append(run.Cases, c)
 		}
@@ -120,7 +120,7 @@ func sampleTrigger(skill, rival string, i int, miss bool) result.Trial {
 		t.Loaded, t.Outcome, t.Remedy = []string{rival}, result.Collision, "say in each description what the other skill is for"
 	}
 	trial := result.Trial{Ending: ending(result.Pass, ""), Agent: "openai", Trigger: t, Transcript: &result.Transcript{
-		Turns: []result.Turn{{Prompt: fmt.Sprintf("Scripted prompt %d about %s.", i+1, skill)}}, Skills: t.Loaded, Model: "scripted-model",
+		Turns: []assert.Turn{{Prompt: fmt.Sprintf("Scripted prompt %d about %s.", i+1, skill)}}, Skills: t.Loaded, Model: "scripted-model",
 	}}
 	if miss {
 		trial.Ending = ending(result.Fail, string(t.Outcome)+": "+loaded(t))
@@ -140,9 +140,9 @@ func sampleContent(skill string, line int, luck float64) result.Trial {
 		},
 		Transcript: &result.Transcript{
 			Model: "scripted-model", Skills: []string{skill},
-			Turns:     []result.Turn{{Prompt: "Set the price of the RG-40 to $34 in prices.md.", Reply: "The RG-40 now costs $34."}},
-			ToolCalls: []result.ToolCall{{Name: "read_file", Args: json.RawMessage(`{"path":"prices.md"}`), Result: "RG-40  $43\nRG-60  $58.50"}, {Name: "write_file"}},
-			Changes:   []result.Change{{Path: "prices.md", Kind: assert.Modified, Diff: "@@ -1,2 +1,2 @@\n-RG-40  $43\n+RG-40  $34\n RG-60  $58.50\n"}},
+			Turns:     []assert.Turn{{Prompt: "Set the price of the RG-40 to $34 in prices.md.", Reply: "The RG-40 now costs $34."}},
+			ToolCalls: []assert.ToolCall{{Name: "read_file", Args: json.RawMessage(`{"path":"prices.md"}`), Result: "RG-40  $43\nRG-60  $58.50"}, {Name: "write_file"}},
+			Changes:   []assert.Change{{Path: "prices.md", Kind: assert.Modified, Diff: "@@ -1,2 +1,2 @@\n-RG-40  $43\n+RG-40  $34\n RG-60  $58.50\n"}},
 		},
 	}
 	switch {

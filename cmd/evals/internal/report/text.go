@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -83,10 +84,10 @@ func (r *Report) writeTask(b *strings.Builder) {
 	}
 }
 
-func (r *Report) taskTurns() []result.Turn {
-	var turns []result.Turn
+func (r *Report) taskTurns() []assert.Turn {
+	var turns []assert.Turn
 	for _, c := range r.Cases {
-		if trial := c.Telling(); trial != nil && trial.Transcript != nil {
+		if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil {
 			turns = append(turns, trial.Transcript.Turns...)
 		}
 	}

@@ -80,7 +80,7 @@ func idOf(c *discover.Case, ran []*result.Case) string {
 }
 
 func transcript(c *result.Case) *result.Transcript {
-	if trial := c.Telling(); trial != nil && trial.Transcript != nil && len(trial.Transcript.Turns) > 0 {
+	if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil && len(trial.Transcript.Turns) > 0 {
 		return trial.Transcript
 	}
 	return nil

@@ -28,7 +28,7 @@ var today = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 
 func answered(line int, reply string, checks ...result.Check) *result.Case {
 	return &result.Case{ID: fmt.Sprint("w/", line), Group: "w", File: "w.md", Line: line, Trials: []result.Trial{{
-		Ending: result.Ending{Outcome: result.Pass}, Checks: checks, Transcript: &result.Transcript{Turns: []result.Turn{{Prompt: prompt, Reply: reply}}},
+		Ending: result.Ending{Outcome: result.Pass}, Checks: checks, Transcript: &result.Transcript{Turns: []match.Turn{{Prompt: prompt, Reply: reply}}},
 	}}}
 }
 
@@ -86,7 +86,7 @@ func TestWhatTrialsGiveAway(t *testing.T) {
 	idle := result.Check{File: "w.md", Line: 2, Want: "judge: is polite", Outcome: result.Pass}
 	split := result.Check{File: "w.md", Line: 3, Want: "judge: is brief", Outcome: result.Pass, Verdict: &result.Verdict{Split: true}}
 	c := answered(1, "", idle, split)
-	c.Trials, c.Without = append(c.Trials, c.Trials[0]), answered(1, "", idle).Trials
+	c.Trials, c.NoSkill = append(c.Trials, c.Trials[0]), answered(1, "", idle).Trials
 	assert.Equal(t, "passes-without-skill:2 split-verdict:3", places(Free(t.Context(), runOf(c), &discover.Catalog{}, nil)))
 }
 

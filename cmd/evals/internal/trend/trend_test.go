@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/evals/evals/internal/result"
+	check "github.com/evals/evals/assert"
+
 	"github.com/evals/evals/internal/result/runs"
 )
 
@@ -28,7 +29,7 @@ func history(steps ...step) []runs.Entry {
 		}
 		entry.Groups = []runs.Group{{Name: "pdf", Figures: runs.Figures{
 			StandIn: s.standIn, Passed: s.correct, Failed: s.all - s.correct, Triggers: s.all, TriggersCorrect: s.correct,
-			Spent: result.Usage{InputTokens: 100 * s.correct, Cost: 0.01 * float64(s.correct)},
+			Spent: check.Usage{InputTokens: 100 * s.correct, Cost: 0.01 * float64(s.correct)},
 		}}}
 		entries = append(entries, entry)
 	}

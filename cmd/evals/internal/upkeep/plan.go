@@ -7,18 +7,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/cmd/evals/internal/analyser"
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/manifest"
-	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/git"
 )
 
 // A Plan brings targets and their generated cases into step.
 type Plan struct {
 	Steps []*Step
-	Spent result.Usage
+	Spent assert.Usage
 
 	project *project.Project
 	command string

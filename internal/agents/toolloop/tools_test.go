@@ -1,4 +1,4 @@
-package agent_test
+package toolloop_test
 
 import (
 	"os"

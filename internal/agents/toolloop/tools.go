@@ -1,4 +1,4 @@
-package agent
+package toolloop
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -18,7 +19,7 @@ import (
 // maxToolOutput is the most that the model is shown of a file, a listing or a command's output.
 const maxToolOutput = 64 << 10
 
-// A modelTool is a tool that [OpenAI] can offer. All its arguments are strings.
+// A modelTool is a tool that a [Loop] can offer. All its arguments are strings.
 type modelTool struct {
 	Name, Description string
 	params            []toolParam
@@ -65,13 +66,13 @@ func (t modelTool) arguments(call chat.Call) (map[string]string, error) {
 
 // A toolbox holds the tools of one task, and what they have opened and loaded.
 type toolbox struct {
-	task    Task
+	task    agents.Task
 	offered []modelTool
 	loaded  []string
 	folder  *toolFolder // nil until a tool needs it
 }
 
-func newToolbox(task Task) *toolbox {
+func newToolbox(task agents.Task) *toolbox {
 	b := &toolbox{task: task}
 	if len(task.Skills) > 0 || task.TriggerOnly {
 		b.offered = append(b.offered, loadSkillTool)
@@ -162,7 +163,7 @@ var loadSkillTool = modelTool{
 }
 
 // load finds a skill and notes it as loaded.
-func (b *toolbox) load(name string) (Skill, error) {
+func (b *toolbox) load(name string) (agents.Skill, error) {
 	var names []string
 	for _, skill := range b.task.Skills {
 		if skill.Name == name {
@@ -173,11 +174,11 @@ func (b *toolbox) load(name string) (Skill, error) {
 		}
 		names = append(names, skill.Name)
 	}
-	return Skill{}, misusef("there is no skill %s%s", quoteModelText(name), suggest.Hint(name, names))
+	return agents.Skill{}, misusef("there is no skill %s%s", quoteModelText(name), suggest.Hint(name, names))
 }
 
 // skillText returns a skill's body, whole since it is what is under test, and where its files are.
-func (b *toolbox) skillText(skill Skill) (string, error) {
+func (b *toolbox) skillText(skill agents.Skill) (string, error) {
 	if skill.Path == "" || b.task.Workspace == nil {
 		return skill.Body, nil
 	}

@@ -1,0 +1,67 @@
+// Package agents holds what all agents share: the task, the loop over its turns,
+// and the recording of a paid run.
+package agents
+
+import (
+	"context"
+
+	"github.com/evals/evals/assert"
+)
+
+// An Agent is the subject of an eval. It may be given several tasks at once.
+type Agent interface {
+	// Run holds the whole conversation: the prompt, then each follow-up. An
+	// error means that the case could not be evaluated, not that it failed.
+	Run(ctx context.Context, task Task) (assert.Output, error)
+}
+
+// A Task is one case, as its agent sees it. It never holds the checks.
+type Task struct {
+	// Prompt is the user's message, and FollowUps are the later ones.
+	Prompt    string
+	FollowUps []string
+	// History holds the turns so far, for an agent that is called once a turn.
+	History []assert.Turn
+
+	// Instructions is the system prompt: the body of an agent or command file.
+	Instructions string
+	// Skills are the skills that the agent may load.
+	Skills []Skill
+	// Follow names the one of Skills that the agent is told to follow, if any.
+	Follow string
+	// TriggerOnly asks only which skills the agent loads in its first turn.
+	// Nothing else may happen, and Skills have no bodies.
+	TriggerOnly bool
+
+	// Model and Effort are what the run asks for. An agent built with its own
+	// keeps those.
+	Model, Effort string
+	// Shell is set if the host lets the agent run commands.
+	Shell bool
+	// ReadOnly asks the agent to offer no tool that writes.
+	ReadOnly bool
+
+	// Workspace is the case's throwaway folder. It is nil only in a Task made by hand.
+	Workspace Workspace
+}
+
+// A Skill is a SKILL.md and the files beside it.
+type Skill struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Body is the text after the frontmatter.
+	Body string `json:"body"`
+	// Path is the skill's folder in the workspace, from Workspace.Root and
+	// with forward slashes: .agents/skills/<name>.
+	Path string `json:"path"`
+}
+
+// A Workspace is a folder that holds a case's fixtures and skills, and is
+// removed when the case ends.
+type Workspace interface {
+	// Dir returns the folder that the agent starts in. The first call makes it.
+	Dir() (string, error)
+	// Root returns the top of the workspace. It is above Dir where the case
+	// starts in a subfolder, as in a copy of a repository.
+	Root() (string, error)
+}

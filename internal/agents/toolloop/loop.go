@@ -1,0 +1,180 @@
+// Package toolloop is a model at a compatible endpoint, in a loop with tools
+// for skills, files and the shell.
+package toolloop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
+	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+const (
+	defaultMaxTurns = 25
+	// maxCalls bounds the tool calls of one turn, and so the memory that their results take.
+	maxCalls = 100
+)
+
+// A Loop is a model and the choices made for it. A zero field is not sent.
+type Loop struct {
+	Client      *chat.Client
+	MaxTurns    int
+	MaxTokens   int
+	Temperature *float64
+}
+
+// Run implements [agents.Agent].
+func (l *Loop) Run(ctx context.Context, task agents.Task) (assert.Output, error) {
+	c := &conversation{Loop: l, task: task, tools: newToolbox(task)}
+	defer c.tools.close()
+	system, err := systemMessage(task, c.tools)
+	if err != nil {
+		return assert.Output{}, err
+	}
+	if system != "" {
+		c.messages = append(c.messages, chat.System(system))
+	}
+	for _, turn := range task.History {
+		c.messages = append(c.messages, chat.User(turn.Prompt), chat.Assistant(turn.Reply))
+	}
+	out, err := agents.Converse(ctx, task, c.take)
+	out.Skills = c.tools.loaded
+	return out, err
+}
+
+// A conversation is one task's messages with the model.
+type conversation struct {
+	*Loop
+	task  agents.Task
+	tools *toolbox
+
+	messages []chat.Message
+	out      assert.Output // of the turn in hand
+}
+
+func (c *conversation) take(ctx context.Context, turn agents.Task) (_ assert.Output, err error) {
+	c.messages, c.out = append(c.messages, chat.User(turn.Prompt)), assert.Output{}
+	if turn.TriggerOnly {
+		err = c.chooseSkills(ctx)
+	} else {
+		c.out.Reply, err = c.answer(ctx)
+	}
+	return c.out, err
+}
+
+// answer lets the model use tools until it has none left to call, and returns all that it said.
+func (c *conversation) answer(ctx context.Context) (string, error) {
+	limit := cmp.Or(max(c.MaxTurns, 0), defaultMaxTurns)
+	var said []string
+	for turn := 1; ; turn++ {
+		reply, err := c.ask(ctx)
+		if strings.TrimSpace(reply.Text) != "" {
+			said = append(said, reply.Text)
+		}
+		switch {
+		case err != nil || len(reply.Calls) == 0:
+		case turn == limit:
+			err = fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
+		default:
+			if err = c.useTools(ctx, reply.Calls); err == nil {
+				continue
+			}
+		}
+		return strings.Join(said, "\n\n"), err
+	}
+}
+
+func (c *conversation) ask(ctx context.Context) (chat.Reply, error) {
+	reply, err := c.Client.Complete(ctx, chat.Request{
+		Model:       c.task.Model,
+		Effort:      c.task.Effort,
+		Temperature: c.Temperature,
+		MaxTokens:   c.MaxTokens,
+		Messages:    c.messages,
+		Tools:       c.tools.definitions(),
+	})
+	c.messages = append(c.messages, reply.Message)
+	c.out.Model = cmp.Or(reply.Model, c.out.Model)
+	c.out.Usage = c.out.Usage.Plus(reply.Usage)
+	if err == nil && len(reply.Calls) > maxCalls {
+		err = fmt.Errorf("the model made %d tool calls in one turn; the limit is %d", len(reply.Calls), maxCalls)
+	}
+	return reply, err
+}
+
+func (c *conversation) useTools(ctx context.Context, calls []chat.Call) error {
+	for _, call := range calls {
+		used, err := c.tools.use(ctx, call)
+		c.out.ToolCalls = append(c.out.ToolCalls, used)
+		if err != nil {
+			return fmt.Errorf("%s: %w", call.Name, err)
+		}
+		c.messages = append(c.messages, call.Result(used.Result))
+	}
+	return nil
+}
+
+// chooseSkills notes the skills that the model asks for in its first turn.
+// Whatever leaves its choice in doubt is an error: on a negative case, "no
+// skill" would be a pass.
+func (c *conversation) chooseSkills(ctx context.Context) error {
+	reply, err := c.ask(ctx)
+	c.out.Reply = reply.Text
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 {
+		return errors.New("the model's reply is empty, so it cannot be told whether it would load a skill")
+	}
+	for _, call := range reply.Calls {
+		asked := toolCallOf(call)
+		asked.Failed = call.Name != loadSkillTool.Name
+		c.out.ToolCalls = append(c.out.ToolCalls, asked)
+		if asked.Failed {
+			continue
+		}
+		args, err := loadSkillTool.arguments(call)
+		if err == nil {
+			_, err = c.tools.load(args["name"])
+		}
+		if err != nil {
+			return fmt.Errorf("the model called %s, but %w", call.Name, err)
+		}
+	}
+	return nil
+}
+
+// systemMessage returns what the model is told before the prompt, if
+// anything. It loads the skill that the task says to follow.
+func systemMessage(task agents.Task, tools *toolbox) (string, error) {
+	parts := []string{task.Instructions}
+	if len(task.Skills) > 0 {
+		lines := []string{"You have these skills, which are instructions for particular kinds of task. " +
+			"If the user's request is one that a skill describes, call load_skill with its name before you do anything else. " +
+			"If no skill fits, load none.\n"}
+		for _, skill := range task.Skills {
+			lines = append(lines, "- "+skill.Name+": "+strings.Join(strings.Fields(skill.Description), " "))
+		}
+		parts = append(parts, strings.Join(lines, "\n"))
+	}
+	if task.Follow != "" && !task.TriggerOnly {
+		skill, err := tools.load(task.Follow)
+		if err != nil {
+			return "", fmt.Errorf("the task names a skill to follow, but %w", err)
+		}
+		text, err := tools.skillText(skill)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, fmt.Sprintf("The skill %s is already loaded, below. Follow it in this conversation.", skill.Name), text)
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.TrimSpace(part) == "" })
+	return strings.Join(parts, "\n\n"), nil
+}

@@ -1,0 +1,9 @@
+package toolloop_test
+
+import (
+	"testing"
+
+	"github.com/evals/evals/internal/testutil/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
