@@ -1,0 +1,102 @@
+package pack
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/evals/evals/internal/sys/atomicfile"
+	"github.com/evals/evals/internal/text/digest"
+)
+
+const (
+	rootFolder   = ".recordings"
+	sharedFolder = ".shared"
+)
+
+// store is the path of a .recordings folder. It is empty for a recording that
+// is not in one, which then shares nothing.
+type store string
+
+func storeOf(path string) store {
+	dir, _ := filepath.Abs(path) // if it fails, so does opening path
+	for dir != filepath.Dir(dir) {
+		if dir = filepath.Dir(dir); filepath.Base(dir) == rootFolder {
+			return store(dir)
+		}
+	}
+	return ""
+}
+
+// IsShared reports whether path names a shared file, and so no recording.
+func IsShared(path string) bool {
+	dir := filepath.Dir(path)
+	return filepath.Base(dir) == sharedFolder && filepath.Base(filepath.Dir(dir)) == rootFolder && digestIn(path) != ""
+}
+
+// digestIn returns the digest that a file is named for, if any.
+func digestIn(path string) string {
+	if sum, ok := strings.CutSuffix(filepath.Base(path), ".json"); ok && isDigest(sum) {
+		return sum
+	}
+	return ""
+}
+
+func isDigest(s string) bool { return len(s) == 16 && strings.Trim(s, "0123456789abcdef") == "" }
+
+func (s store) shared() string { return filepath.Join(string(s), sharedFolder) }
+
+func (s store) path(sum string) string { return filepath.Join(s.shared(), sum+".json") }
+
+// read returns a shared value as compact JSON.
+func (s store) read(sum string) (string, error) {
+	if s == "" {
+		return "", os.ErrNotExist
+	}
+	data, err := readFile(s.path(sum))
+	if err != nil {
+		return "", err
+	}
+	root, err := parse(data)
+	if err != nil {
+		return "", err
+	}
+	var u unpacker
+	if err := u.value(root, inline, nil); err != nil {
+		return "", err
+	}
+	value := string(u.out)
+	if digest.Of(value) != sum {
+		return "", errors.New("edited since it was written")
+	}
+	return value, nil
+}
+
+// removeEmpty removes dir and the folders above it, the store's included,
+// until one is not empty.
+func (s store) removeEmpty(dir string) {
+	for ; s != "" && len(dir) >= len(s); dir = filepath.Dir(dir) {
+		// Remove would unlink a symbolic link to a folder that is in use.
+		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
+			return
+		}
+	}
+}
+
+// write makes sure that each value has its shared file.
+func (s store) write(values map[string]string) error {
+	for sum, value := range values {
+		if _, err := s.read(sum); err == nil {
+			continue
+		}
+		data, err := new(packer).file(value, inline)
+		if err != nil {
+			return err
+		}
+		if err := atomicfile.Write(s.path(sum), data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
