@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -26,17 +25,18 @@ func (a *app) baselineCommand() *cobra.Command {
 if a pass has become a failure, an error or a skip, or is missing from a full run.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
+	test := newTestFlag(cmd)
 	reset := cmd.Flags().Bool("reset", false, "save the run as the baseline")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return a.withRuns(args, func(store *runs.Store) error {
+		return a.withRuns(args, test, func(store *runs.Store) error {
 			if *reset {
-				receipts, err := withBaseline(store, args, baseline.Reset)
+				receipts, err := withBaseline(store, args, test, baseline.Reset)
 				if err != nil {
 					return err
 				}
 				return printEach(a, format, "folders", receipts)
 			}
-			comparisons, err := withBaseline(store, args, baseline.Compare)
+			comparisons, err := withBaseline(store, args, test, baseline.Compare)
 			if err != nil {
 				return err
 			}
@@ -47,37 +47,33 @@ if a pass has become a failure, an error or a skip, or is missing from a full ru
 	return cmd
 }
 
-// withBaseline applies act to the newest run of each folder. Unless paths name
-// those folders, it does so for the baseline's deleted folders too.
-func withBaseline[T any](store *runs.Store, paths []string, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
+// withBaseline applies act to the newest run of each folder and test. Unless paths
+// or test narrow the choice, it does so for the baseline's deleted folders too.
+func withBaseline[T any](store *runs.Store, paths []string, test *testFlag, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
 	newest, err := store.Newest()
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make([]T, len(newest))
-	roots := map[string]string{} // of the repository, by the folder that holds .evals
-	var ran []string
-	for i, saved := range newest {
+	ran := map[string][]*result.Run{} // by the folder that holds .evals
+	for _, saved := range newest {
 		settings, err := settingsOf(store, saved.Dir)
 		if err != nil {
 			return nil, err
 		}
-		if outcomes[i], err = act(settings.Base, saved.Run); err != nil {
-			return nil, err
-		}
-		ran = append(ran, saved.Dir)
-		// A folder that is not here is a sign of another checkout, where none is deleted.
-		if dir := store.EvalDir(saved.Dir); !missing(dir) && !namedIn(paths, dir) {
-			roots[settings.Base] = repo.Root(dir)
-		}
+		ran[settings.Base] = append(ran[settings.Base], saved.Run)
 	}
-	for _, base := range slices.Sorted(maps.Keys(roots)) {
-		deleted, err := deletedFolders(store, base, roots[base], ran)
-		if err != nil {
-			return nil, err
+	var outcomes []T
+	for _, base := range slices.Sorted(maps.Keys(ran)) {
+		all := ran[base]
+		if !test.set && !missing(baseline.Path(base)) {
+			deleted, err := deletedFolders(store, paths, base, all)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, deleted...)
 		}
-		for _, dir := range deleted {
-			outcome, err := act(base, &result.Run{Dir: dir})
+		for _, run := range all {
+			outcome, err := act(base, run)
 			if err != nil {
 				return nil, err
 			}
@@ -87,18 +83,30 @@ func withBaseline[T any](store *runs.Store, paths []string, act func(configBase 
 	return outcomes, nil
 }
 
-// deletedFolders returns the folders with passes in the baseline that neither ran
-// nor exist. One that exists may have been left out on purpose, so it only warns.
-func deletedFolders(store *runs.Store, configBase, root string, ran []string) ([]string, error) {
+// deletedFolders returns an empty run for each entry with passes whose folder is
+// gone. Any other with no run may have been left out on purpose, so it only warns.
+func deletedFolders(store *runs.Store, paths []string, configBase string, ran []*result.Run) ([]*result.Run, error) {
+	root := "" // of the repository, if the folders that did not run count
+	for _, run := range ran {
+		// A folder that is not here is a sign of another checkout, where none is deleted.
+		if dir := store.EvalDir(run.Dir); !missing(dir) && !namedIn(paths, dir) {
+			root = repo.Root(dir)
+		}
+	}
 	guarded, err := baseline.Guarded(configBase)
-	var deleted []string
-	for _, dir := range guarded {
+	var deleted []*result.Run
+	for _, id := range guarded {
+		folderRan := slices.ContainsFunc(ran, func(r *result.Run) bool { return r.Dir == id.Dir })
+		// Tests of eval files inherit the folder's entry, so it needs no run of its own.
+		covers := func(r *result.Run) bool { return r.Dir == id.Dir && (r.Test == id.Test || id.Test == "" && !r.InGo) }
 		switch {
-		case slices.Contains(ran, dir):
-		case missing(filepath.Join(root, filepath.FromSlash(dir))):
-			deleted = append(deleted, dir)
+		case slices.ContainsFunc(ran, covers), !folderRan && root == "":
+		case !folderRan && missing(filepath.Join(root, filepath.FromSlash(id.Dir))):
+			deleted = append(deleted, &result.Run{Dir: id.Dir, Test: id.Test})
+		case id.Test != "":
+			store.Warnf("the baseline has passes for %s, and these results have no run of it; if the test is gone, delete its entry", id)
 		default:
-			store.Warnings = append(store.Warnings, fmt.Sprintf("the baseline has passes for the folder %q, and these results have no run of it", dir))
+			store.Warnf("the baseline has passes for the folder %q, and these results have no run of it", id.Dir)
 		}
 	}
 	return deleted, err

@@ -21,10 +21,11 @@ folder. The history stays, and so does a folder that holds anyone else's files.`
 		Args: cobra.MaximumNArgs(1),
 	}
 	format := formatFlag(cmd, "text", "json")
-	retention := cmd.Flags().Int("retention", config.Default().Runs.Retention, "keep this `many` runs of each folder, in place of runs.retention in the settings")
+	test := newTestFlag(cmd)
+	retention := cmd.Flags().Int("retention", config.Default().Runs.Retention, "keep this `many` runs of each folder and test, in place of runs.retention in the settings")
 	apply := cmd.Flags().Bool("apply", false, "delete, and not only list")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withRuns(args, func(store *runs.Store) (err error) {
+		return a.withRuns(args, test, func(store *runs.Store) (err error) {
 			if !cmd.Flags().Changed("retention") {
 				if *retention, err = configuredRetention(dirArg(args)); err != nil {
 					return err

@@ -19,12 +19,13 @@ commit before. It exits 1 if a skill's latest trigger accuracy is under the
 triggerAccuracy in the settings.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
+	test := newTestFlag(cmd)
 	last := cmd.Flags().Int("last", 10, "show this `many` runs of each; 0 shows all")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *last < 0 {
 			return errors.New("--last must be 0 or more")
 		}
-		return a.withRuns(args, func(store *runs.Store) error {
+		return a.withRuns(args, test, func(store *runs.Store) error {
 			all, err := allSeries(store)
 			if err != nil {
 				return err
@@ -44,12 +45,16 @@ triggerAccuracy in the settings.` + pathsHelp,
 
 func allSeries(store *runs.Store) ([]*trend.Series, error) {
 	var all []*trend.Series
-	for _, dir := range store.Dirs() {
-		settings, err := settingsOf(store, dir)
+	for _, id := range store.Identities() {
+		settings, err := settingsOf(store, id.Dir)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, trend.Of(store.History(dir), func(skill string) float64 { return settings.Limits(skill).TriggerAccuracy })...)
+		threshold := func(skill string) float64 { return settings.Limits(skill).TriggerAccuracy }
+		if store.Retired(id) { // its last accuracy would fail the command for ever
+			threshold = func(string) float64 { return 0 }
+		}
+		all = append(all, trend.Of(store.History(id), threshold)...)
 	}
 	if len(all) == 0 {
 		return nil, store.ErrNoRuns()

@@ -17,8 +17,9 @@ func (a *app) reportCommand() *cobra.Command {
   evals report --format markdown downloaded-shards >>"$GITHUB_STEP_SUMMARY"`,
 	}
 	format := formatFlag(cmd, report.Formats...)
+	test := newTestFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return a.withRuns(args, func(store *runs.Store) error {
+		return a.withRuns(args, test, func(store *runs.Store) error {
 			latest, err := store.Latest()
 			if err != nil {
 				return err

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/text/plain"
@@ -12,18 +14,37 @@ import (
 
 const pathsHelp = `
 
-A path is a folder of evals (by default, the working directory), a results folder,
-a folder of downloaded results, a run's folder or its report.json. EVALS_RESULTS
-is honoured. The shards of a run are merged.`
+A path is a folder of evals or a Go package (by default, the working directory), a
+results folder, a folder of downloaded results, a run's folder or its report.json.
+EVALS_RESULTS is honoured. The shards of a run are merged. A Go test that chooses
+the agent, the judge, the model or the cases has runs of its own.`
+
+// A testFlag narrows saved runs to those of one Go test.
+type testFlag struct {
+	name string
+	set  bool // an empty name picks the runs that name no test
+}
+
+func newTestFlag(cmd *cobra.Command) *testFlag {
+	f := &testFlag{}
+	cmd.Flags().Func("test", "use only the runs of the Go test with this `name`; --test= means those of no test", func(name string) error {
+		*f = testFlag{name, true}
+		return nil
+	})
+	return f
+}
 
 // withRuns opens the saved runs at paths for use, then warns of what it could not read.
-func (a *app) withRuns(paths []string, use func(*runs.Store) error) error {
+func (a *app) withRuns(paths []string, test *testFlag, use func(*runs.Store) error) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	store, err := runs.Open(paths, strings.TrimSpace(os.Getenv("EVALS_RESULTS")))
 	if err != nil {
 		return err
+	}
+	if test.set {
+		store.OnlyTest(test.name)
 	}
 	err = use(store)
 	for _, warning := range store.Warnings {

@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/cmd/evals/internal/report"
 	"github.com/evals/evals/cmd/evals/internal/review"
+	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
@@ -29,12 +30,13 @@ that run's report. It calls no model unless --live is given, and runs no command
 Findings do not change the exit status.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
+	test := newTestFlag(cmd)
 	live := cmd.Flags().Bool("live", false, "also ask the judge what the checks leave uncovered, at one call a case")
 	model := cmd.Flags().String("judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, release := interrupt.Guard(tape.WithLive(cmd.Context(), *live))
 		defer release()
-		return a.withRuns(args, func(store *runs.Store) error {
+		return a.withRuns(args, test, func(store *runs.Store) error {
 			newest, err := store.Newest()
 			if err != nil {
 				return err
@@ -55,9 +57,9 @@ Findings do not change the exit status.` + pathsHelp,
 	return cmd
 }
 
-// reviewed is what a review found in the run of one folder.
+// reviewed is what a review found in the run of one folder and test.
 type reviewed struct {
-	Dir      string           `json:"dir"`
+	result.Identity
 	Run      string           `json:"run"`
 	Partial  string           `json:"partial,omitempty"`
 	Findings []result.Finding `json:"findings"`
@@ -66,7 +68,7 @@ type reviewed struct {
 }
 
 func (r reviewed) String() string {
-	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Dir), plain.Count(len(r.Findings), "finding"))
+	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Identity.String()), plain.Count(len(r.Findings), "finding"))
 	if r.Spent.Calls > 0 {
 		total += "; " + result.DescribeUsage(r.Spent)
 	}
@@ -77,21 +79,21 @@ func (r reviewed) String() string {
 }
 
 func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeModel string) (reviewed, error) {
-	p, err := openProject(store.EvalDir(saved.Dir), project.Options{})
+	settings, err := settingsOf(store, saved.Dir)
 	if err != nil {
-		return reviewed{}, fmt.Errorf("cannot read the evals of %s, which a review needs: %w", saved.Dir, err)
+		return reviewed{}, err
 	}
-	if gone := review.Gone(saved.Run, p.Catalog); len(gone) > 0 {
-		store.Warnings = append(store.Warnings, fmt.Sprintf("did not try the checks of %s that the run had and %s lacks now, such as %s",
-			plain.Count(len(gone), "eval file"), saved.Dir, gone[0]))
+	catalog, err := evalFilesOf(store, saved.Run)
+	if err != nil {
+		return reviewed{}, err
 	}
-	findings := review.Free(ctx, saved.Run, p.Catalog, store.History(saved.Dir))
+	findings := review.Free(ctx, saved.Run, catalog, store.History(saved.Identity()))
 	var meter tape.Meter
 	if tape.Check(ctx) == nil {
-		tape.BudgetOf(ctx).Set(p.Config.Budget, p.Config.Prices)
+		tape.BudgetOf(ctx).Set(settings.Budget, settings.Prices)
 		critic := review.Critic{
-			Judge: judge.OpenAI(), Model: cmp.Or(judgeModel, p.Config.JudgeModelFor("")),
-			Concurrency: p.Config.Concurrency, Timeout: p.Config.Timeout,
+			Judge: judge.OpenAI(), Model: cmp.Or(judgeModel, settings.JudgeModelFor("")),
+			Concurrency: settings.Concurrency, Timeout: settings.Timeout,
 		}
 		findings, err = critic.Review(tape.WithMeter(ctx, &meter), saved.Run, findings)
 	}
@@ -101,5 +103,22 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 	if err != nil {
 		return reviewed{}, fmt.Errorf("%w\nwhat was found until then is saved, and `evals review` prints it", err)
 	}
-	return reviewed{saved.Dir, saved.ID, saved.Partial, orEmpty(findings), meter.Read().Usage, p.Place}, nil
+	return reviewed{saved.Identity(), saved.ID, saved.Partial, orEmpty(findings), meter.Read().Usage, store.Place(saved.Dir)}, nil
+}
+
+// evalFilesOf reads the eval files of run as they are now, and warns of the
+// checks that they do not hold.
+func evalFilesOf(store *runs.Store, run *result.Run) (*discover.Catalog, error) {
+	if run.InGo {
+		store.Warnf("did not try the checks of %s, which are written in Go", run.Identity())
+		return &discover.Catalog{}, nil
+	}
+	p, err := openProject(store.EvalDir(run.Dir), project.Options{})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the evals of %s, which a review needs: %w", run.Dir, err)
+	}
+	if gone := review.Gone(run, p.Catalog); len(gone) > 0 {
+		store.Warnf("did not try the checks of %s that the run had and %s lacks now, such as %s", plain.Count(len(gone), "eval file"), run.Dir, gone[0])
+	}
+	return p.Catalog, nil
 }

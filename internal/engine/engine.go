@@ -93,7 +93,7 @@ func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error)
 	e.library = newLibrary(p.Catalog, discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base})
 	if options.Baseline {
 		var err error
-		if e.known, err = baseline.Known(p.Config.Base, p.Name()); err != nil {
+		if e.known, err = baseline.Known(p.Config.Base, &result.Run{Dir: p.Name()}); err != nil {
 			return nil, err
 		}
 	}

@@ -24,6 +24,9 @@ const (
 // Bad reports whether o fails the run.
 func (o Outcome) Bad() bool { return o == Fail || o == Error }
 
+// Decided reports whether o is a verdict on the work, as an error or a skip is not.
+func (o Outcome) Decided() bool { return o == Pass || o == Fail }
+
 // Valid reports whether o is one of the four, as one read from a file need not be.
 func (o Outcome) Valid() bool { return o == Pass || o == Skip || o.Bad() }
 

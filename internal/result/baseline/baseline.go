@@ -28,30 +28,89 @@ type file struct {
 	Folders map[string]folder `json:"folders"` // by Run.Dir
 }
 
+// A folder has an entry for the runs that name no test, and one for each test.
 type folder struct {
-	Cases outcomes `json:"cases"`
+	entry
+	Tests map[string]entry `json:"tests,omitempty"` // by Run.Test
+}
+
+// An entry is the accepted outcomes of one identity.
+type entry struct {
+	// Cases is nil if nothing was ever accepted.
+	Cases outcomes `json:"cases,omitzero"`
 	// Stages holds the stages that can fail as a whole, as "skill/stage".
 	Stages outcomes `json:"stages,omitempty"`
 }
 
 type outcomes map[string]result.Outcome
 
+// entries returns every entry in the file.
+func (f *file) entries() map[result.Identity]entry {
+	all := map[result.Identity]entry{}
+	for dir, folder := range f.Folders {
+		all[result.Identity{Dir: dir}] = folder.entry
+		for test, e := range folder.Tests {
+			all[result.Identity{Dir: dir, Test: test}] = e
+		}
+	}
+	return all
+}
+
+// entryFor returns the outcomes that run is held to. A test of eval files with no
+// entry inherits the folder's, which is all that older baselines have. It may be
+// another test renamed, so it inherits every test's passes too.
+func (f *file) entryFor(run *result.Run) (e entry, inherited bool) {
+	folder := f.Folders[run.Dir]
+	if run.Test == "" {
+		return folder.entry, false
+	}
+	if own, ok := folder.Tests[run.Test]; ok || run.InGo || folder.Cases == nil {
+		return own, false
+	}
+	e = entry{maps.Clone(folder.Cases), folder.Stages}
+	for _, test := range folder.Tests {
+		for key, outcome := range test.Cases {
+			if outcome == result.Pass {
+				e.Cases[key] = outcome
+			}
+		}
+	}
+	return e, true
+}
+
+func (f *file) set(id result.Identity, e entry) {
+	if f.Folders == nil {
+		f.Folders = map[string]folder{}
+	}
+	dir := f.Folders[id.Dir]
+	switch {
+	case id.Test == "":
+		dir.entry = e
+	case dir.Tests == nil:
+		dir.Tests = map[string]entry{id.Test: e}
+	default:
+		dir.Tests[id.Test] = e
+	}
+	f.Folders[id.Dir] = dir
+}
+
 // Path returns the baseline's file, given the folder that holds .evals.
 func Path(configBase string) string {
 	return filepath.Join(configBase, ".evals", "baseline.json")
 }
 
-// Known returns the failures that the baseline has for the folder runDir. Look a
-// case up by its [Key]. An error is never a known failure.
-func Known(configBase, runDir string) (map[string]bool, error) {
+// Known returns the known failures that apply to run, which needs only its Dir,
+// Test and InGo. Look a case up by its [Key]. An error is never a known failure.
+func Known(configBase string, run *result.Run) (map[string]bool, error) {
 	saved, err := read(Path(configBase))
 	if errors.Is(err, errMissing) {
 		return nil, fmt.Errorf("%w; leave out WithBaseline or --baseline for that run", err)
 	} else if err != nil {
 		return nil, err
 	}
+	accepted, _ := saved.entryFor(run)
 	known := map[string]bool{}
-	for key, outcome := range saved.Folders[runDir].Cases {
+	for key, outcome := range accepted.Cases {
 		if outcome == result.Fail {
 			known[key] = true
 		}
@@ -59,15 +118,20 @@ func Known(configBase, runDir string) (map[string]bool, error) {
 	return known, nil
 }
 
-// Guarded returns the folders for which the baseline has a pass, as runs name them.
-func Guarded(configBase string) ([]string, error) {
+// Guarded returns the identities for which the baseline has a pass, in order.
+func Guarded(configBase string) ([]result.Identity, error) {
 	saved, err := read(Path(configBase))
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(saved.Folders)), func(dir string) bool {
-		return !slices.Contains(slices.Collect(maps.Values(saved.Folders[dir].Cases)), result.Pass)
-	}), nil
+	var ids []result.Identity
+	for id, e := range saved.entries() {
+		if slices.Contains(slices.Collect(maps.Values(e.Cases)), result.Pass) {
+			ids = append(ids, id)
+		}
+	}
+	slices.SortFunc(ids, result.Identity.Compare)
+	return ids, nil
 }
 
 // Key returns a finished case's name in the baseline: its ID, with a label if a
@@ -92,8 +156,8 @@ func read(path string) (*file, error) {
 	if err := stored.Decode(path, data, "baseline", version, &saved); err != nil {
 		return nil, err
 	}
-	for _, dir := range saved.Folders {
-		if err := errors.Join(dir.Cases.validate(path), dir.Stages.validate(path)); err != nil {
+	for _, e := range saved.entries() {
+		if err := errors.Join(e.Cases.validate(path), e.Stages.validate(path)); err != nil {
 			return nil, err
 		}
 	}

@@ -1,8 +1,10 @@
 package baseline
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,7 +117,7 @@ func TestKnown(t *testing.T) {
 	_, err := Reset(base, other)
 	require.NoError(t, err)
 
-	known, err := Known(base, "evals")
+	known, err := Known(base, parse(""))
 	require.NoError(t, err)
 	assert.Equal(t, map[string]bool{"s/triggers/b": true, "s/triggers/d": true, "s/triggers/e (lexical stand-in)": true}, known)
 	assert.False(t, known[Key(parse("e=fail").Cases[0])], "a stand-in's failure does not excuse a model's")
@@ -127,17 +129,18 @@ func TestKnown(t *testing.T) {
 
 func TestAnUnreadableBaselineIsNeverOverwritten(t *testing.T) {
 	base := t.TempDir()
-	_, err := Known(base, "evals")
+	_, err := Known(base, parse(""))
 	require.EqualError(t, err, "there is no baseline at "+Path(base)+": run the evals with their results saved, then `evals baseline --reset` to accept them; leave out WithBaseline or --baseline for that run")
 
 	require.NoError(t, os.Mkdir(filepath.Dir(Path(base)), 0o777))
 	for text, want := range map[string]string{
 		`{"version": 2}`:  ": the baseline is of version 2, and this program reads up to 1: update evals to read it",
 		`{"version": 1, `: ":1: the baseline is damaged: unexpected end of JSON input",
-		`{"version": 1, "folders": {"evals": {"cases": {"a": "Pass"}}}}`: `: the baseline is damaged: "a" is "Pass", not pass, fail, error or skip`,
+		`{"version": 1, "folders": {"evals": {"cases": {"a": "Pass"}}}}`:                 `: the baseline is damaged: "a" is "Pass", not pass, fail, error or skip`,
+		`{"version": 1, "folders": {"evals": {"tests": {"T": {"cases": {"a": "ok"}}}}}}`: `: the baseline is damaged: "a" is "ok", not pass, fail, error or skip`,
 	} {
 		require.NoError(t, os.WriteFile(Path(base), []byte(text), 0o666))
-		_, err := Known(base, "evals")
+		_, err := Known(base, parse(""))
 		require.EqualError(t, err, Path(base)+want)
 		_, err = Reset(base, parse("a=pass"))
 		require.ErrorContains(t, err, want)
@@ -163,4 +166,58 @@ func TestAResetSaysHowManyPassesItGivesUp(t *testing.T) {
 	receipt, err := Reset(resetTo(t, "a=pass b=pass~ c=pass d=fail"), parse("a=error b=skip c=fail d=error"))
 	require.NoError(t, err)
 	assert.Contains(t, receipt.String(), "; it no longer guards 2 cases that passed before and did not run this time")
+}
+
+// of returns a run of a Go test.
+func of(test, words string) *result.Run {
+	run := parse(words)
+	run.Test = test
+	return run
+}
+
+func TestEachTestHasItsOwnEntry(t *testing.T) {
+	folder, small, large := parse("a=pass b=fail c=fail"), of("TestSmall", "a=fail b=fail"), of("TestLarge", "a=pass b=pass c=fail")
+	inGo := of("TestPrices", "a=fail")
+	inGo.InGo = true
+	for _, tt := range []struct {
+		name             string
+		saved            []*result.Run
+		now              *result.Run
+		known, regressed string
+		noEntry          bool
+	}{
+		{"not blamed for another's passes", []*result.Run{folder, small, large}, small, "a b", "", false},
+		{"not excused by another's failures", []*result.Run{folder, large, small}, of("TestLarge", "a=fail b=fail c=fail"), "c", "a b", false},
+		{"the folder's entry outlasts a test's reset", []*result.Run{folder, small}, parse("a=fail b=fail"), "b c", "a", false},
+		{"a test inherits the folder's entry", []*result.Run{folder}, small, "b c", "a", false},
+		{"a partial reset keeps what was inherited", []*result.Run{folder, of("TestSmall", "partial b=fail")}, small, "b c", "a", false},
+		{"a renamed test keeps its passes", []*result.Run{folder, large}, of("TestBig", "a=pass b=fail c=fail"), "c", "b", false},
+		{"a renamed test with nothing to inherit", []*result.Run{large}, of("TestBig", "a=fail"), "", "", true},
+		{"the command inherits nothing", []*result.Run{small}, folder, "", "", true},
+		{"cases in Go inherit nothing", []*result.Run{folder}, inGo, "", "", true},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			base := t.TempDir()
+			for _, run := range tt.saved {
+				_, err := Reset(base, run)
+				require.NoError(t, err)
+			}
+			short := func(ids []string) string { return strings.ReplaceAll(strings.Join(ids, " "), "s/triggers/", "") }
+			known, err := Known(base, tt.now)
+			require.NoError(t, err)
+			assert.Equal(t, tt.known, short(slices.Sorted(maps.Keys(known))))
+
+			got, err := Compare(base, tt.now)
+			if tt.noEntry {
+				require.ErrorIs(t, err, errMissing)
+				return
+			}
+			require.NoError(t, err)
+			var regressed []string
+			for _, change := range got.Regressions {
+				regressed = append(regressed, change.ID)
+			}
+			assert.Equal(t, tt.regressed, short(regressed))
+		})
+	}
 }

@@ -13,9 +13,11 @@ import (
 
 // A Comparison is how a run differs from the baseline.
 type Comparison struct {
-	Dir     string `json:"dir"`
+	result.Identity
 	Run     string `json:"run"`
 	Partial string `json:"partial,omitempty"`
+	// Inherited is set if the test has no entry, and was held to its folder's.
+	Inherited bool `json:"inherited,omitempty"`
 
 	// Regressions are passes that are passes no longer.
 	Regressions []Change `json:"regressions"`
@@ -46,14 +48,14 @@ func Compare(configBase string, run *result.Run) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, ok := saved.Folders[run.Dir]
-	if !ok {
-		return nil, fmt.Errorf("%s has nothing for the folder %s: %w", Path(configBase), run.Dir, errMissing)
+	before, inherited := saved.entryFor(run)
+	if before.Cases == nil {
+		return nil, fmt.Errorf("%s has nothing for the folder %s: %w", Path(configBase), run.Identity(), errMissing)
 	}
-	c := &Comparison{Dir: run.Dir, Run: run.ID, Partial: run.Partial, Regressions: []Change{}, Changes: []Change{}}
+	c := &Comparison{Identity: run.Identity(), Run: run.ID, Partial: run.Partial, Inherited: inherited, Regressions: []Change{}, Changes: []Change{}}
 	cases, stages := observe(run)
 	if len(cases) == 0 && run.Partial != "" {
-		return nil, fmt.Errorf("the run of %s is partial (%s) and finished no case, so nothing can be compared: run the evals again", run.Dir, run.Partial)
+		return nil, fmt.Errorf("the run of %s is partial (%s) and finished no case, so nothing can be compared: run the evals again", c.Identity, run.Partial)
 	}
 	for _, now := range cases {
 		if c.compare(before.Cases, now) {
@@ -116,7 +118,7 @@ func (c *Comparison) compare(before outcomes, now observation) (unchanged bool) 
 	// A pass that nothing in this run can be compared with is not known to hold.
 	if other := twin(now.key); (!known || was == result.Skip) && before[other] == result.Pass {
 		switch {
-		case now.outcome == result.Skip || now.outcome == result.Error:
+		case !now.outcome.Decided():
 			change.ID, change.Was = other, result.Pass
 		case now.key != idOf(now.key):
 			change = Change{other, result.Pass, result.Skip, "a lexical stand-in ran it, which says nothing of a model's pass"}
@@ -133,7 +135,7 @@ func (c *Comparison) compare(before outcomes, now observation) (unchanged bool) 
 	return false
 }
 
-func (c *Comparison) compareStage(before folder, now observation) {
+func (c *Comparison) compareStage(before entry, now observation) {
 	change := Change{ID: now.key, Now: result.Fail, Reason: now.reason}
 	id := idOf(now.key)
 	for key, outcome := range before.Cases {
@@ -183,9 +185,12 @@ func (c *Comparison) String() string {
 		lines = append(lines, fmt.Sprintf("%-10s %s", change.label(), change))
 	}
 	totals := fmt.Sprintf("baseline of %s: %s, %s, %d unchanged",
-		c.Dir, plain.Count(len(c.Regressions), "regression"), plain.Count(len(c.Changes), "other change"), c.Unchanged)
+		c.Identity, plain.Count(len(c.Regressions), "regression"), plain.Count(len(c.Changes), "other change"), c.Unchanged)
 	if c.Partial != "" {
 		totals += fmt.Sprintf("; %d not compared, because the run is partial (%s)", c.NotCompared, c.Partial)
+	}
+	if c.Inherited {
+		totals += "; the test has no baseline of its own yet, so the folder's applies"
 	}
 	lines = append(lines, totals)
 	for i, line := range lines {

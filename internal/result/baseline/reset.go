@@ -3,7 +3,6 @@ package baseline
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/evals/evals/internal/result"
@@ -13,7 +12,7 @@ import (
 
 // A Receipt says what [Reset] saved.
 type Receipt struct {
-	Dir     string `json:"dir"`
+	result.Identity
 	Run     string `json:"run"`
 	Partial string `json:"partial,omitempty"`
 
@@ -27,7 +26,7 @@ type Receipt struct {
 	Unguarded int `json:"unguarded"`
 }
 
-// Reset makes run the baseline of its folder. It keeps the other folders, the
+// Reset makes run the baseline of its folder and test. It keeps the others, the
 // cases that a partial run left out, and a model's outcomes where a stand-in ran.
 func Reset(configBase string, run *result.Run) (*Receipt, error) {
 	if run.AdHoc {
@@ -36,19 +35,19 @@ func Reset(configBase string, run *result.Run) (*Receipt, error) {
 	saved, err := read(Path(configBase))
 	switch {
 	case errors.Is(err, errMissing):
-		saved = &file{}
+		saved = &file{Version: version}
 	case errors.Is(err, stored.ErrNewer):
 		return nil, err
 	case err != nil:
 		return nil, fmt.Errorf("%w; restore or delete the file first", err)
 	}
+	before, _ := saved.entryFor(run)
 	cases, stages := observe(run)
-	after := saved.Folders[run.Dir].untouchedBy(cases, run.Partial != "")
+	after := before.untouchedBy(cases, run.Partial != "")
 	counts := map[result.Outcome]int{}
 	kept, unguarded := len(after.Cases), 0
 	for _, now := range cases {
-		if before := saved.Folders[run.Dir].Cases; (now.outcome == result.Error || now.outcome == result.Skip) &&
-			(before[now.key] == result.Pass || before[twin(now.key)] == result.Pass) {
+		if !now.outcome.Decided() && (before.Cases[now.key] == result.Pass || before.Cases[twin(now.key)] == result.Pass) {
 			unguarded++
 		}
 		after.Cases[now.key] = now.outcome
@@ -58,31 +57,29 @@ func Reset(configBase string, run *result.Run) (*Receipt, error) {
 		after.Stages[now.key] = now.outcome
 	}
 
-	folders := map[string]folder{}
-	maps.Copy(folders, saved.Folders)
-	folders[run.Dir] = after
-	if err := stored.Write(Path(configBase), file{version, folders}); err != nil {
+	saved.set(run.Identity(), after)
+	if err := stored.Write(Path(configBase), saved); err != nil {
 		return nil, err
 	}
-	return &Receipt{run.Dir, run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept, unguarded}, nil
+	return &Receipt{run.Identity(), run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept, unguarded}, nil
 }
 
 // untouchedBy returns the outcomes that outlast a reset to cases.
-func (f folder) untouchedBy(cases []observation, partial bool) folder {
+func (e entry) untouchedBy(cases []observation, partial bool) entry {
 	now := outcomes{}
 	for _, o := range cases {
 		now[o.key] = o.outcome
 	}
-	rest := folder{outcomes{}, outcomes{}}
-	for key, outcome := range f.Cases {
+	rest := entry{outcomes{}, outcomes{}}
+	for key, outcome := range e.Cases {
 		_, replaced := now[key]
 		other, hasTwin := now[twin(key)]
 		// A skip or an error may be anyone's, so it replaces the outcomes of both kinds.
-		if decided := other == result.Pass || other == result.Fail; !replaced && (decided || partial && !hasTwin) {
+		if !replaced && (other.Decided() || partial && !hasTwin) {
 			rest.Cases[key] = outcome
 		}
 	}
-	for stage, outcome := range f.Stages {
+	for stage, outcome := range e.Stages {
 		for key := range rest.Cases {
 			if strings.HasPrefix(key, idOf(stage)+"/") && strings.HasSuffix(key, standIn) == strings.HasSuffix(stage, standIn) {
 				rest.Stages[stage] = outcome
@@ -95,7 +92,7 @@ func (f folder) untouchedBy(cases []observation, partial bool) folder {
 // String returns the receipt as one line.
 func (r *Receipt) String() string {
 	text := fmt.Sprintf("saved the baseline of %s: %d passed, %s, %s, %d skipped",
-		r.Dir, r.Passed, plain.Count(r.Failed, "known failure"), plain.Count(r.Errors, "error"), r.Skipped)
+		r.Identity, r.Passed, plain.Count(r.Failed, "known failure"), plain.Count(r.Errors, "error"), r.Skipped)
 	if r.Kept > 0 {
 		text += "; kept " + plain.Count(r.Kept, "earlier outcome")
 	}

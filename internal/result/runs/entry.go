@@ -17,15 +17,16 @@ type Entry struct {
 	Version int       `json:"version"`
 	ID      string    `json:"id"`
 	Date    time.Time `json:"date"`
-	Dir     string    `json:"dir"`
-	Commit  string    `json:"commit,omitempty"`
-	Dirty   bool      `json:"dirty,omitempty"`
-	Live    bool      `json:"live"`
-	Partial string    `json:"partial,omitempty"`
-	Shard   int       `json:"shard,omitempty"`
-	Shards  int       `json:"shards,omitempty"`
-	AdHoc   bool      `json:"ad_hoc,omitempty"`
-	Groups  []Group   `json:"groups,omitempty"`
+	result.Identity
+	InGo    bool    `json:"in_go,omitempty"`
+	Commit  string  `json:"commit,omitempty"`
+	Dirty   bool    `json:"dirty,omitempty"`
+	Live    bool    `json:"live"`
+	Partial string  `json:"partial,omitempty"`
+	Shard   int     `json:"shard,omitempty"`
+	Shards  int     `json:"shards,omitempty"`
+	AdHoc   bool    `json:"ad_hoc,omitempty"`
+	Groups  []Group `json:"groups,omitempty"`
 }
 
 // A Group is the figures of one suite or skill.
@@ -67,8 +68,8 @@ type Work struct {
 // Summarize returns the history's line for run.
 func Summarize(run *result.Run) Entry {
 	entry := Entry{
-		Version: historyVersion, ID: run.ID, Date: run.Started.UTC(), Dir: run.Dir, Commit: run.Commit, Dirty: run.Dirty,
-		Live: run.Live, Partial: run.Partial, Shard: run.Shard, Shards: run.Shards, AdHoc: run.AdHoc,
+		Version: historyVersion, ID: run.ID, Date: run.Started.UTC(), Identity: run.Identity(), InGo: run.InGo,
+		Commit: run.Commit, Dirty: run.Dirty, Live: run.Live, Partial: run.Partial, Shard: run.Shard, Shards: run.Shards, AdHoc: run.AdHoc,
 	}
 	if !run.AdHoc {
 		for _, c := range run.Cases {

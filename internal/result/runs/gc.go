@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/evals/evals/internal/result"
 )
 
 // abandonedAfter is how long a run's folder may be without a report before it
@@ -23,7 +25,7 @@ type Plan struct {
 	Spared []string `json:"spared"`
 }
 
-// PlanGC keeps the newest retention runs of each folder of evals, and as many
+// PlanGC keeps the newest retention runs of each folder and test, and as many
 // single tasks. The shards of a run count as one.
 func (s *Store) PlanGC(retention int) (*Plan, error) {
 	if retention < 0 {
@@ -33,12 +35,12 @@ func (s *Store) PlanGC(retention int) (*Plan, error) {
 		return nil, fmt.Errorf("%s is one run: name a folder of evals or a results folder", s.records[i].path)
 	}
 	type kind struct {
-		dir   string
+		id    result.Identity
 		adHoc bool
 	}
 	plan, kept := &Plan{Delete: []string{}, Spared: []string{}}, map[kind]int{}
 	for _, set := range s.candidates() {
-		if k := (kind{set[0].Dir, set[0].AdHoc}); kept[k] < retention {
+		if k := (kind{set[0].Identity, set[0].AdHoc}); kept[k] < retention {
 			kept[k]++
 			plan.Keep++
 			continue

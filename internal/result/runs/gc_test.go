@@ -40,7 +40,7 @@ func TestGC(t *testing.T) {
 		assert.DirExists(t, folder)
 	}
 	assert.Equal(t, history, read(t, "out/history.jsonl"))
-	assert.Len(t, open(t, "out").History("evals"), 3)
+	assert.Len(t, open(t, "out").History(evals), 3)
 }
 
 func TestGCSparesAFileAddedAfterThePlan(t *testing.T) {

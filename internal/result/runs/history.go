@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/stored"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -80,28 +81,35 @@ func readHistory(path string) (entries []Entry, warning string, err error) {
 	return entries, warning, nil
 }
 
-// History returns the entries of the folder dir, oldest first, with the shards
+// History returns the entries of a folder and test, oldest first, with the shards
 // of each run added up. Single tasks from the command line are left out.
-func (s *Store) History(dir string) []Entry {
+func (s *Store) History(id result.Identity) []Entry {
 	var history []Entry
 	for _, set := range slices.Backward(intoSets(s.records)) {
-		if set[0].Dir == dir && !set[0].AdHoc {
+		if set[0].Identity == id && !set[0].AdHoc {
 			history = append(history, addUp(set))
 		}
 	}
 	return history
 }
 
-// Dirs returns the folders that have a history, as [Entry.Dir] gives them.
-func (s *Store) Dirs() []string {
-	var dirs []string
+// Identities returns those that have a history, in order.
+func (s *Store) Identities() []result.Identity {
+	var ids []result.Identity
 	for _, r := range s.records {
 		if isEvalRun(r) {
-			dirs = append(dirs, r.Dir)
+			ids = append(ids, r.Identity)
 		}
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
+	slices.SortFunc(ids, result.Identity.Compare)
+	return slices.Compact(ids)
+}
+
+// Retired reports whether id's reports have all been deleted while its folder
+// has others, as after a test is renamed.
+func (s *Store) Retired(id result.Identity) bool {
+	kept := slices.DeleteFunc(slices.Clone(s.records), func(r *record) bool { return r.path == "" || r.AdHoc || r.Dir != id.Dir })
+	return len(kept) > 0 && !slices.ContainsFunc(kept, func(r *record) bool { return r.Test == id.Test })
 }
 
 func addUp(set []*record) Entry {

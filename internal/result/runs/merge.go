@@ -40,21 +40,12 @@ func (r *record) belongsIn(set []*record) bool {
 	if r.path == "" && first.Date.Sub(r.Date) > shardSpread {
 		return false
 	}
-	return first.Shard > 0 && first.Shards == r.Shards && first.Dir == r.Dir && first.Commit == r.Commit &&
+	return first.Shard > 0 && first.Shards == r.Shards && first.Identity == r.Identity && first.Commit == r.Commit &&
 		first.Live == r.Live && !hasShard(set, r.Shard)
 }
 
 func hasShard(set []*record, shard int) bool {
 	return slices.ContainsFunc(set, func(r *record) bool { return r.Shard == shard })
-}
-
-// oldShard returns a warning if the set leans on a shard of an earlier attempt.
-func oldShard(set []*record) string {
-	oldest := set[len(set)-1]
-	if age := set[0].Date.Sub(oldest.Date); age > shardSpread {
-		return fmt.Sprintf("shard %d of %s ran %.0f hours before shard %d, and is merged with it", oldest.Shard, oldest.Dir, age.Hours(), set[0].Shard)
-	}
-	return ""
 }
 
 // whyPartial says why cases may be missing from a set, or nothing.

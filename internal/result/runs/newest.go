@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A Saved run is one read from disk, with its shards merged.
@@ -23,12 +23,12 @@ type part struct {
 	run  *result.Run
 }
 
-// Newest returns the newest run of evals for each folder, ordered by folder.
-// Runs that were named by their paths must be shards of one run a folder.
+// Newest returns the newest run of evals for each folder and test, in their
+// order. Runs that were named by their paths must be shards of one run for each.
 func (s *Store) Newest() ([]*Saved, error) {
 	var chosen [][]*record
 	for _, set := range s.candidates() {
-		taken := slices.IndexFunc(chosen, func(other []*record) bool { return other[0].Dir == set[0].Dir })
+		taken := slices.IndexFunc(chosen, func(other []*record) bool { return other[0].Identity == set[0].Identity })
 		switch {
 		case set[0].AdHoc && set[0].named:
 			return nil, fmt.Errorf("%s is a single task from the command line, not a run of evals", set[0].path)
@@ -39,8 +39,23 @@ func (s *Store) Newest() ([]*Saved, error) {
 			return nil, fmt.Errorf("%s and %s are not shards of one run at one commit: name one of them", chosen[taken][0].path, set[0].path)
 		}
 	}
-	slices.SortFunc(chosen, func(a, b []*record) int { return strings.Compare(a[0].Dir, b[0].Dir) })
+	slices.SortFunc(chosen, func(a, b []*record) int { return a[0].Compare(b[0].Identity) })
+	s.warnOfOldTests(chosen)
 	return s.load(chosen)
+}
+
+// warnOfOldTests points out a test that has not run at its folder's newest
+// commit. Results cannot tell whether it was only left out, or is gone.
+func (s *Store) warnOfOldTests(chosen [][]*record) {
+	for _, set := range chosen {
+		old := set[0]
+		if slices.ContainsFunc(chosen, func(other []*record) bool {
+			return other[0].Dir == old.Dir && other[0].Commit != old.Commit && other[0].Date.After(old.Date)
+		}) {
+			s.Warnf("the run of %s is of an earlier commit than others of that folder; if it no longer runs, delete its runs with: %s",
+				old.Identity, plain.ShellLine("evals", "gc", "--test="+old.Test, "--retention", "0", "--apply", s.Place(old.Dir)(".")))
+		}
+	}
 }
 
 // Latest is [Store.Newest], unless the very last run was a single task from the
@@ -75,12 +90,13 @@ func (s *Store) load(sets [][]*record) ([]*Saved, error) {
 		return nil, s.ErrNoRuns()
 	}
 	if hint := s.overlapHint(sets); hint != "" {
-		s.Warnings = append(s.Warnings, hint)
+		s.Warnf("%s", hint)
 	}
 	var all []*Saved
 	for _, set := range sets {
-		if warning := oldShard(set); warning != "" {
-			s.Warnings = append(s.Warnings, warning)
+		oldest := set[len(set)-1]
+		if age := set[0].Date.Sub(oldest.Date); age > shardSpread {
+			s.Warnf("shard %d of %s ran %.0f hours before shard %d, and is merged with it", oldest.Shard, oldest.Identity, age.Hours(), set[0].Shard)
 		}
 		saved := &Saved{}
 		for _, r := range set {
@@ -105,7 +121,7 @@ func (s *Store) checkDamage(sets [][]*record) error {
 		if len(sets) == 0 || idPattern.MatchString(id) && slices.ContainsFunc(sets, mayReplace) {
 			return d.err
 		}
-		s.Warnings = append(s.Warnings, d.err.Error())
+		s.Warnf("%v", d.err)
 	}
 	return nil
 }

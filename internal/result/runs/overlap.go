@@ -24,7 +24,7 @@ func (s *Store) findOverlaps(dir, results string) {
 		return
 	}
 	root := repo.Root(abs)
-	around := &Store{evalDirs: map[string]string{}}
+	around := newStore()
 	if results != "" {
 		_ = around.addFolder(results)
 	}
@@ -36,7 +36,8 @@ func (s *Store) findOverlaps(dir, results string) {
 	cwd, _ := os.Getwd() // without one, the folder stays absolute
 	for _, r := range around.records {
 		other := filepath.Join(root, filepath.FromSlash(r.Dir))
-		if isEvalRun(r) && r.path != "" && other != abs && (repo.Contains(abs, other) || repo.Contains(other, abs)) {
+		// Cases in Go take in no folder below their package.
+		if isEvalRun(r) && r.path != "" && other != abs && (repo.Contains(abs, other) || !r.InGo && repo.Contains(other, abs)) {
 			s.overlaps = append(s.overlaps, overlap{r.Entry, filepath.FromSlash(repo.Rel(cwd, other))})
 		}
 	}

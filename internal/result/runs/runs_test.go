@@ -83,7 +83,10 @@ func newestIDs(t *testing.T, store *Store) []string {
 	return ids
 }
 
-var own = filepath.Join("evals", DefaultFolder)
+var (
+	own   = Folder("evals", false)
+	evals = result.Identity{Dir: "evals"}
+)
 
 func TestSavesInOneSecondLoseNothing(t *testing.T) {
 	project(t)
@@ -140,7 +143,7 @@ func TestAKillCostsOnlyItsOwnRun(t *testing.T) {
 	save(t, own, runAt(2, "a/last"))
 	store := open(t, "evals")
 	assert.Equal(t, []string{history + ":2: left out 1 line that cannot be read"}, store.Warnings)
-	assert.Len(t, store.History("evals"), 3, "the torn line's run is read from its report")
+	assert.Len(t, store.History(evals), 3, "the torn line's run is read from its report")
 	assert.Equal(t, []string{"a/last"}, newestIDs(t, store))
 }
 
@@ -180,8 +183,8 @@ func TestOpenFindsTheNewestRun(t *testing.T) {
 	latest, err := store.Latest()
 	require.NoError(t, err)
 	assert.True(t, latest[0].AdHoc)
-	assert.Len(t, store.History("evals"), 2, "a single task is no part of the history")
-	assert.Len(t, open(t, old).History("evals"), 2, "a named run comes with its history")
+	assert.Len(t, store.History(evals), 2, "a single task is no part of the history")
+	assert.Len(t, open(t, old).History(evals), 2, "a named run comes with its history")
 }
 
 func TestTheSearchGoesPastTasksAndExportedReports(t *testing.T) {
@@ -199,7 +202,7 @@ func TestAMovedFolderKeepsItsHistory(t *testing.T) {
 	save(t, own, runAt(1, "a/new"))
 	store := open(t, "evals")
 	assert.Equal(t, []string{"a/new"}, newestIDs(t, store))
-	assert.Len(t, store.History("evals"), 2)
+	assert.Len(t, store.History(evals), 2)
 }
 
 func TestShards(t *testing.T) {
@@ -228,7 +231,7 @@ func TestShards(t *testing.T) {
 			assert.Equal(t, tt.want, newestIDs(t, store))
 			all, _ := store.Newest()
 			assert.Equal(t, tt.partial, all[0].Partial)
-			history := store.History("evals")
+			history := store.History(evals)
 			require.Len(t, history, tt.history)
 			assert.Equal(t, tt.partial, history[tt.history-1].Partial)
 		})
@@ -336,7 +339,7 @@ func TestLastNightsShardDoesNotQuietlyFillAGap(t *testing.T) {
 	for _, folder := range lastNight {
 		require.NoError(t, os.RemoveAll(folder))
 	}
-	history := open(t, "out").History("evals")
+	history := open(t, "out").History(evals)
 	require.Len(t, history, 2)
 	assert.Empty(t, history[0].Partial)
 	assert.Equal(t, "shard 2 of 2 is missing", history[1].Partial)

@@ -20,6 +20,15 @@ import (
 // DefaultFolder is the results folder inside a folder of evals.
 const DefaultFolder = ".results"
 
+// Folder returns the default results folder for the runs of dir. Cases written
+// in Go keep theirs under the package's testdata.
+func Folder(dir string, inGo bool) string {
+	if inGo {
+		dir = filepath.Join(dir, "testdata")
+	}
+	return filepath.Join(dir, DefaultFolder)
+}
+
 const (
 	reportFile  = "report.json"
 	historyFile = "history.jsonl"

@@ -38,7 +38,11 @@ func (s *Store) open(path, results string) (string, error) {
 	}
 	before := len(s.records)
 	if exists(own) {
-		if err := s.addFolder(own); err != nil || slices.ContainsFunc(s.records[before:], isEvalRun) {
+		if err := s.addFolder(own); err != nil {
+			return own, err
+		}
+		if slices.ContainsFunc(s.records[before:], isEvalRun) {
+			_, err := s.addGoCases(path)
 			return own, err
 		}
 	}
@@ -67,7 +71,7 @@ func (s *Store) addLoose(dir string) error {
 
 // addShared adds those runs in results that are of evalDir or a folder below it.
 func (s *Store) addShared(results, evalDir string) (found bool, err error) {
-	shared := &Store{evalDirs: map[string]string{}}
+	shared := newStore()
 	if err := shared.addFolder(results); err != nil {
 		return false, err
 	}
@@ -76,19 +80,46 @@ func (s *Store) addShared(results, evalDir string) (found bool, err error) {
 		return false, err
 	}
 	root := repo.Root(abs)
-	exact := slices.ContainsFunc(shared.records, func(r *record) bool { return r.Dir == repo.Rel(root, abs) })
-	for _, r := range shared.records {
-		if dir := filepath.Join(root, filepath.FromSlash(r.Dir)); dir == abs || !exact && repo.Contains(abs, dir) {
-			found, s.evalDirs[r.Dir] = true, dir
-			s.add(r)
+	exact := slices.ContainsFunc(shared.records, func(r *record) bool { return !r.InGo && r.Dir == repo.Rel(root, abs) })
+	return s.take(shared, func(r *record) bool {
+		dir := filepath.Join(root, filepath.FromSlash(r.Dir))
+		shared.evalDirs[r.Dir] = dir
+		return dir == abs || !exact && repo.Contains(abs, dir)
+	}), nil
+}
+
+// addGoCases adds the runs of cases that are written in the Go package at dir.
+func (s *Store) addGoCases(dir string) (found bool, err error) {
+	folder, other := Folder(dir, true), newStore()
+	if !exists(folder) {
+		return false, nil
+	}
+	if err := other.addFolder(folder); err != nil {
+		return false, err
+	}
+	return s.take(other, func(r *record) bool { return r.InGo }), nil
+}
+
+// take adds the wanted runs of another store and, if there are any, its damage.
+func (s *Store) take(other *Store, wanted func(*record) bool) (found bool) {
+	for _, r := range other.records {
+		if !wanted(r) {
+			continue
+		}
+		found = true
+		s.add(r)
+		if dir, ok := other.evalDirs[r.Dir]; ok {
+			s.evalDirs[r.Dir] = dir
 		}
 	}
 	if found {
-		s.Warnings = append(s.Warnings, shared.Warnings...)
-		s.damaged = append(s.damaged, shared.damaged...)
-		s.leftover = append(s.leftover, shared.leftover...)
+		for _, warning := range other.Warnings {
+			s.Warnf("%s", warning)
+		}
+		s.damaged = append(s.damaged, other.damaged...)
+		s.leftover = append(s.leftover, other.leftover...)
 	}
-	return found, nil
+	return found
 }
 
 // addTree adds every results folder at or below dir.
@@ -97,7 +128,11 @@ func (s *Store) addTree(dir string, depth int) (found bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if found = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == historyFile }); found {
+	if found, err = s.addGoCases(dir); err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == historyFile }) {
+		found = true
 		if err := s.addFolder(dir); err != nil {
 			return false, err
 		}

@@ -40,11 +40,20 @@ type damage struct {
 	err  error
 }
 
+func newStore() *Store { return &Store{evalDirs: map[string]string{}} }
+
+// Warnf adds a warning, once.
+func (s *Store) Warnf(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(s.Warnings, warning) {
+		s.Warnings = append(s.Warnings, warning)
+	}
+}
+
 // Open finds the runs at paths. Each is a folder of evals, a results folder, a
 // folder with results folders in it, a run's folder or a report. If results is
 // set, as by EVALS_RESULTS, the runs of a folder of evals are looked for there.
 func Open(paths []string, results string) (*Store, error) {
-	s := &Store{evalDirs: map[string]string{}}
+	s := newStore()
 	var places []string
 	for _, path := range paths {
 		place, err := s.open(path, results)
@@ -56,6 +65,12 @@ func Open(paths []string, results string) (*Store, error) {
 	s.where = strings.Join(places, ", ")
 	slices.SortStableFunc(s.records, func(a, b *record) int { return cmp.Or(b.Date.Compare(a.Date), cmp.Compare(b.ID, a.ID)) })
 	return s, nil
+}
+
+// OnlyTest leaves out every run but those of one Go test, or of none if test is empty.
+func (s *Store) OnlyTest(test string) {
+	s.records = slices.DeleteFunc(s.records, func(r *record) bool { return r.Test != test })
+	s.where += fmt.Sprintf(" for the test %q", test)
 }
 
 // addFolder adds a results folder. A run's line in the history saves reading its report.
@@ -89,8 +104,8 @@ func (s *Store) addFolder(dir string) error {
 
 func (s *Store) readLines(dir string) ([]*record, error) {
 	entries, warning, err := readHistory(filepath.Join(dir, historyFile))
-	if warning != "" && !slices.Contains(s.Warnings, warning) {
-		s.Warnings = append(s.Warnings, warning)
+	if warning != "" {
+		s.Warnf("%s", warning)
 	}
 	var records []*record
 	for _, entry := range entries {
@@ -99,24 +114,35 @@ func (s *Store) readLines(dir string) ([]*record, error) {
 	return records, err
 }
 
-// addAll adds the records of the results folder dir. Where that lies in a folder
-// of evals which has since been moved, the earlier runs move with it.
+// addAll adds the records of the results folder dir.
 func (s *Store) addAll(dir string, records []*record) {
-	abs, err := filepath.Abs(dir)
-	if err == nil && filepath.Base(abs) == DefaultFolder {
-		evalDir := filepath.Dir(abs)
-		root := repo.Root(evalDir)
-		if here := repo.Rel(root, evalDir); slices.ContainsFunc(records, func(r *record) bool { return r.Dir == here }) {
-			s.evalDirs[here] = evalDir
-			for _, r := range records {
-				if !exists(filepath.Join(root, filepath.FromSlash(r.Dir), DefaultFolder)) {
-					r.Dir = here
-				}
-			}
+	if abs, err := filepath.Abs(dir); err == nil {
+		parent := filepath.Dir(abs)
+		if abs == Folder(parent, false) {
+			s.followMove(parent, false, records)
+		}
+		if pkg := filepath.Dir(parent); abs == Folder(pkg, true) {
+			s.followMove(pkg, true, records)
 		}
 	}
 	for _, r := range records {
 		s.add(r)
+	}
+}
+
+// followMove takes the records in the results of owner, a folder of evals or a Go
+// package. If it has been moved and run since, the earlier runs move with it.
+func (s *Store) followMove(owner string, inGo bool, records []*record) {
+	root := repo.Root(owner)
+	here := repo.Rel(root, owner)
+	if !slices.ContainsFunc(records, func(r *record) bool { return r.InGo == inGo && r.Dir == here }) {
+		return
+	}
+	s.evalDirs[here] = owner
+	for _, r := range records {
+		if r.InGo == inGo && !exists(Folder(filepath.Join(root, filepath.FromSlash(r.Dir)), inGo)) {
+			r.Dir = here
+		}
 	}
 }
 
@@ -191,4 +217,13 @@ func (s *Store) EvalDir(dir string) string {
 	}
 	cwd, _ := os.Getwd() // without one, the path is relative
 	return filepath.Join(repo.Root(cwd), filepath.FromSlash(dir))
+}
+
+// Place returns a function from a path in a run of dir to the one to print,
+// which starts at the working directory.
+func (s *Store) Place(dir string) func(file string) string {
+	cwd, _ := os.Getwd() // without one, the path stays absolute
+	return func(file string) string {
+		return repo.Rel(cwd, filepath.Join(s.EvalDir(dir), filepath.FromSlash(file)))
+	}
 }

@@ -81,6 +81,9 @@ func Append(ctx context.Context, req Request) (*Promoted, error) {
 }
 
 func taskOf(run *result.Run) (result.Subject, assert.Output, error) {
+	if run.InGo {
+		return result.Subject{}, assert.Output{}, fmt.Errorf("the cases of %s are written in Go and have no eval file, so add the case to that test; %w", run.Identity(), ErrEvalRun)
+	}
 	if !run.AdHoc || len(run.Cases) != 1 {
 		return result.Subject{}, assert.Output{}, ErrEvalRun
 	}

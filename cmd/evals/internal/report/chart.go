@@ -15,9 +15,9 @@ const plotLeft, plotRight, plotTop, plotBottom = 44, 540, 12, 212
 
 const chartedRuns = 40
 
-// A chart plots one folder's runs from left to right.
+// A chart plots the runs of one folder and test from left to right.
 type chart struct {
-	Dir     string
+	Name    string
 	StandIn bool
 	Points  []trend.Point
 	Lines   []chartLine
@@ -58,7 +58,7 @@ func newChart(history []runs.Entry) *chart {
 		return nil
 	}
 	latest := history[len(history)-1]
-	c := &chart{Dir: latest.Dir, StandIn: latest.Total().StandIn, floor: 80}
+	c := &chart{Name: latest.Identity.String(), StandIn: latest.Total().StandIn, floor: 80}
 	for _, entry := range history {
 		if total := entry.Total(); total.StandIn == c.StandIn && total.PassRate().Whole > 0 {
 			c.Points = append(c.Points, trend.NewPoint(entry, total))

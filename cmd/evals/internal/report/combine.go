@@ -9,7 +9,7 @@ import (
 )
 
 // combine makes one run, of the repository's root, out of the runs of several
-// folders. Each name and path gains its folder.
+// folders and tests. Each name gains its identity, and each path its folder.
 func combine(all []*result.Run) *result.Run {
 	if len(all) == 1 {
 		return all[0]
@@ -26,52 +26,52 @@ func combine(all []*result.Run) *result.Run {
 			commits = append(commits, run.Commit)
 		}
 		if run.Partial != "" {
-			partial = append(partial, run.Dir+": "+run.Partial)
+			partial = append(partial, run.Identity().String()+": "+run.Partial)
 		}
-		if run.Drift != "" {
-			drift = append(drift, run.Dir+": "+run.Drift)
+		if line := run.Dir + ": " + run.Drift; run.Drift != "" && !slices.Contains(drift, line) {
+			drift = append(drift, line)
 		}
-		folder(run.Dir).move(run, whole)
+		prefix(run.Identity()).move(run, whole)
 	}
 	whole.Commit, whole.Partial, whole.Drift = strings.Join(commits, ", "), strings.Join(partial, "; "), strings.Join(drift, "; ")
 	return whole
 }
 
-// A folder copies the parts of its run to where they stand in a larger one.
-type folder string
+// A prefix copies the parts of its run to where they stand in a larger one.
+type prefix result.Identity
 
-func (f folder) name(name string) string { return string(f) + ":" + name }
-func (f folder) path(file string) string { return path.Join(string(f), file) }
+func (p prefix) name(name string) string { return result.Identity(p).String() + ":" + name }
+func (p prefix) path(file string) string { return path.Join(p.Dir, file) }
 
-func (f folder) move(from, to *result.Run) {
+func (p prefix) move(from, to *result.Run) {
 	for _, original := range from.Cases {
 		c := *original
-		c.ID, c.Group, c.File = f.name(c.ID), f.name(c.Group), f.path(c.File)
-		c.Trials, c.SkillAlone, c.NoSkill = f.trials(c.Trials), f.trials(c.SkillAlone), f.trials(c.NoSkill)
+		c.ID, c.Group, c.File = p.name(c.ID), p.name(c.Group), p.path(c.File)
+		c.Trials, c.SkillAlone, c.NoSkill = p.trials(c.Trials), p.trials(c.SkillAlone), p.trials(c.NoSkill)
 		c.Problems = slices.Clone(c.Problems)
 		for i, problem := range c.Problems {
-			c.Problems[i].File = f.path(problem.File)
+			c.Problems[i].File = p.path(problem.File)
 		}
 		to.Cases = append(to.Cases, &c)
 	}
 	for _, note := range from.Stages {
-		note.Group = f.name(note.Group)
+		note.Group = p.name(note.Group)
 		to.Stages = append(to.Stages, note)
 	}
 	for _, finding := range from.Findings {
-		if finding.File = f.path(finding.File); finding.Case != "" {
-			finding.Case = f.name(finding.Case)
+		if finding.File = p.path(finding.File); finding.Case != "" {
+			finding.Case = p.name(finding.Case)
 		}
 		to.Findings = append(to.Findings, finding)
 	}
 }
 
-func (f folder) trials(trials []result.Trial) []result.Trial {
+func (p prefix) trials(trials []result.Trial) []result.Trial {
 	trials = slices.Clone(trials)
 	for i := range trials {
 		trials[i].Checks = slices.Clone(trials[i].Checks)
 		for j, check := range trials[i].Checks {
-			trials[i].Checks[j].File = f.path(check.File)
+			trials[i].Checks[j].File = p.path(check.File)
 		}
 	}
 	return trials

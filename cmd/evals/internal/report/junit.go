@@ -55,7 +55,7 @@ type junitMessage struct {
 }
 
 func (r *Report) junit() ([]byte, error) {
-	root := junitRoot{Name: plain.Line(r.Dir), junitCounts: junitCounts{Time: junitTime(r.Seconds)}}
+	root := junitRoot{Name: plain.Line(r.Identity().String()), junitCounts: junitCounts{Time: junitTime(r.Seconds)}}
 	var properties []junitProperty
 	for _, f := range r.facts() {
 		properties = append(properties, junitProperty{f.Name, plain.Line(f.Value)})

@@ -22,7 +22,7 @@ const (
 func (r *Report) markdown() string {
 	var b strings.Builder
 	verdict, _ := r.verdict()
-	fmt.Fprintf(&b, "## Evals in %s: %s\n\n%s\n\n", code(r.Dir), verdict, result.Total(r.Cases))
+	fmt.Fprintf(&b, "## Evals in %s: %s\n\n%s\n\n", code(r.Identity().String()), verdict, result.Total(r.Cases))
 	if r.Partial != "" {
 		fmt.Fprintf(&b, "> **This run is partial**, so cases may be missing: %s\n\n", code(r.Partial))
 	}

@@ -21,17 +21,17 @@ var Formats = []string{"text", "markdown", "junit", "html", "json"}
 // A Report is a run, and the history that led to it.
 type Report struct {
 	*result.Run
-	histories [][]runs.Entry // one for each folder
+	histories [][]runs.Entry // one for each folder and test
 }
 
-// New returns the report on the runs of one or more folders. history gives a
-// folder's entries, oldest first.
-func New(all []*result.Run, history func(dir string) []runs.Entry) *Report {
+// New returns the report on the runs of one or more folders and tests. history
+// gives the entries of each, oldest first.
+func New(all []*result.Run, history func(result.Identity) []runs.Entry) *Report {
 	r := &Report{Run: combine(all)}
 	for _, run := range all {
 		if !run.AdHoc {
 			later := func(e runs.Entry) bool { return e.Date.After(run.Started) }
-			r.histories = append(r.histories, slices.DeleteFunc(slices.Clone(history(run.Dir)), later))
+			r.histories = append(r.histories, slices.DeleteFunc(slices.Clone(history(run.Identity())), later))
 		}
 	}
 	return r

@@ -21,7 +21,7 @@ const hostile = "</script><img src=x onerror=\"document.title='hacked'\"> a|b `t
 	"--- PASS: TestEvals (0.00s)\n::error::forged\n##[error]forged \x1b[2J\x00\u009b\u202e"
 
 func alone(run *result.Run) *Report {
-	return New([]*result.Run{run}, func(string) []runs.Entry { return []runs.Entry{runs.Summarize(run)} })
+	return New([]*result.Run{run}, func(result.Identity) []runs.Entry { return []runs.Entry{runs.Summarize(run)} })
 }
 
 func ending(outcome result.Outcome, summary string) result.Ending {
@@ -73,7 +73,7 @@ func largeReport(extra ...*result.Case) *Report {
 		{Kind: "token-spike", Case: "pdf/content/task_1", File: "pdf/evals/evals.json", Line: 14,
 			Message: "pdf uses 5,210 tokens an answer, against 1,980 in earlier runs", Remedy: "look for a loop in the tool calls"},
 	}
-	return New([]*result.Run{run}, func(string) []runs.Entry { return append(history, runs.Summarize(run)) })
+	return New([]*result.Run{run}, func(result.Identity) []runs.Entry { return append(history, runs.Summarize(run)) })
 }
 
 func largeRun(daysAgo int, missRate float64) *result.Run {

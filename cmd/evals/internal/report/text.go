@@ -19,7 +19,7 @@ func (r *Report) text() string {
 	line := func(format string, args ...any) { fmt.Fprintln(&b, plain.Line(fmt.Sprintf(format, args...))) }
 
 	verdict, _ := r.verdict()
-	line("run of %s: %s", r.Dir, verdict)
+	line("run of %s: %s", r.Identity(), verdict)
 	for _, f := range r.facts() {
 		line(indent+"%s: %s", f.Name, f.Value)
 	}

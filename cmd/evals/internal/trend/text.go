@@ -14,7 +14,11 @@ import (
 // String returns the series as a table, followed by what has changed.
 func (s *Series) String() string {
 	var b strings.Builder
-	title := fmt.Sprintf("history of %s in %s", s.Name, s.Dir)
+	where := s.Identity.String()
+	if s.Name == s.Test { // cases in Go, which are grouped under their test
+		where = s.Dir
+	}
+	title := fmt.Sprintf("history of %s in %s", s.Name, where)
 	if s.StandIn {
 		title += result.StandInLabel
 	}

@@ -13,7 +13,7 @@ import (
 // A Series is the runs of one suite or skill, oldest first. Those that a lexical
 // stand-in answered make a series of their own.
 type Series struct {
-	Dir     string  `json:"dir"`
+	result.Identity
 	Name    string  `json:"name"`
 	StandIn bool    `json:"stand_in,omitempty"`
 	Points  []Point `json:"runs"`
@@ -57,8 +57,8 @@ type Accuracy struct {
 	Under bool `json:"under_threshold"`
 }
 
-// Of returns the series in the history of one folder, by name. threshold gives
-// the least accuracy that a skill should have.
+// Of returns the series in the history of one folder and test, by name. threshold
+// gives the least accuracy that a skill should have.
 func Of(history []runs.Entry, threshold func(skill string) float64) []*Series {
 	all := gather(history)
 	measured := map[string]bool{}
@@ -83,7 +83,7 @@ func gather(history []runs.Entry) []*Series {
 					continue
 				}
 				if byName[group.Name] == nil {
-					byName[group.Name] = &Series{Dir: entry.Dir, Name: group.Name, StandIn: standIn}
+					byName[group.Name] = &Series{Identity: entry.Identity, Name: group.Name, StandIn: standIn}
 					all = append(all, byName[group.Name])
 				}
 				byName[group.Name].Points = append(byName[group.Name].Points, NewPoint(entry, group.Figures))

@@ -10,6 +10,7 @@ import (
 
 	check "github.com/evals/evals/assert"
 
+	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
 )
 
@@ -23,7 +24,7 @@ type step struct {
 func history(steps ...step) []runs.Entry {
 	var entries []runs.Entry
 	for i, s := range steps {
-		entry := runs.Entry{ID: fmt.Sprint(i), Dir: "skills", Date: time.Date(2026, 3, 1+i, 3, 0, 0, 0, time.UTC), Commit: s.commit, Dirty: s.dirty, Live: true}
+		entry := runs.Entry{ID: fmt.Sprint(i), Identity: result.Identity{Dir: "skills"}, Date: time.Date(2026, 3, 1+i, 3, 0, 0, 0, time.UTC), Commit: s.commit, Dirty: s.dirty, Live: true}
 		if s.partial {
 			entry.Partial = "filtered"
 		}
