@@ -136,7 +136,7 @@ func (r *reporter) finish(run *result.Run, saved string) {
 	lines := []string{run.Summary()}
 	add := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
 	for _, cause := range run.StaleCauses() {
-		add("stale, %s: %s", plain.Count(len(cause.Cases), "case"), cause.Why)
+		add("%s", cause)
 		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
 	}
 	if run.Has(result.NoModel) {

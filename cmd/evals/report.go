@@ -18,6 +18,7 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	format := formatFlag(cmd, report.Formats...)
 	test := newTestFlag(cmd)
+	verbose := cmd.Flags().BoolP("verbose", "v", false, "in text and markdown, show every stale case, not only the first for each change")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		return a.withRuns(args, test, func(store *runs.Store) error {
 			latest, err := store.Latest()
@@ -29,6 +30,7 @@ func (a *app) reportCommand() *cobra.Command {
 				all = append(all, saved.Run)
 			}
 			r := report.New(all, store.History)
+			r.Verbose = *verbose
 			if r.Partial != "" && format.name != "text" {
 				a.warn("the run is partial: " + r.Partial)
 			}

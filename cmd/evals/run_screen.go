@@ -31,6 +31,7 @@ type screen struct {
 
 	mu               sync.Mutex
 	total, done, bad int
+	stale            result.StaleFilter
 }
 
 func newScreen(a *app, p *project.Project, flags *runFlags, args []string, total int) *screen {
@@ -64,7 +65,7 @@ func (s *screen) Case(_ int, c *result.Case) {
 		s.bad++
 	}
 	kept := c.TrialToShow() != nil && c.TrialToShow().Kept != ""
-	if c.Outcome.Bad() || s.flags.verbose || kept {
+	if c.Outcome.Bad() && !s.stale.Repeats(c) || s.flags.verbose || kept {
 		s.print(c.Outcome, c.ID, c.Describe(s.project.Place))
 	}
 	if s.progress {
@@ -117,7 +118,7 @@ func (s *screen) finish(run *result.Run, saved string) {
 		fmt.Fprintln(s.stdout, run.Summary())
 	}
 	for _, cause := range run.StaleCauses() {
-		say("stale, %s: %s", plain.Count(len(cause.Cases), "case"), cause.Why)
+		say("%s", cause)
 	}
 	if run.Has(result.Stale) {
 		say("record again: %s --live --record", s.commandLine())

@@ -28,6 +28,12 @@ func skipped(cause result.Cause, reason string) result.Ending {
 	return result.Ending{Outcome: result.Skip, Cause: cause, Summary: reason}
 }
 
+func staleEnding(change error) result.Ending {
+	end := skipped(result.Stale, "the recording is stale: "+change.Error())
+	end.Changed = change.Error()
+	return end
+}
+
 // endingFor classifies what stopped a trial or a check. A stale recording is a
 // skip here; the settings decide whether it stays one.
 func endingFor(err error) result.Ending {
@@ -35,9 +41,9 @@ func endingFor(err error) result.Ending {
 	var mismatch *httptape.Mismatch
 	switch {
 	case errors.As(err, &stale):
-		return skipped(result.Stale, result.StalePrefix+stale.Error())
+		return staleEnding(stale)
 	case errors.As(err, &mismatch):
-		end := skipped(result.Stale, result.StalePrefix+mismatch.Error())
+		end := staleEnding(mismatch)
 		end.Detail = mismatch.Diff
 		return end
 	case errors.Is(err, tape.ErrShort):

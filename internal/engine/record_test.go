@@ -25,8 +25,7 @@ var pass = map[string]string{"e/c": "pass"}
 
 func (r results) why(id string) string {
 	r.t.Helper()
-	_, why, _ := strings.Cut(r.get(id).Summary, result.StalePrefix)
-	return why
+	return r.get(id).Changed
 }
 
 func TestTheAgentAndTheJudgeArePaidApart(t *testing.T) {

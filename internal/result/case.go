@@ -69,7 +69,8 @@ type Ending struct {
 	Summary string `json:"summary,omitempty"`
 	// Detail is further text: a stack, a program's stderr, how a request differs.
 	Detail string `json:"detail,omitempty"`
-	// Changed says what made a recording stale.
+	// Changed says what made a recording stale, such as "the system prompt".
+	// Cases with the same text are reported together.
 	Changed string `json:"changed,omitempty"`
 }
 

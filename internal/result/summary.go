@@ -22,10 +22,14 @@ func (t Totals) String() string {
 	return text
 }
 
-// Summary returns the lines that end a run: the totals, why cases were skipped,
-// which are flaky, and the drift.
+// Summary returns the lines that end a run: the totals, and then its notes.
 func (r *Run) Summary() string {
-	lines := []string{Total(r.Cases).String()}
+	return strings.Join(append([]string{Total(r.Cases).String()}, r.Notes()...), "\n"+indent)
+}
+
+// Notes says why cases were skipped, which are flaky, and the drift, a line each.
+func (r *Run) Notes() []string {
+	var lines []string
 	skips := map[string]int{}
 	var flaky []string
 	for _, c := range r.Cases {
@@ -51,7 +55,7 @@ func (r *Run) Summary() string {
 	for i, line := range lines {
 		lines[i] = plain.Line(line)
 	}
-	return strings.Join(lines, "\n"+indent)
+	return lines
 }
 
 // skipReason leaves out what is particular to the case, so that reasons add up.
@@ -70,43 +74,4 @@ func (c *Case) skipReason() string {
 // Has reports whether any case ended for cause.
 func (r *Run) Has(cause Cause) bool {
 	return slices.ContainsFunc(r.Cases, func(c *Case) bool { return c.Cause == cause })
-}
-
-// StalePrefix stands before what changed, in the summary of a stale case.
-const StalePrefix = "the recording is stale: "
-
-// A StaleCause is a change, and the cases whose recordings it made stale.
-type StaleCause struct {
-	Why   string
-	Cases []*Case
-}
-
-// StaleCauses groups the run's stale cases by what changed, in the run's order.
-func (r *Run) StaleCauses() []*StaleCause {
-	var causes []*StaleCause
-	byText := map[string]*StaleCause{}
-	for _, c := range r.Cases {
-		if c.Cause != Stale {
-			continue
-		}
-		_, why, _ := strings.Cut(c.Summary, StalePrefix)
-		if byText[why] == nil {
-			byText[why] = &StaleCause{Why: why}
-			causes = append(causes, byText[why])
-		}
-		byText[why].Cases = append(byText[why].Cases, c)
-	}
-	return causes
-}
-
-// CommonID returns the levels that the cases' ids all begin with, each after a slash.
-func (s *StaleCause) CommonID() string {
-	common := strings.Split(s.Cases[0].ID, "/")
-	for _, c := range s.Cases {
-		levels := strings.Split(c.ID, "/")
-		for len(common) > len(levels) || !slices.Equal(common, levels[:len(common)]) {
-			common = common[:len(common)-1]
-		}
-	}
-	return strings.Join(append([]string{""}, common...), "/")
 }

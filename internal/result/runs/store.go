@@ -206,6 +206,9 @@ func Load(path string) (*result.Run, error) {
 		if c == nil || !c.Outcome.Valid() {
 			return nil, fmt.Errorf("%s: the report is damaged: case %d has no valid outcome", path, i+1)
 		}
+		if c.Cause == result.Stale && c.Changed == "" { // older reports have it only in words
+			_, c.Changed, _ = strings.Cut(c.Summary, "the recording is stale: ")
+		}
 	}
 	return &run, nil
 }

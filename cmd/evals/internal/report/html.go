@@ -38,7 +38,6 @@ type page struct {
 	Totals   result.Totals
 	Figures  runs.Figures
 	Triggers result.TriggerStats
-	Notes    []string
 	Columns  []result.Stage
 	Groups   []*group
 	Charts   []*chart
@@ -53,8 +52,8 @@ type page struct {
 func (r *Report) html() ([]byte, error) {
 	p := page{
 		Report: r, Facts: r.facts(), Totals: result.Total(r.Cases), Figures: runs.Count(r.Cases...),
-		Triggers: result.CountTriggers(r.Cases), Notes: strings.Split(r.Summary(), "\n")[1:],
-		Columns: r.stages(), Groups: failingFirst(r.groups()), Charts: r.charts(), Matrices: r.matrices(),
+		Triggers: result.CountTriggers(r.Cases),
+		Columns:  r.stages(), Groups: failingFirst(r.groups()), Charts: r.charts(), Matrices: r.matrices(),
 		Listed: slices.SortedStableFunc(slices.Values(r.Cases), func(a, b *result.Case) int { return urgency(b) - urgency(a) }),
 		// Should escaping ever fail, the browser still runs and loads nothing else.
 		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", hash(style), hash(script)),

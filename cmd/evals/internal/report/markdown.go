@@ -39,7 +39,7 @@ func (r *Report) markdown() string {
 	}
 	fmt.Fprintf(&b, "%s\n\n", strings.Join(facts, " · "))
 
-	var failures, excused, notes, findings []string
+	var stale, failures, excused, notes, findings []string
 	for _, note := range r.Stages {
 		item := fmt.Sprintf("- %s: %s\n", code(note.Group+"/"+string(note.Stage)), code(strings.Join(note.Lines, "; ")))
 		if note.Failed {
@@ -48,19 +48,23 @@ func (r *Report) markdown() string {
 			notes = append(notes, item)
 		}
 	}
-	for _, c := range r.Cases {
+	for _, c := range r.failures() {
 		if c.Outcome.Bad() {
 			failures = append(failures, r.markdownCase(c))
-		} else if c.Failing() {
+		} else {
 			excused = append(excused, r.markdownCase(c))
 		}
 	}
-	for _, line := range strings.Split(r.Summary(), "\n")[1:] {
-		notes = append(notes, "- "+code(strings.TrimSpace(line))+"\n")
+	for _, cause := range r.StaleCauses() {
+		stale = append(stale, fmt.Sprintf("- %s: %s\n", plain.Count(len(cause.Cases), "case"), code(cause.Changed)))
+	}
+	for _, line := range r.Notes() {
+		notes = append(notes, "- "+code(line)+"\n")
 	}
 	for _, f := range r.Findings {
 		findings = append(findings, fmt.Sprintf("- %s: %s\n  - remedy: %s\n", code(r.at(f.File, f.Line)), code(f.Message), code(f.Remedy)))
 	}
+	writeSection(&b, "Stale recordings", stale)
 	writeSection(&b, "Failures and errors", failures)
 	writeSection(&b, "Known or tolerated failures", excused)
 	writeSection(&b, "Notes", notes)

@@ -21,6 +21,9 @@ var Formats = []string{"text", "markdown", "junit", "html", "json"}
 // A Report is a run, and the history that led to it.
 type Report struct {
 	*result.Run
+	// Verbose shows every stale case in text and markdown.
+	Verbose bool
+
 	histories [][]runs.Entry // one for each folder and test
 }
 
@@ -142,5 +145,14 @@ func seconds(s float64) string {
 	return fmt.Sprintf("%.1fs", s)
 }
 
-// needsAttention reports whether a case is shown in full in the shorter formats.
-func needsAttention(c *result.Case) bool { return c.Outcome.Bad() || c.Failing() }
+// failures returns the cases that text and markdown show in full.
+func (r *Report) failures() []*result.Case {
+	var stale result.StaleFilter
+	var shown []*result.Case
+	for _, c := range r.Cases {
+		if (c.Outcome.Bad() || c.Failing()) && (r.Verbose || !stale.Repeats(c)) {
+			shown = append(shown, c)
+		}
+	}
+	return shown
+}

@@ -31,10 +31,8 @@ func (r *Report) text() string {
 	} else {
 		r.writeTable(&b)
 	}
-	for _, c := range r.Cases {
-		if needsAttention(c) {
-			fmt.Fprintf(&b, "\n%s %s: %s\n", strings.ToUpper(plain.Line(string(c.Outcome))), plain.Line(c.ID), c.Describe(r.place))
-		}
+	for _, c := range r.failures() {
+		fmt.Fprintf(&b, "\n%s %s: %s\n", strings.ToUpper(plain.Line(string(c.Outcome))), plain.Line(c.ID), c.Describe(r.place))
 	}
 	for _, note := range r.Stages {
 		label := "NOTE"
@@ -50,6 +48,9 @@ func (r *Report) text() string {
 		b.WriteString("\n" + Findings(r.Findings, r.place))
 	}
 	fmt.Fprintf(&b, "\ntotal: %s\n", r.Summary())
+	for _, cause := range r.StaleCauses() {
+		line(indent+"%s", cause)
+	}
 	return b.String()
 }
 
