@@ -68,6 +68,21 @@ func TestCasesInGoAreFound(t *testing.T) {
 	assert.Equal(t, []string{"beside", "gauge"}, newestIDs(t, open(t, "shop")))
 }
 
+func TestARunOfTheRootHidesNoCasesInGo(t *testing.T) {
+	project(t)
+	root := with(runAt(0, "root"), func(r *result.Run) { r.Dir = "." })
+	for _, run := range []*result.Run{root, runAt(1, "file"), inGo("shop", runAt(2, "gauge"))} {
+		save(t, Folder(run.Dir, run.InGo), run)
+		save(t, "shared", run)
+	}
+	for _, results := range []string{"", "shared"} {
+		store, err := Open([]string{"."}, results)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"root", "gauge"}, newestIDs(t, store))
+		assert.Equal(t, []string{`the newest run was of the folder "evals": give that path to use it`}, store.Warnings)
+	}
+}
+
 func TestAMovedPackageKeepsItsHistory(t *testing.T) {
 	project(t)
 	save(t, Folder("store", true), inGo("shop", runAt(0, "gauge")))

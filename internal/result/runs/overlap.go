@@ -36,20 +36,20 @@ func (s *Store) findOverlaps(dir, results string) {
 	cwd, _ := os.Getwd() // without one, the folder stays absolute
 	for _, r := range around.records {
 		other := filepath.Join(root, filepath.FromSlash(r.Dir))
-		// Cases in Go take in no folder below their package.
-		if isEvalRun(r) && r.path != "" && other != abs && (repo.Contains(abs, other) || !r.InGo && repo.Contains(other, abs)) {
+		if isEvalRun(r) && !r.InGo && r.path != "" && other != abs && (repo.Contains(abs, other) || repo.Contains(other, abs)) {
 			s.overlaps = append(s.overlaps, overlap{r.Entry, filepath.FromSlash(repo.Rel(cwd, other))})
 		}
 	}
 }
 
-// overlapHint points to the newest overlap, if it is newer than all of sets.
+// overlapHint points to the newest overlap, if it is newer than all the runs
+// of eval files in sets.
 func (s *Store) overlapHint(sets [][]*record) string {
 	if len(s.overlaps) == 0 {
 		return ""
 	}
 	newest := slices.MaxFunc(s.overlaps, func(a, b overlap) int { return a.Date.Compare(b.Date) })
-	if slices.ContainsFunc(sets, func(set []*record) bool { return !newest.Date.After(set[0].Date) }) {
+	if slices.ContainsFunc(sets, func(set []*record) bool { return !set[0].InGo && !newest.Date.After(set[0].Date) }) {
 		return ""
 	}
 	return fmt.Sprintf("the newest run was of the folder %q: give that path to use it", newest.folder)

@@ -36,17 +36,20 @@ func (s *Store) open(path, results string) (string, error) {
 			return results + " (EVALS_RESULTS) for " + path, err
 		}
 	}
+	inGo, err := s.addGoCases(path, 0)
+	if err != nil {
+		return path, err
+	}
 	before := len(s.records)
 	if exists(own) {
 		if err := s.addFolder(own); err != nil {
 			return own, err
 		}
 		if slices.ContainsFunc(s.records[before:], isEvalRun) {
-			_, err := s.addGoCases(path)
-			return own, err
+			return own, nil
 		}
 	}
-	if found, err := s.addTree(path, 0); found || err != nil {
+	if found, err := s.addTree(path, 0); found || inGo || err != nil {
 		return path, err
 	}
 	return path, s.addLoose(path)
@@ -84,20 +87,25 @@ func (s *Store) addShared(results, evalDir string) (found bool, err error) {
 	return s.take(shared, func(r *record) bool {
 		dir := filepath.Join(root, filepath.FromSlash(r.Dir))
 		shared.evalDirs[r.Dir] = dir
-		return dir == abs || !exact && repo.Contains(abs, dir)
+		return dir == abs || (r.InGo || !exact) && repo.Contains(abs, dir)
 	}), nil
 }
 
-// addGoCases adds the runs of cases that are written in the Go package at dir.
-func (s *Store) addGoCases(dir string) (found bool, err error) {
-	folder, other := Folder(dir, true), newStore()
-	if !exists(folder) {
-		return false, nil
+// addGoCases adds the runs of cases written in Go packages at or below dir. No
+// run of a folder above them has those cases, so none stands in for them.
+func (s *Store) addGoCases(dir string, depth int) (found bool, err error) {
+	if folder, other := Folder(dir, true), newStore(); exists(folder) {
+		if err := other.addFolder(folder); err != nil {
+			return false, err
+		}
+		found = s.take(other, func(r *record) bool { return r.InGo })
 	}
-	if err := other.addFolder(folder); err != nil {
-		return false, err
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return found, err
 	}
-	return s.take(other, func(r *record) bool { return r.InGo }), nil
+	below, err := descend(dir, entries, depth, s.addGoCases)
+	return found || below, err
 }
 
 // take adds the wanted runs of another store and, if there are any, its damage.
@@ -128,20 +136,23 @@ func (s *Store) addTree(dir string, depth int) (found bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if found, err = s.addGoCases(dir); err != nil {
-		return false, err
-	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == historyFile }) {
 		found = true
 		if err := s.addFolder(dir); err != nil {
 			return false, err
 		}
 	}
+	below, err := descend(dir, entries, depth, s.addTree)
+	return found || below, err
+}
+
+// descend calls add for those entries of dir that may have results in them.
+func descend(dir string, entries []fs.DirEntry, depth int, add func(dir string, depth int) (bool, error)) (found bool, err error) {
 	for _, entry := range entries {
 		if depth == searchDepth || !searchable(entry) {
 			continue
 		}
-		below, err := s.addTree(filepath.Join(dir, entry.Name()), depth+1)
+		below, err := add(filepath.Join(dir, entry.Name()), depth+1)
 		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return false, err
 		}
