@@ -31,17 +31,17 @@ if a pass has become a failure, an error or a skip, or is missing from a full ru
 		return a.withRuns(args, test, func(store *runs.Store) error {
 			if *reset {
 				receipts, err := withBaseline(store, args, test, baseline.Reset)
-				if err != nil {
+				if len(receipts) == 0 {
 					return err
 				}
-				return printEach(a, format, "folders", receipts)
+				return cmp.Or(printEach(a, format, "folders", receipts), err)
 			}
 			comparisons, err := withBaseline(store, args, test, baseline.Compare)
-			if err != nil {
+			if len(comparisons) == 0 {
 				return err
 			}
 			regressed := slices.ContainsFunc(comparisons, func(c *baseline.Comparison) bool { return len(c.Regressions) > 0 })
-			return cmp.Or(printEach(a, format, "folders", comparisons), exitIf(regressed, exitFailure))
+			return cmp.Or(printEach(a, format, "folders", comparisons), err, exitIf(regressed, exitFailure))
 		})
 	}
 	return cmd
@@ -49,6 +49,7 @@ if a pass has become a failure, an error or a skip, or is missing from a full ru
 
 // withBaseline applies act to the newest run of each folder and test. Unless paths
 // or test narrow the choice, it does so for the baseline's deleted folders too.
+// A run that act refuses does not hide the others: they come with the first error.
 func withBaseline[T any](store *runs.Store, paths []string, test *testFlag, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
 	newest, err := store.Newest()
 	if err != nil {
@@ -63,6 +64,7 @@ func withBaseline[T any](store *runs.Store, paths []string, test *testFlag, act 
 		ran[settings.Base] = append(ran[settings.Base], saved.Run)
 	}
 	var outcomes []T
+	var refused error
 	for _, base := range slices.Sorted(maps.Keys(ran)) {
 		all := ran[base]
 		if !test.set && !missing(baseline.Path(base)) {
@@ -74,13 +76,12 @@ func withBaseline[T any](store *runs.Store, paths []string, test *testFlag, act 
 		}
 		for _, run := range all {
 			outcome, err := act(base, run)
-			if err != nil {
-				return nil, err
+			if refused = cmp.Or(refused, err); err == nil {
+				outcomes = append(outcomes, outcome)
 			}
-			outcomes = append(outcomes, outcome)
 		}
 	}
-	return outcomes, nil
+	return outcomes, refused
 }
 
 // deletedFolders returns an empty run for each entry with passes whose folder is

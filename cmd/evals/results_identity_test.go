@@ -46,7 +46,9 @@ func TestTwoTestsOfOneFolder(t *testing.T) {
 	}
 	assert.Contains(t, s.exits(1, "report", "evals", "--test", "TestNone"), `for the test "TestNone"`)
 	assert.Contains(t, s.exits(1, "history", "evals"), "history of pdf in evals (TestSmall)\n")
-	assert.Equal(t, "review of evals (TestLarge): 0 findings\nreview of evals (TestSmall): 0 findings\n", s.exits(0, "review", "evals"))
+	review := s.exits(0, "review", "evals")
+	assert.Contains(t, review, "review of evals (TestLarge): 1 finding\n")
+	assert.Contains(t, review, "review of evals (TestSmall): 1 finding\n")
 
 	s.exits(0, "baseline", "--reset")
 	s.save(triggerRun("TestLarge", "c1", result.Fail))
@@ -72,8 +74,23 @@ func TestARenamedTest(t *testing.T) {
 	assert.Contains(t, s.exits(0, "report"), "run of evals (TestNew): passed")
 	assert.Contains(t, s.exits(0, "history"), "history of pdf in evals (TestOld)\n")
 	output := s.exits(1, "baseline", "evals")
-	assert.Contains(t, output, "has nothing for the folder evals (TestNew)")
+	assert.Contains(t, output, "has nothing for evals (TestNew)")
 	assert.Contains(t, output, "warning: the baseline has passes for evals (TestOld), and these results have no run of it")
+}
+
+func TestANewTestHidesNoRegression(t *testing.T) {
+	s := newShop(t)
+	s.save(triggerRun("TestOld", "c1", result.Pass))
+	s.exits(0, "baseline", "--reset")
+	s.save(triggerRun("TestOld", "c1", result.Fail))
+	s.save(triggerRun("TestNew", "c1", result.Pass))
+	const regression = "baseline of evals (TestOld): 1 regression"
+	output := s.exits(1, "baseline")
+	assert.Contains(t, output, regression)
+	assert.Contains(t, output, "has nothing for evals (TestNew): add --reset --test TestNew to this command")
+
+	s.exits(0, "baseline", "--reset", "--test", "TestNew")
+	assert.Contains(t, s.exits(1, "baseline"), regression)
 }
 
 func TestAVersion1BaselineGuardsAnyTest(t *testing.T) {

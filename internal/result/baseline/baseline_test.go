@@ -209,7 +209,7 @@ func TestEachTestHasItsOwnEntry(t *testing.T) {
 
 			got, err := Compare(base, tt.now)
 			if tt.noEntry {
-				require.ErrorIs(t, err, errMissing)
+				require.ErrorContains(t, err, "add --reset --test ")
 				return
 			}
 			require.NoError(t, err)

@@ -49,8 +49,12 @@ func Compare(configBase string, run *result.Run) (*Comparison, error) {
 		return nil, err
 	}
 	before, inherited := saved.entryFor(run)
-	if before.Cases == nil {
-		return nil, fmt.Errorf("%s has nothing for the folder %s: %w", Path(configBase), run.Identity(), errMissing)
+	if before.Cases == nil && run.Test != "" {
+		// A plain reset would accept the other tests' regressions too.
+		return nil, fmt.Errorf("%s has nothing for %s: add %s to this command to accept its run",
+			Path(configBase), run.Identity(), plain.ShellLine("--reset", "--test", run.Test))
+	} else if before.Cases == nil {
+		return nil, fmt.Errorf("%s has nothing for the folder %s: %w", Path(configBase), run.Dir, errMissing)
 	}
 	c := &Comparison{Identity: run.Identity(), Run: run.ID, Partial: run.Partial, Inherited: inherited, Regressions: []Change{}, Changes: []Change{}}
 	cases, stages := observe(run)
