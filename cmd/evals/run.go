@@ -53,7 +53,7 @@ It exits 1 if a case fails or cannot be evaluated, and 2 if the budget ran out.`
 	flags.StringVar(&f.judgeModel, "judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
 	flags.StringSliceVar(&f.tags, "tag", nil, "run only the cases that have one of these tags")
 	flags.BoolVar(&f.baseline, "baseline", false, "skip the failures that the baseline already has")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print every case, not only those that fail")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print every case, not only failures and the first that each change made stale")
 	flags.StringVar(&f.task, "task", "", "run this one task, with no checks, on --agent or --flow")
 	flags.StringVar(&f.agent, "agent", "", "the `name` of the agent file for --task")
 	flags.StringVar(&f.flow, "flow", "", "the `name` of the flow for --task")
