@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -25,7 +26,7 @@ func (c *foreignCase) readAssertion(item datum, negate bool) {
 	case isJudgeType(check.kind) && item.get("value", "prompt").isText():
 		sentence, described, onlyNamed = item.get("value", "prompt"), true, false
 	case check.kind != "" && !operand.isNull() && nearestCheckType(check.kind) != "":
-		c.fail(item.Line, "unknown check %s; did you mean %q?", quoteWord(check.kind), nearestCheckType(check.kind))
+		c.fail(item.Line, "unknown check %s; did you mean %q?", plain.Word(check.kind), nearestCheckType(check.kind))
 		return
 	}
 	switch {
@@ -41,9 +42,9 @@ func (c *foreignCase) readAssertion(item datum, negate bool) {
 		}
 		c.addCriterion(Criterion{Line: sentence.Line, Text: text, Negate: negate, Weight: c.weight(item)})
 	case check.builder() != nil:
-		c.fail(item.Line, "the check %s has nothing to look for; give it a value, a pattern or a path", quoteWord(check.kind))
+		c.fail(item.Line, "the check %s has nothing to look for; give it a value, a pattern or a path", plain.Word(check.kind))
 	case check.kind != "":
-		c.cannotRun(item.Line, "it has a check of the unknown type "+quoteWord(check.kind))
+		c.cannotRun(item.Line, "it has a check of the unknown type "+plain.Word(check.kind))
 	default:
 		c.readKeyedCriteria(item, negate)
 	}
@@ -106,7 +107,7 @@ func (c *foreignCase) readKeyed(key, value datum, negate bool) {
 	case known.role >= criteriaRole && known.role <= filesystemRole && !negate:
 		c.readGrading(caseField{knownKey: known, key: key, value: value})
 	case nearestCheckType(key.Value) != "":
-		c.fail(key.Line, "unknown check %s; did you mean %q?", quoteWord(key.Value), nearestCheckType(key.Value))
+		c.fail(key.Line, "unknown check %s; did you mean %q?", plain.Word(key.Value), nearestCheckType(key.Value))
 	case value.isMap() || value.isList():
 		c.readCriteria(value, negate)
 	default: // in YAML, a sentence with a colon is a map too

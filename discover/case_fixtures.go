@@ -9,6 +9,7 @@ import (
 
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // readSetup reads a field that says what the case's folder starts with.
@@ -155,7 +156,7 @@ func (c *foreignCase) addOwnFiles() {
 	dir := path.Dir(c.file.path)
 	entries, err := os.ReadDir(c.file.catalog.Abs(dir))
 	if err != nil {
-		c.fail(c.entry.Line, "cannot list the files beside this one: %s", causeOf(err))
+		c.fail(c.entry.Line, "cannot list the files beside this one: %s", textfile.Cause(err))
 	}
 	for _, entry := range entries {
 		name := entry.Name()

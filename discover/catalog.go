@@ -1,24 +1,12 @@
 package discover
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
-
-	"github.com/evals/evals/assert"
+	"slices"
+	"strings"
 )
-
-// Options adjust [Load]. The zero value is ready to use.
-type Options struct {
-	// Ignore holds doublestar globs for files and folders to leave out. They
-	// are matched against paths from IgnoreBase, which defaults to the folder
-	// being loaded.
-	Ignore     []string
-	IgnoreBase string
-
-	// Matchers adds checks to the vocabulary of markdown and YAML evals. Each
-	// function gets the check's value: its text, or JSON for a YAML list or map.
-	Matchers map[string]func(value string) (assert.Matcher, error)
-}
 
 // A Catalog is everything found in a folder. Every path in it is relative to
 // Dir and has forward slashes.
@@ -97,3 +85,35 @@ const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 )
+
+// AllProblems returns the problems of the catalog and of its targets, suites
+// and cases, by path and line, each once.
+func (c *Catalog) AllProblems() []Problem {
+	all := slices.Clone(c.Problems)
+	for _, t := range c.Targets {
+		all = append(all, t.Problems...)
+	}
+	for _, suite := range c.Suites {
+		all = append(all, suite.Problems...)
+		if suite.Target != nil {
+			all = append(all, suite.Target.Problems...)
+		}
+		for i := range suite.Cases {
+			all = append(all, suite.Cases[i].Problems...)
+		}
+	}
+	slices.SortFunc(all, func(a, b Problem) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(all)
+}
+
+// answersTo reports whether t, which may be nil, has the name.
+func answersTo(t *Target, name string) bool {
+	return t != nil && name != "" && (strings.EqualFold(name, t.Name) || strings.EqualFold(name, t.Declared))
+}
+
+// hasError reports whether any of the problems is more than a warning.
+func hasError(problems []Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Severity == Error })
+}

@@ -2,12 +2,16 @@ package discover
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/evals/evals/internal/text/suggest"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // This file finds the cases in a file, wherever its format keeps them.
@@ -62,7 +66,7 @@ func (f *foreignFile) lists(parent datum, in container) {
 		case groupRole:
 			f.list(value, inner)
 		case ownerRole:
-			if slices.ContainsFunc(value.Content, func(n *yaml.Node) bool { return datum{n}.isMap() && isGroup(datum{n}) }) {
+			if slices.ContainsFunc(value.Content, func(n *yaml.Node) bool { return datum{Node: n}.isMap() && isGroup(datum{Node: n}) }) {
 				f.list(value, inner)
 			}
 		case unknownRole:
@@ -93,7 +97,7 @@ func (f *foreignFile) otherList(parent, key, value datum, in container) {
 }
 
 func (f *foreignFile) isSkill(name datum) bool {
-	return f.loader.index.find(Skill, name.word(), f.path) != nil
+	return f.owners.loadedSkill(name.word(), f.path) != nil
 }
 
 // Each case gets a copy of what its file gives them all, so without a limit the
@@ -145,7 +149,7 @@ func (f *foreignFile) list(list datum, in container) {
 		f.lists(list, in)
 		return
 	}
-	if in.should == nil && in.skill.isText() && f.isTriggerFile() && list.isList() && len(list.Content) > 0 && (datum{list.Content[0]}).isText() {
+	if in.should == nil && in.skill.isText() && f.isTriggerFile() && list.isList() && len(list.Content) > 0 && (datum{Node: list.Content[0]}).isText() {
 		in.should = pointerTo(true) // a skill's name and bare prompts
 	}
 	if !list.isList() || !in.listed && in.should == nil && list != f.root && !slices.ContainsFunc(list.Content, mayBeCase) {
@@ -168,7 +172,7 @@ func (f *foreignFile) list(list datum, in container) {
 }
 
 func mayBeCase(n *yaml.Node) bool {
-	item := datum{n}
+	item := datum{Node: n}
 	entry := newEntry(item, container{})
 	return item.isList() || item.isMap() && (entry.hasPrompt() || entry.has(grades) || isGroup(item))
 }
@@ -179,7 +183,7 @@ func isGroup(item datum) bool {
 		if !value.isList() || len(value.Content) == 0 {
 			continue
 		}
-		switch first := (datum{value.Content[0]}); fileKeys.lookup(key.Value).role {
+		switch first := (datum{Node: value.Content[0]}); fileKeys.lookup(key.Value).role {
 		case positivesRole, negativesRole:
 			return true
 		case casesRole, unknownRole:
@@ -203,9 +207,41 @@ func gradedWithin(value datum, levels int) bool {
 		return true
 	}
 	for _, child := range value.Content {
-		if len(child.Content) > 0 && levels > 0 && gradedWithin(datum{child}, levels-1) {
+		if len(child.Content) > 0 && levels > 0 && gradedWithin(datum{Node: child}, levels-1) {
 			return true
 		}
 	}
 	return false
+}
+
+// inheritGraders gives a file of one case the graders of the eval.yaml above it,
+// if that lists the file under "tasks". Without them the case would pass too easily.
+func (f *foreignFile) inheritGraders() {
+	if len(f.entries) != 1 || f.entries[0].Node != f.root.Node {
+		return
+	}
+	folder := path.Dir(f.path)
+	for _, name := range []string{"eval.yaml", "eval.yml"} {
+		text, err := textfile.Read(f.catalog.Abs(path.Join(folder, "..", name)))
+		if err != nil {
+			continue
+		}
+		root, _ := parseYAML(text) // its problems are reported when it is read for itself
+		own := path.Join(path.Base(f.catalog.folderOf(f.path)), path.Base(f.path))
+		lists := slices.ContainsFunc(slices.Collect(datum{Node: root}.get("tasks").items()), func(glob datum) bool {
+			matched, _ := doublestar.Match(path.Clean(glob.word()), own)
+			return matched
+		})
+		if graders := (datum{Node: root}).get("graders"); lists && graders.isList() {
+			moveTo(graders.Node, f.root.Line) // a check's line is one of its case's file
+			f.entries[0].common = append(f.entries[0].common, caseField{knownKey: caseKeys.lookup("graders"), key: graders, value: graders})
+		}
+	}
+}
+
+func moveTo(n *yaml.Node, line int) {
+	n.Line = line
+	for _, child := range n.Content {
+		moveTo(child, line)
+	}
 }

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -185,12 +186,7 @@ var flagWords = map[string]bool{
 }
 
 func keysOf(table map[string]string) string {
-	var keys []string
-	for key := range table {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	return strings.Join(keys, " ")
+	return strings.Join(slices.Sorted(maps.Keys(table)), " ")
 }
 
 // A knownKey is an entry in a keyTable.

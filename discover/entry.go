@@ -86,7 +86,7 @@ func holdsCriteria(f caseField) bool {
 func listsCases(f caseField) bool {
 	role := fileKeys.lookup(f.key.Value).role
 	return f.wrapper == "" && f.value.isList() && len(f.value.Content) > 0 && (role == positivesRole || role == negativesRole ||
-		role == casesRole && (datum{f.value.Content[0]}).isMap())
+		role == casesRole && (datum{Node: f.value.Content[0]}).isMap())
 }
 
 // grades is true of a key that says what should happen.

@@ -25,18 +25,26 @@ var (
 	evalFixtureKeys  = []string{"path", "from", "content"}
 )
 
-// readEvalYAML reads a *.eval.yaml.
-func readEvalYAML(s *source) *Suite {
-	name := path.Base(s.path)
-	for range 2 { // .yaml, then .eval
-		name = strings.TrimSuffix(name, path.Ext(name))
+// A evalYAMLReader reads *.eval.yaml.
+type evalYAMLReader struct{ Checks *checkVocabulary }
+
+// Recognize takes the ending wherever it is.
+func (evalYAMLReader) Recognize(at location) likelihood {
+	if formatOf(at.name) == evalYAMLFormat {
+		return certain
 	}
-	suite := &Suite{Path: s.path, Name: name}
-	r := newNativeReader(s)
+	return unrecognized
+}
+
+type evalDecoder struct{ *nativeReader }
+
+// Read always gives a suite, since the ending is ours alone.
+func (reader evalYAMLReader) Read(s *source) reading {
+	suite := &Suite{Path: s.path, Name: fileStem(fileStem(s.path))}
+	r := evalDecoder{newNativeReader(s, reader.Checks)}
 	root, unplaced := r.parse(s.text)
 	if root == nil {
-		suite.Problems = unplaced
-		return suite
+		return r.done(suite, unplaced)
 	}
 	f := r.fields("the file", root, evalSuiteKeys...)
 	r.evalHeader(suite, f)
@@ -55,8 +63,7 @@ func readEvalYAML(s *source) *Suite {
 	for _, item := range items {
 		suite.Cases = append(suite.Cases, r.evalCase(&defaults, item))
 	}
-	blameEveryCase(suite, append(shared, unreported(unplaced, shared, suite.Cases)...))
-	return suite
+	return r.done(suite, append(shared, unreported(unplaced, shared, suite.Cases)...))
 }
 
 // unreported returns the parser's problems that are not on the line of one of ours.
@@ -74,7 +81,7 @@ func unreported(parsers, shared []Problem, cases []Case) []Problem {
 	return slices.DeleteFunc(parsers, func(p Problem) bool { return reported[p.Line] })
 }
 
-func (r *nativeReader) evalHeader(suite *Suite, f nativeFields) {
+func (r evalDecoder) evalHeader(suite *Suite, f nativeFields) {
 	r.subject(suite, f)
 	if f["agent"] != nil && f["flow"] != nil {
 		r.errorf(f["agent"].Line, "the file names both an agent and a flow; keep one")
@@ -98,7 +105,7 @@ func (r *nativeReader) evalHeader(suite *Suite, f nativeFields) {
 }
 
 // evalSettings applies the keys that a case shares with defaults.
-func (r *nativeReader) evalSettings(c *Case, f nativeFields) {
+func (r evalDecoder) evalSettings(c *Case, f nativeFields) {
 	r.runSettings(c, f)
 	r.expectList(c, f["expect"], 0)
 	if n := f["fixtures"]; n != nil {
@@ -115,7 +122,7 @@ func (r *nativeReader) evalSettings(c *Case, f nativeFields) {
 }
 
 // moduleDir is the folder of the nearest go.mod, from the repository's root.
-func (r *nativeReader) moduleDir() string {
+func (r evalDecoder) moduleDir() string {
 	catalog := r.source.catalog
 	if dir, ok := repo.Above(catalog.Abs(path.Dir(r.source.path)), "go.mod"); ok && repo.Contains(catalog.Root, dir) {
 		return repo.Rel(catalog.Root, dir)
@@ -123,7 +130,7 @@ func (r *nativeReader) moduleDir() string {
 	return "."
 }
 
-func (r *nativeReader) evalCase(defaults *Case, item *yaml.Node) Case {
+func (r evalDecoder) evalCase(defaults *Case, item *yaml.Node) Case {
 	c := caseFrom(defaults, item.Line)
 	f := r.fields("a case", item, evalCaseKeys...)
 	if n := f["task"]; n != nil {
@@ -153,21 +160,8 @@ func (r *nativeReader) evalCase(defaults *Case, item *yaml.Node) Case {
 	return c
 }
 
-// complete gives c its problems. What it lacks is reported only if nothing
-// else is wrong, since a mistyped key or check is then the likely cause.
-func (r *nativeReader) complete(c *Case, hasTask, hasChecks bool) {
-	switch {
-	case slices.ContainsFunc(r.problems, func(p Problem) bool { return p.Severity == Error }):
-	case !hasTask:
-		r.errorf(c.Line, `the case has no task; add "task:" and what to ask`)
-	case !hasChecks:
-		r.errorf(c.Line, `the case has no checks; list at least one under "expect:"`)
-	}
-	c.Problems = r.take()
-}
-
 // expectList adds a list of checks, if there is one, for a turn or for all (0).
-func (r *nativeReader) expectList(c *Case, list *yaml.Node, turn int) {
+func (r evalDecoder) expectList(c *Case, list *yaml.Node, turn int) {
 	if list == nil {
 		return
 	}
@@ -187,7 +181,7 @@ func (r *nativeReader) expectList(c *Case, list *yaml.Node, turn int) {
 	}
 }
 
-func (r *nativeReader) followUps(c *Case, list *yaml.Node) {
+func (r evalDecoder) followUps(c *Case, list *yaml.Node) {
 	for i, item := range r.items("follow_ups", list) {
 		if item.Kind == yaml.ScalarNode {
 			c.FollowUps = append(c.FollowUps, r.filled("a follow-up", item))
@@ -200,7 +194,7 @@ func (r *nativeReader) followUps(c *Case, list *yaml.Node) {
 }
 
 // generated reads _meta, whose other keys belong to the tool that wrote it.
-func (r *nativeReader) generated(meta *yaml.Node) bool {
+func (r evalDecoder) generated(meta *yaml.Node) bool {
 	if meta.Kind != yaml.MappingNode {
 		r.errorf(meta.Line, "_meta takes keys and values, such as generated: true")
 		return false
@@ -213,7 +207,7 @@ func (r *nativeReader) generated(meta *yaml.Node) bool {
 	return false
 }
 
-func (r *nativeReader) evalFixture(item *yaml.Node) Fixture {
+func (r evalDecoder) evalFixture(item *yaml.Node) Fixture {
 	f := nativeFields{"from": item}
 	if item.Kind != yaml.ScalarNode {
 		f = r.fields("a fixture", item, evalFixtureKeys...)
@@ -241,7 +235,7 @@ func (r *nativeReader) evalFixture(item *yaml.Node) Fixture {
 		fixture.Path, line = clean(r.optional(f, "path")), n.Line
 	}
 	if fixture.Path != "" && (!fs.ValidPath(fixture.Path) || isAbsolute(fixture.Path) || fixture.Path == "." && f["content"] != nil) {
-		r.errorf(line, "the fixture's path %s is not inside the agent's folder", quoteWord(fixture.Path))
+		r.errorf(line, "the fixture's path %s is not inside the agent's folder", plain.Word(fixture.Path))
 	}
 	return fixture
 }

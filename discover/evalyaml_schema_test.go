@@ -38,7 +38,7 @@ func TestSchemaHasTheReadersKeys(t *testing.T) {
 	} {
 		assert.ElementsMatch(t, known, keys(object), object)
 	}
-	assert.ElementsMatch(t, slices.Concat(builtinVocabulary().names, []string{"weight"}), slices.Concat(keys("definitions.checks"), keys("definitions.criterion")))
+	assert.ElementsMatch(t, slices.Concat(vocabularyWith(nil).names, []string{"weight"}), slices.Concat(keys("definitions.checks"), keys("definitions.criterion")))
 }
 
 // A comparison puts the same text to the schema and to the reader.
@@ -62,8 +62,7 @@ func (c comparison) verdicts(t *testing.T, text string) (problems []string, sche
 	require.NoError(t, err)
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(string(encoded)))
 	require.NoError(t, err)
-	suite := readEvalYAML(&source{catalog: c.catalog, options: &hostOptions, path: "a.eval.yaml", text: text})
-	return problemLines(&Catalog{Suites: []*Suite{suite}}), c.schema.Validate(document)
+	return problemLines(readText(c.catalog, yamlFile, text, hostOptions)), c.schema.Validate(document)
 }
 
 // slots returns a file for each place where a value can stand, which is marked %s.
@@ -88,7 +87,7 @@ func slots() []string {
 	add(checked+"cases: [{task: a, follow_ups: [KEY]}]", "{task: %s}", "{task: a, expect: %s}")
 	add(checked+"cases: [{task: a, fixtures: [KEY]}]", "{path: %s, content: a}", "{path: a, content: %s}", "{path: %s, from: data.csv}")
 	for _, list := range []string{"expect", "expect_first"} {
-		add("cases: [{task: a, "+list+": [{KEY: %s}]}]", builtinVocabulary().names...)
+		add("cases: [{task: a, "+list+": [{KEY: %s}]}]", vocabularyWith(nil).names...)
 	}
 	add("cases: [{task: a, expect: [KEY]}]",
 		"{judge: a, weight: %s}", "{contains: a, weight: %s}", "{length: {min: %s}}", "{length: {max: %s}}",

@@ -2,12 +2,19 @@ package discover
 
 import (
 	"cmp"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/repo"
 )
+
+var leftOut = slices.Concat(ourStores, []string{".git", "node_modules", "vendor", "test_data", "resources"})
+
+// Inside an evals folder, these hold old results.
+var resultFolders = []string{"history", "runs", "results", "workspace"}
 
 // Folders with one of these words in their name hold material for tests.
 var fixtureWords = slices.Concat(evalWords, []string{"fixture", "fixtures", "testdata", "test", "tests", "testing", "samples", "examples"})
@@ -84,4 +91,35 @@ func (l *loader) isOnlyFixture(file string, suite *Suite) bool {
 		}
 	}
 	return false
+}
+
+// isResultsFolder is true of _runs and eval-results, and not of git-history.
+func isResultsFolder(name string, inEvals bool) bool {
+	words := nameWords(name)
+	return (len(words) == 1 && inEvals || len(words) == 2 && slices.Contains(evalWords, words[0])) &&
+		slices.Contains(resultFolders, words[len(words)-1])
+}
+
+// isTemplate is true of template, templates and _TEMPLATE.
+func isTemplate(name string) bool {
+	name = strings.ToLower(strings.Trim(name, "_."))
+	return name == "template" || name == "templates"
+}
+
+// isInertFile is true of TEMPLATE.json, evals.template.json and evals.schema.json.
+func isInertFile(name string) bool {
+	stem := strings.ToLower(fileStem(name))
+	last := stem[strings.LastIndexByte(stem, '.')+1:]
+	return isTemplate(last) || last == "schema" || strings.HasSuffix(stem, "template") && nameHas(stem, evalWords)
+}
+
+// isInertFolder is true of templates, and of the scratch folder that a
+// benchmark of some skill leaves behind.
+func isInertFolder(p place, name string, entries []fs.DirEntry, isSkill bool) bool {
+	if isTemplate(name) {
+		return !isSkill || name[0] == '_' || path.Base(path.Dir(p.path)) != "skills"
+	}
+	skill, scratch := strings.CutSuffix(p.real, "-workspace")
+	return scratch && !isSkill && (exists(skill, skillFile) ||
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "iteration-") }))
 }

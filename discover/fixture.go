@@ -2,6 +2,7 @@ package discover
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -55,8 +56,25 @@ func isAbsolute(name string) bool {
 	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~/") || len(name) > 2 && name[1:3] == ":/"
 }
 
+// A tree is the catalog being loaded, seen as folders.
+type tree struct{ *Catalog }
+
+// folderOf returns the absolute path of a file's folder.
+func (c tree) folderOf(file string) string { return c.Abs(path.Dir(file)) }
+
+// foldersAbove lists a file's folder and those above it in the repository.
+func (c tree) foldersAbove(file string) []string {
+	dir := c.folderOf(file)
+	folders := []string{dir}
+	for len(dir) > len(c.Root) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
 // holds reports whether file, with its links followed, is in the repository.
-func (c *Catalog) holds(file string) bool {
+func (c tree) holds(file string) bool {
 	root, rootErr := filepath.EvalSymlinks(c.Root)
 	target, err := filepath.EvalSymlinks(file)
 	return rootErr == nil && err == nil && repo.Contains(root, target)

@@ -2,18 +2,79 @@ package discover
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/text/plain"
 )
+
+// A synonymReader reads the files of one load. The zero value is ready to use.
+type synonymReader struct {
+	rubrics sync.Map // path to rubricFile
+}
+
+// Recognize takes JSON, JSONL and YAML with a usual name or in a usual place.
+func (*synonymReader) Recognize(at location) likelihood {
+	switch {
+	case formatOf(at.name) < jsonFormat:
+	case strings.EqualFold(at.name, "evals.json"), at.inEvals && nameHas(at.name, evalWords), at.topOfEvals && hasUsualName(at.name):
+		return certain
+	case at.inEvals:
+		return likely
+	case at.inSideFolder, at.dir == ".", at.name == "criteria.json", hasUsualName(at.name):
+		return possible
+	}
+	return unrecognized
+}
+
+// Read passes over data that only looks like evals.
+func (r *synonymReader) Read(s *source) reading {
+	if s.likelihood != certain && !mayHoldCases(s.text) {
+		return reading{}
+	}
+	f, problems := r.parse(s)
+	if len(problems) == 0 && (f.isSchemaOrResults() || f.isRubric()) {
+		return reading{}
+	}
+	if f.holdsCases() {
+		f.readSuite()
+		f.place(problems)
+		return reading{suite: f.suite}
+	}
+	if s.likelihood == certain {
+		problems = append(problems, f.slips()...)
+	}
+	if len(problems) > 0 && (s.likelihood == certain || promptKey.MatchString(s.text) && gradingKey.MatchString(s.text)) {
+		result := s.failed(problems...)
+		result.suite.Target = s.owners.enclosingSkill(s.path)
+		return result
+	}
+	return f.doubt(problems)
+}
+
+func (r *synonymReader) parse(s *source) (*foreignFile, []Problem) {
+	f := &foreignFile{source: s, reader: r, format: formatOf(s.path), suite: &Suite{Path: s.path, Name: fileStem(s.path)}}
+	parse := parseJSON
+	switch f.format {
+	case jsonLinesFormat:
+		parse = parseJSONLines
+	case yamlFormat:
+		parse = parseYAML
+	}
+	root, errs := parse(s.text)
+	f.root.Node = root
+	f.findCases()
+	return f, s.syntaxProblems(errs)
+}
 
 // A foreignFile is a file in another tool's format, on its way to a suite.
 type foreignFile struct {
 	*source
-	loader *loader
+	reader *synonymReader
 	format format
 	root   datum
 	suite  *Suite
@@ -28,84 +89,8 @@ type foreignFile struct {
 	usesRubrics bool
 	hasPrompts  bool                // some case has a plain one
 	unknown     map[string]knownKey // the keys already met, and what each may be a slip for
-	hints       int
-	declared    string // the skill that the file names
-	triggerSet  *bool  // see speaksOfTriggers
-}
-
-func (l *loader) readForeign(s *source, file candidate) reading {
-	if file.likelihood != certain && !mayHoldCases(s.text) {
-		return reading{}
-	}
-	f, problems := l.parseForeign(s, file.format)
-	if len(problems) == 0 && (f.isSchemaOrResults() || f.isRubric()) {
-		return reading{}
-	}
-	if f.holdsCases(file) {
-		f.readSuite()
-		f.place(problems)
-		return reading{suite: f.suite}
-	}
-	if file.likelihood == certain {
-		problems = append(problems, f.slips()...)
-	}
-	if len(problems) > 0 && (file.likelihood == certain || promptKey.MatchString(s.text) && gradingKey.MatchString(s.text)) {
-		r := failed(s, problems...)
-		r.suite.Target = l.enclosingSkill(s.path)
-		return r
-	}
-	return f.doubt(file, problems)
-}
-
-func (l *loader) parseForeign(s *source, format format) (*foreignFile, []Problem) {
-	var root *yaml.Node
-	var problems []Problem
-	switch format {
-	case jsonLinesFormat:
-		root, problems = parseJSONLines(s, s.text)
-	case yamlFormat:
-		root, problems = parseYAML(s, s.text)
-	default:
-		root, problems = parseJSON(s, s.text, 1)
-	}
-	f := &foreignFile{source: s, loader: l, format: format, root: datum{root}, suite: &Suite{Path: s.path, Name: fileStem(s.path)}}
-	f.findCases()
-	return f, problems
-}
-
-// mayHoldCases spares parsing the data files that lie among evals.
-func mayHoldCases(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(strings.Fields("prompt quer question task input trigger eval case scenario expect criteria checklist rubric positive should"),
-		func(word string) bool { return strings.Contains(text, word) })
-}
-
-// These judge a file that could not be parsed.
-var (
-	promptKey  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|positive_triggers|should_trigger)["'”]?\s*:`)
-	gradingKey = regexp.MustCompile(`(?i)\b(expect\w*|assert\w*|\w*should_\w+|rubric|judge|ground_truth|distractors|case_id)["'”]?\s*:`)
-)
-
-// doubt names a file that gave no cases, if it looks as though it should have.
-func (f *foreignFile) doubt(file candidate, problems []Problem) reading {
-	message := "no cases were read from this file, since it has no list of objects with a prompt and something to check"
-	switch {
-	case file.likelihood == possible, file.likelihood == likely && !promptKey.MatchString(f.text) && !f.listsOutcomes():
-		return reading{}
-	case len(problems) > 0:
-		problem := problems[0]
-		problem.Severity, problem.Message = Warning, "no cases were read from this file: "+problem.Message
-		return reading{problems: []Problem{problem}}
-	case f.root.isNull() || len(f.root.Content) == 0 && !f.root.isText():
-		message = "the file holds no cases"
-	}
-	return reading{problems: []Problem{f.warnf(1, "%s", message)}}
-}
-
-// listsOutcomes is true of a list whose items say what should happen, whatever
-// they call their prompts.
-func (f *foreignFile) listsOutcomes() bool {
-	return slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.Node != f.root.Node && e.has(grades) })
+	declared    string              // the skill that the file names
+	triggerSet  *bool               // see speaksOfTriggers
 }
 
 // slips returns the errors for mistyped keys around the cases.
@@ -145,7 +130,12 @@ func lastLine(n *yaml.Node) int {
 func (f *foreignFile) readSuite() {
 	timeout := f.readSettings()
 	f.readRubrics(f.root.get("repocriteria"))
-	f.findOwner()
+	declared := f.declaredTarget()
+	declared.spansSkills = f.usesRubrics || slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.routes(f) })
+	if declared.kind == Skill {
+		f.declared = declared.name
+	}
+	f.share(f.owners.assign(f.source, f.suite, declared))
 	f.inheritGraders()
 	for _, problem := range f.slips() {
 		f.share(&problem)
@@ -180,6 +170,27 @@ func (f *foreignFile) readSettings() time.Duration {
 	timeout, problem := f.duration(setting("casetimeoutms"), "ms")
 	f.share(problem)
 	return timeout
+}
+
+func (f *foreignFile) declaredTarget() declaration {
+	id := f.root.get("targetid", "target")
+	if prefix, name, ok := strings.Cut(id.word(), ":"); ok {
+		switch kind := TargetKind(strings.ToLower(prefix)); {
+		case kind == Hook && name == "cursor":
+			return declaration{kind: Hook, name: "cursor-workspace", line: id.Line}
+		case kind == Skill, kind == Command, kind == Agent, kind == Hook:
+			return declaration{kind: kind, name: strings.TrimSpace(name), line: id.Line}
+		}
+	}
+	for i, key := range []string{"commandname", "agentname", "hookplugin"} {
+		if name := f.root.get(key); name.word() != "" {
+			return declaration{kind: []TargetKind{Command, Agent, Hook}[i], name: name.word(), line: name.Line}
+		}
+	}
+	if names := slices.Collect(f.root.get("skillname", "skill", "skills", "targetid").items()); len(names) == 1 {
+		return declaration{kind: Skill, name: names[0].word(), line: names[0].Line}
+	}
+	return declaration{}
 }
 
 // share gives an error to every case. A warning, or an error past the first
@@ -218,14 +229,14 @@ func (f *foreignFile) unknownKey(key datum, table keyTable) *Problem {
 	meant, seen := f.unknown[key.Value]
 	if !seen {
 		if meant, _ = table.meant(key.Value); meant.name == "" {
-			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, quoteWord(key.Value))
+			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, plain.Word(key.Value))
 		}
 		f.remember(key.Value, meant)
 	}
 	if meant.name == "" {
 		return nil
 	}
-	return pointerTo(f.errorf(key.Line, didYouMeanKey, quoteWord(key.Value), meant.name))
+	return pointerTo(f.errorf(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name))
 }
 
 func pointerTo[T any](value T) *T { return &value }

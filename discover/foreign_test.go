@@ -341,18 +341,10 @@ func FuzzForeign(f *testing.F) {
 		f.Add(seed)
 	}
 	c := fileTree{"SKILL.md": plainSkill}.load(f, ".")
-	l := &loader{catalog: c, options: &Options{}, read: map[string]*Target{}}
-	l.setTargets(c.Targets, nil, nil)
 	f.Fuzz(func(t *testing.T, text string) {
+		parseLoosely(text)
 		for _, name := range []string{"evals/evals.json", "evals/trigger.jsonl", "evals/eval.yaml"} {
-			s := &source{catalog: c, options: l.options, path: name, text: text}
-			parseLoosely(s, text)
-			r := l.readForeign(s, candidate{path: name, format: formatOf(name), likelihood: certain})
-			found := Catalog{Problems: r.problems}
-			if r.suite != nil {
-				found.Suites = []*Suite{r.suite}
-			}
-			for _, problem := range found.AllProblems() {
+			for _, problem := range readText(c, name, text, Options{}).AllProblems() {
 				assert.Positive(t, problem.Line)
 				assert.NotContains(t, problem.Message, "\n")
 			}

@@ -3,11 +3,13 @@ package discover
 import (
 	"cmp"
 	"math"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -52,7 +54,7 @@ func (f *foreignFile) readCase(into *Case, entry caseEntry) {
 	if c.Meta != nil {
 		c.Workspace = Empty
 	} else if c.Workspace != Empty {
-		c.StartDir = f.loader.packageOf(f.suite)
+		c.StartDir = f.startDir()
 	}
 }
 
@@ -79,7 +81,7 @@ func (c *foreignCase) reportSlips(object datum, table keyTable) (found bool) {
 			continue
 		}
 		if meant, slip := table.meant(key.Value); slip {
-			c.fail(key.Line, didYouMeanKey, quoteWord(key.Value), meant.name)
+			c.fail(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name)
 			found = true
 		}
 	}
@@ -178,11 +180,6 @@ func (c *foreignCase) readNumber(field caseField) {
 	}
 }
 
-func (d datum) number() (float64, bool) {
-	number, err := strconv.ParseFloat(d.word(), 64)
-	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
-}
-
 // duration reads "90s", or a bare number in the given unit.
 func (f *foreignFile) duration(value datum, unit string) (time.Duration, *Problem) {
 	if value.isNull() {
@@ -197,4 +194,22 @@ func (f *foreignFile) duration(value datum, unit string) (time.Duration, *Proble
 		return 0, pointerTo(f.errorf(value.Line, `the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.word(), 40)))
 	}
 	return duration, nil
+}
+
+// startDir returns the folder that holds the suite's skills or evals folder,
+// from the repository's root.
+func (f *foreignFile) startDir() string {
+	file, marker := f.suite.Path, "evals"
+	if f.suite.Target != nil {
+		file, marker = f.suite.Target.Path, string(f.suite.Target.Kind)+"s"
+	}
+	dir := "/" + repo.Rel(f.catalog.Root, f.catalog.folderOf(file)) + "/"
+	dir = dir[:max(strings.LastIndex(dir, "/"+marker+"/"), 0)]
+	if strings.HasPrefix(path.Base(dir), ".") {
+		dir = path.Dir(dir)
+	}
+	if dir = strings.Trim(dir, "/"); dir == "." {
+		return ""
+	}
+	return dir
 }

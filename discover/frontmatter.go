@@ -15,20 +15,18 @@ var (
 
 // parseLoosely reads a target's frontmatter as agents do: as YAML, and where it
 // is not YAML, key by key, with a value that YAML refuses taken as plain text.
-func parseLoosely(s *source, front string) (datum, []Problem) {
-	root, problems := parseYAML(s, front)
+// The value is absent if nothing could be read.
+func parseLoosely(front string) (datum, []syntaxError) {
+	root, errs := parseYAML(front)
 	if fields := (datum{root}); fields.isMap() || root != nil && fields.isNull() {
-		for i := range problems {
-			problems[i].Severity = Warning // agents take a repeated key
-		}
-		return fields, problems
+		return fields, errs
 	}
 	fields := datum{&yaml.Node{Kind: yaml.MappingNode}}
 	for _, entry := range frontmatterEntries(front) {
-		parsed, _ := parseYAML(s, entry)
+		parsed, _ := parseYAML(entry)
 		if !(datum{parsed}).isMap() {
 			key, value, _ := strings.Cut(commentLine.ReplaceAllString(entry, ""), ":")
-			parsed, _ = parseYAML(s, key+": "+strconv.Quote(unquoted(strings.Join(strings.Fields(value), " "))))
+			parsed, _ = parseYAML(key + ": " + strconv.Quote(unquoted(strings.Join(strings.Fields(value), " "))))
 		}
 		if parsed != nil {
 			fields.Content = append(fields.Content, parsed.Content...)
@@ -38,9 +36,9 @@ func parseLoosely(s *source, front string) (datum, []Problem) {
 	case len(fields.Content) > 0:
 		return fields, nil
 	case root != nil:
-		return fields, []Problem{s.errorf(root.Line, `the frontmatter must be "key: value" lines`)}
+		errs = []syntaxError{{root.Line, `the frontmatter must be "key: value" lines`}}
 	}
-	return fields, problems
+	return datum{}, errs
 }
 
 // frontmatterEntries splits frontmatter before each unindented key.

@@ -206,7 +206,7 @@ func (c *foreignCase) readFilesystem(field caseField) {
 	for key, files := range field.value.pairs() {
 		matcher := changeMatchers[suggest.Fold(key.Value)]
 		if matcher == nil {
-			c.fail(key.Line, "unknown key %s%s", quoteWord(key.Value), suggest.Hint(key.Value, changeNames))
+			c.fail(key.Line, "unknown key %s%s", plain.Word(key.Value), suggest.Hint(key.Value, changeNames))
 			continue
 		}
 		for _, file := range c.texts(caseField{knownKey: knownKey{name: key.Value}, value: files}) {

@@ -2,17 +2,14 @@ package discover
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/evals/evals/internal/text/suggest"
 )
 
 // An index finds targets by place and by name, without a scan of them all.
 // Its folders are absolute.
 type index struct {
-	catalog *Catalog
+	catalog tree
 	skillAt map[string]*Target
 	named   map[targetKey]*Target
 	clashes map[targetKey]bool // the names that several targets have
@@ -29,7 +26,7 @@ type targetKey struct {
 	below string // for a name that clashes, a folder to look in
 }
 
-func newIndex(c *Catalog, targets []*Target, candidates []candidate) *index {
+func newIndex(c tree, targets []*Target, candidates []candidate) *index {
 	x := &index{
 		catalog: c, skillAt: map[string]*Target{}, sole: map[string]*Target{},
 		named: map[targetKey]*Target{}, clashes: map[targetKey]bool{}, files: map[string][]string{},
@@ -53,7 +50,7 @@ func newIndex(c *Catalog, targets []*Target, candidates []candidate) *index {
 		}
 	}
 	for _, file := range candidates {
-		if file.format != markdownFormat {
+		if formatOf(file.path) != markdownFormat {
 			x.files[path.Base(file.path)] = append(x.files[path.Base(file.path)], file.path)
 		}
 	}
@@ -108,35 +105,4 @@ func (x *index) find(kind TargetKind, name, from string) *Target {
 		}
 	}
 	return anywhere
-}
-
-// nearest returns the name that a mistyped one may stand for. Among a great
-// many targets it does not look, since each mistake would cost a pass over all.
-func (x *index) nearest(kind TargetKind, name string) (string, bool) {
-	const many = 500
-	if len(x.named) > many {
-		return "", false
-	}
-	var names []string
-	for key := range x.named {
-		if key.kind == kind && key.below == "" {
-			names = append(names, key.name)
-		}
-	}
-	slices.Sort(names)
-	nearest, distance := suggest.Nearest(name, names)
-	return nearest, nearest != "" && distance <= min(2, len(name)/3)
-}
-
-func (c *Catalog) folderOf(file string) string { return c.Abs(path.Dir(file)) }
-
-// foldersAbove lists a file's folder and those above it in the repository.
-func (c *Catalog) foldersAbove(file string) []string {
-	dir := c.folderOf(file)
-	folders := []string{dir}
-	for len(dir) > len(c.Root) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		folders = append(folders, dir)
-	}
-	return folders
 }

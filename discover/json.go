@@ -11,27 +11,29 @@ import (
 )
 
 // parseJSON gives JSON the nodes that parseYAML gives YAML, so that a dialect
-// is read once for both. text starts on the given line of the file.
-func parseJSON(s *source, text string, line int) (*yaml.Node, []Problem) {
+// is read once for both.
+func parseJSON(text string) (*yaml.Node, []syntaxError) { return parseJSONAt(text, 1) }
+
+func parseJSONAt(text string, line int) (*yaml.Node, []syntaxError) {
 	if data := []byte(text); !json.Valid(data) {
-		return nil, []Problem{jsonProblem(s, data, line)}
+		return nil, []syntaxError{jsonError(data, line)}
 	}
-	tree := jsonTree{source: s, text: text, line: line}
+	tree := jsonTree{text: text, line: line}
 	root := tree.value(0)
-	return root, tree.problems
+	return root, tree.errs
 }
 
-func jsonProblem(s *source, data []byte, line int) Problem {
+func jsonError(data []byte, line int) syntaxError {
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal(data, new(json.RawMessage)); !errors.As(err, &syntax) {
-		return s.errorf(line, "invalid JSON: %v", err)
+		return syntaxErrorf(line, "invalid JSON: %v", err)
 	}
 	at := max(int(syntax.Offset)-1, 0)
 	before, cause := string(data[:at]), plain.Line(syntax.Error())
 	last := strings.TrimRight(before, " \t\n")
 	switch rest := string(data[at:min(at+len("“"), len(data))]); {
 	case strings.Contains(cause, "exceeded max depth"):
-		return s.errorf(line+strings.Count(before, "\n"), "%s", tooDeep)
+		return syntaxErrorf(line+strings.Count(before, "\n"), "%s", tooDeep)
 	case strings.TrimSpace(string(data)) == "":
 		cause = "the file is empty"
 	case rest == "```":
@@ -47,17 +49,16 @@ func jsonProblem(s *source, data []byte, line int) Problem {
 	case strings.IndexAny(rest, "'‘’“”") == 0:
 		cause = `JSON needs straight double quotes (")`
 	}
-	return s.errorf(line+strings.Count(before, "\n"), "invalid JSON: %s", cause)
+	return syntaxErrorf(line+strings.Count(before, "\n"), "invalid JSON: %s", cause)
 }
 
 // A jsonTree builds nodes from text that is known to be valid JSON. Package
 // json gives positions only through its token reader, which is several times
 // slower.
 type jsonTree struct {
-	source   *source
-	text     string // what is left
-	line     int
-	problems []Problem
+	text string // what is left
+	line int
+	errs []syntaxError
 }
 
 // peek returns the next byte that starts a value or ends a container.
@@ -103,7 +104,7 @@ func (t *jsonTree) value(depth int) *yaml.Node {
 
 func (t *jsonTree) children(n *yaml.Node, depth int) *yaml.Node {
 	if depth >= maxDepth {
-		t.problems = []Problem{t.source.errorf(t.line, "%s", tooDeep)}
+		t.errs = []syntaxError{syntaxErrorf(t.line, "%s", tooDeep)}
 		return nil
 	}
 	t.text = t.text[1:]
@@ -116,7 +117,7 @@ func (t *jsonTree) children(n *yaml.Node, depth int) *yaml.Node {
 	}
 	t.text = t.text[1:]
 	if n.Kind == yaml.MappingNode {
-		t.problems = append(t.problems, repeatedKeys(t.source, n)...)
+		t.errs = append(t.errs, repeatedKeys(n)...)
 	}
 	return n
 }
@@ -140,27 +141,27 @@ func (t *jsonTree) quoted() string {
 
 // parseJSONLines returns a list of the values on text's lines. A line that
 // cannot be read is reported and left out; one that is a comment is passed over.
-func parseJSONLines(s *source, text string) (*yaml.Node, []Problem) {
+func parseJSONLines(text string) (*yaml.Node, []syntaxError) {
 	if strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text)) { // a list, saved under the wrong ending
-		return parseJSON(s, text, 1)
+		return parseJSON(text)
 	}
 	list := &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Line: 1}
-	var problems []Problem
+	var errs []syntaxError
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
 		}
-		value, found := parseJSON(s, line, number)
+		value, found := parseJSONAt(line, number)
 		if value != nil {
 			list.Content = append(list.Content, value)
 		}
-		if problems = append(problems, found...); len(problems) >= maxLineProblems {
-			return list, append(problems, s.errorf(number, "too many lines are wrong to read on; a .jsonl file holds one whole JSON object on each line"))
+		if errs = append(errs, found...); len(errs) >= maxLineErrors {
+			return list, append(errs, syntaxErrorf(number, "too many lines are wrong to read on; a .jsonl file holds one whole JSON object on each line"))
 		}
 	}
-	return list, problems
+	return list, errs
 }
 
-const maxLineProblems = 20
+const maxLineErrors = 20

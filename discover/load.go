@@ -13,8 +13,22 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/text/plain"
 )
+
+// Options adjust [Load]. The zero value is ready to use.
+type Options struct {
+	// Ignore holds doublestar globs for files and folders to leave out. They
+	// are matched against paths from IgnoreBase, which defaults to the folder
+	// being loaded.
+	Ignore     []string
+	IgnoreBase string
+
+	// Matchers adds checks to the vocabulary of markdown and YAML evals. Each
+	// function gets the check's value: its text, or JSON for a YAML list or map.
+	Matchers map[string]func(value string) (assert.Matcher, error)
+}
 
 // Load reads the targets and evals in a folder, or the evals in one file. The
 // error is only for a path that cannot be opened: whatever is wrong in the files
@@ -28,7 +42,7 @@ func Load(path string, opts Options) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{Dir: dir}
+	c := tree{Catalog: &Catalog{Dir: dir}}
 	if !info.IsDir() {
 		c.Dir, c.File = filepath.Dir(dir), filepath.Base(dir)
 	}
@@ -36,75 +50,47 @@ func Load(path string, opts Options) (*Catalog, error) {
 	if opts.IgnoreBase, err = filepath.Abs(cmp.Or(opts.IgnoreBase, c.Dir)); err != nil {
 		return nil, err
 	}
-	opts.Ignore = c.validGlobs(opts.Ignore)
+	opts.Ignore = validGlobs(c, opts.Ignore)
 
-	l := &loader{catalog: c, options: &opts, read: map[string]*Target{}, inert: pathSet{}}
+	l := newLoader(c, &opts)
 	if info.IsDir() {
-		found := walkTree(c, &opts, startingPlace(c, c.Dir))
+		found := l.walk(c.Dir)
 		c.Problems = append(c.Problems, found.problems...)
 		l.load(found.targets, found.candidates)
 		c.Projects = slices.DeleteFunc(found.projects, func(dir string) bool { return l.inert.covers(c.Abs(dir)) })
 	} else {
-		l.load(nil, []candidate{{path: c.File, format: formatOf(c.File), likelihood: certain}})
+		l.load(nil, []candidate{{path: c.File, claims: l.claimsOn(location{dir: ".", name: c.File, inEvals: true})}})
 	}
 	l.addNeighbours()
-	return c, nil
+	return c.Catalog, nil
 }
 
-func (c *Catalog) validGlobs(globs []string) (valid []string) {
+func validGlobs(c tree, globs []string) (valid []string) {
 	for _, glob := range globs {
 		if doublestar.ValidatePattern(glob) {
 			valid = append(valid, strings.TrimPrefix(path.Clean(glob), "/"))
 		} else {
-			c.Problems = append(c.Problems, Problem{".", 1, Error, "the ignore pattern " + plain.Quote(glob, 200) + " has an unpaired bracket or brace"})
+			c.Problems = append(c.Problems, Problem{Path: ".", Line: 1, Severity: Error, Message: "the ignore pattern " + plain.Quote(glob, 200) + " has an unpaired bracket or brace"})
 		}
 	}
 	return valid
 }
 
-// AllProblems returns the problems of the catalog and of its targets, suites
-// and cases, by path and line, each once.
-func (c *Catalog) AllProblems() []Problem {
-	all := slices.Clone(c.Problems)
-	for _, t := range c.Targets {
-		all = append(all, t.Problems...)
-	}
-	for _, suite := range c.Suites {
-		all = append(all, suite.Problems...)
-		if suite.Target != nil {
-			all = append(all, suite.Target.Problems...)
-		}
-		for i := range suite.Cases {
-			all = append(all, suite.Cases[i].Problems...)
-		}
-	}
-	slices.SortFunc(all, func(a, b Problem) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message))
-	})
-	return slices.Compact(all)
-}
-
 // A loader turns what a walk found into a catalog. Files are read side by side.
 type loader struct {
-	catalog *Catalog
+	catalog tree
 	options *Options
+	readers []fileReader
 
 	index      *index        // of the loaded folder
 	repository func() *index // of the whole repository, made on first use
 	ids        map[string]*Target
 	inert      pathSet
-
-	mu      sync.Mutex
-	read    map[string]*Target // by path
-	rubrics sync.Map           // path to rubricFile
-	// host keeps the host's functions in Options.Matchers to one call at a time.
-	host sync.Mutex
+	read       sync.Map // path to *Target
 }
 
-// A reading is what one file gave: a suite, problems, or neither.
-type reading struct {
-	suite    *Suite
-	problems []Problem
+func newLoader(c tree, opts *Options) *loader {
+	return &loader{catalog: c, options: opts, readers: readersFor(opts), inert: pathSet{}}
 }
 
 func (l *loader) load(files []targetFile, candidates []candidate) {
@@ -112,7 +98,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 	targets, aliases := l.readTargets(files)
 	l.setTargets(targets, aliases, candidates)
 	candidates = slices.DeleteFunc(candidates, func(file candidate) bool {
-		return file.results != "" && l.index.find(Skill, file.results, file.path) == nil
+		return file.results != "" && l.loadedSkill(file.results, file.path) == nil
 	})
 	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
 	readings := mapConcurrently(candidates, l.readCandidate)

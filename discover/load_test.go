@@ -195,7 +195,7 @@ func TestIgnore(t *testing.T) {
 func TestPathThatIsNoEval(t *testing.T) {
 	files := fileTree{"notes.md": "# Notes", "data.json": "{}", "main.go": "package main"}
 	for name := range files {
-		assert.Equal(t, []string{name + ":1: error: " + notAnEval}, problemLines(files.load(t, name)))
+		assert.Equal(t, []string{name + ":1: error: this is not an eval file: it holds no cases in markdown, JSON, JSONL or YAML"}, problemLines(files.load(t, name)))
 	}
 	_, err := Load(filepath.Join(t.TempDir(), "gone"), Options{})
 	assert.ErrorIs(t, err, fs.ErrNotExist)

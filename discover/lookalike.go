@@ -2,6 +2,7 @@ package discover
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,8 +10,8 @@ import (
 // This file tells evals from the data that only looks like them.
 
 // holdsCases weighs what was found against where it was found.
-func (f *foreignFile) holdsCases(file candidate) bool {
-	inEvals, inTriggerFile := file.likelihood != possible, f.isTriggerFile()
+func (f *foreignFile) holdsCases() bool {
+	inEvals, inTriggerFile := f.likelihood != possible, f.isTriggerFile()
 	announced := nameHas(path.Base(f.path), evalWords) || !f.root.get("skillname", "skill", "shouldtrigger", "positivetriggers").isNull()
 	return slices.ContainsFunc(f.entries, func(e caseEntry) bool {
 		prompt := e.first(promptRole)
@@ -19,9 +20,9 @@ func (f *foreignFile) holdsCases(file candidate) bool {
 			// Table tests of ordinary code have an input and an expected value too.
 			return inEvals || announced || e.isAboutSkills(inTriggerFile) || prompt.rank < caseKeys.lookup("input").rank && !e.isTableTest()
 		case e.Node == f.root.Node:
-			return inEvals && (e.hasPrompt() && file.likelihood == certain || e.has(holdsCriteria) && e.first(idRole).value.isText()) ||
+			return inEvals && (e.hasPrompt() && f.likelihood == certain || e.has(holdsCriteria) && e.first(idRole).value.isText()) ||
 				e.has(holdsCriteria) && f.taskFile() != ""
-		case file.likelihood == certain:
+		case f.likelihood == certain:
 			return e.listed || e.isMap() && (e.hasPrompt() || e.has(grades))
 		}
 		return inEvals && e.isMap() && (e.listed || prompt.name == "prompt")
@@ -60,3 +61,38 @@ func (f *foreignFile) isSchemaOrResults() bool {
 		return !e.get("passed", "pass", "triggered").isBool() && e.get("triggerrate").isNull()
 	})
 }
+
+// mayHoldCases spares parsing the data files that lie among evals.
+func mayHoldCases(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(strings.Fields("prompt quer question task input trigger eval case scenario expect criteria checklist rubric positive should"),
+		func(word string) bool { return strings.Contains(text, word) })
+}
+
+// doubt names a file that gave no cases, if it looks as though it should have.
+func (f *foreignFile) doubt(problems []Problem) reading {
+	message := "no cases were read from this file, since it has no list of objects with a prompt and something to check"
+	switch {
+	case f.likelihood == possible, f.likelihood == likely && !promptKey.MatchString(f.text) && !f.listsOutcomes():
+		return reading{}
+	case len(problems) > 0:
+		problem := problems[0]
+		problem.Severity, problem.Message = Warning, "no cases were read from this file: "+problem.Message
+		return reading{problems: []Problem{problem}}
+	case f.root.isNull() || len(f.root.Content) == 0 && !f.root.isText():
+		message = "the file holds no cases"
+	}
+	return reading{problems: []Problem{f.warnf(1, "%s", message)}}
+}
+
+// listsOutcomes is true of a list whose items say what should happen, whatever
+// they call their prompts.
+func (f *foreignFile) listsOutcomes() bool {
+	return slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.Node != f.root.Node && e.has(grades) })
+}
+
+// These judge a file that could not be parsed.
+var (
+	promptKey  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|positive_triggers|should_trigger)["'”]?\s*:`)
+	gradingKey = regexp.MustCompile(`(?i)\b(expect\w*|assert\w*|\w*should_\w+|rubric|judge|ground_truth|distractors|case_id)["'”]?\s*:`)
+)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -15,25 +14,39 @@ var (
 	markdownTopKeys = slices.Concat([]string{"name", "description", "model", "effort"}, evalOnlyKeys, runKeys)
 )
 
-// readMarkdown reads a markdown eval. It returns nil for a README or other prose.
-func readMarkdown(s *source) *Suite {
-	base := path.Base(s.path)
-	if first, _, _ := strings.Cut(base, "."); strings.EqualFold(first, "readme") {
-		return nil
+// A markdownReader reads markdown evals.
+type markdownReader struct{ Checks *checkVocabulary }
+
+// Recognize takes any markdown but a skill's own documents.
+func (markdownReader) Recognize(at location) likelihood {
+	switch {
+	case formatOf(at.name) != markdownFormat:
+	case at.inEvals, at.dir == ".":
+		return likely
+	case !at.inSkill, at.inSideFolder:
+		return possible
 	}
+	return unrecognized
+}
+
+// Read passes over a README and other prose.
+func (r markdownReader) Read(s *source) reading {
+	first, _, _ := strings.Cut(path.Base(s.path), ".")
 	front, body, bodyLine, unclosed := textfile.Frontmatter(s.text)
+	if strings.EqualFold(first, "readme") || s.likelihood == possible && !looksLikeMarkdownEval(front, body) {
+		return reading{}
+	}
 	header := front
 	if unclosed != nil {
 		header, _, _ = strings.Cut(strings.TrimSpace(body), "\n\n")
 	}
-	lines := strings.Split(body, "\n")
-	if !hasEvalKey(header) && !hasEvalLines(lines) {
-		return nil
+	if !hasEvalKey(header) && !hasEvalLines(body) {
+		return reading{}
 	}
 	m := markdownScanner{
-		nativeReader: newNativeReader(s),
-		suite:        &Suite{Path: s.path, Name: strings.TrimSuffix(base, path.Ext(base))},
-		lines:        lines,
+		nativeReader: newNativeReader(s, r.Checks),
+		suite:        &Suite{Path: s.path, Name: fileStem(s.path)},
+		lines:        strings.Split(body, "\n"),
 		firstLine:    bodyLine,
 		needsTask:    true,
 		needsChecks:  true,
@@ -50,44 +63,7 @@ func readMarkdown(s *source) *Suite {
 		m.suite.Cases = nil
 		m.suite.Problems = append(m.suite.Problems, s.errorf(1, `the file has no cases; start each with a "## name" heading`))
 	}
-	blameEveryCase(m.suite, m.shared)
-	return m.suite
-}
-
-// hasEvalKey goes by lines, so that frontmatter with broken YAML still counts.
-func hasEvalKey(front string) bool {
-	for text := range strings.SplitSeq(front, "\n") {
-		if line := parseMarkdownLine(text); line.indent == 0 && slices.Contains(evalOnlyKeys, suggest.Fold(line.key)) {
-			return true
-		}
-	}
-	return false
-}
-
-// hasEvalLines reports whether a body plainly tries to be an eval. Prose may
-// well say "Task:" or "- file:", so one such line is not enough.
-func hasEvalLines(lines []string) bool {
-	var fence string
-	hints := map[string]bool{}
-	for _, text := range lines {
-		if fence != "" {
-			if closesFence(text, fence) {
-				fence = ""
-			}
-			continue
-		}
-		fence = opensFence(text)
-		line := parseMarkdownLine(text)
-		switch key := suggest.Fold(line.key); key {
-		case "task", "taskjson", "expect", "contains", "notcontains", "matches", judgeCheck:
-			hints[key] = true
-			isCheck := !slices.ContainsFunc(markdownCaseKeys, func(k string) bool { return suggest.Fold(k) == key })
-			if line.isLowerCase() && line.bullet == isCheck || hints["expect"] && len(hints) > 1 {
-				return true
-			}
-		}
-	}
-	return false
+	return m.done(m.suite, m.shared)
 }
 
 func (m *markdownScanner) frontmatter(front string) {

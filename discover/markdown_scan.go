@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -89,7 +90,7 @@ func (m *markdownScanner) preamble(line markdownLine, number int) {
 			m.shared = append(m.shared, m.source.errorf(number, `%s belongs in the frontmatter, between two "---" lines at the very top`, line.key))
 		}
 	case m.isMeant(line) && (line.bullet || line.isLowerCase()):
-		m.errorf(number, `%s is outside any case; put a "## name" heading above it`, quoteWord(line.key))
+		m.errorf(number, `%s is outside any case; put a "## name" heading above it`, plain.Word(line.key))
 	}
 }
 
@@ -151,13 +152,13 @@ func (m *markdownScanner) isCheck(line markdownLine) bool {
 }
 
 func (m *markdownScanner) check(line markdownLine, number int) {
-	if !m.hasExpect && !slices.ContainsFunc(m.problems, func(p Problem) bool { return p.Severity == Error }) {
+	if !m.hasExpect && !hasError(m.problems) {
 		m.errorf(number, `the check is not in a list; put "expect:" on a line above it`)
 	}
 	m.hasExpect = true
 	key, value := m.entry(line, number, 0)
 	m.expect(m.current, key, value, nil)
-	if w, _ := m.vocabulary.find(line.key); w.negated && w.build != nil && w.name != "run" && decorated.MatchString(line.value) {
+	if w, _ := m.vocabulary.find(line.key); w.negated && w.name != judgeCheck && w.name != "run" && decorated.MatchString(line.value) {
 		m.warn(number, "a comment or curly quotes are part of the value, so this check may never fail; remove them, or put straight quotes around the value")
 	}
 }
@@ -171,9 +172,9 @@ func (m *markdownScanner) prose(line markdownLine, number int) {
 	case strings.HasPrefix(line.text, ">") && quoted.bullet && m.isCheckName(quoted.key):
 		m.errorf(number, `the check is in a quotation, where it would not run; remove the ">"`)
 	case m.isCheckName(line.key):
-		m.errorf(number, `%s looks like a check; start it with "- ", under "expect:"`, quoteWord(line.key))
+		m.errorf(number, `%s looks like a check; start it with "- ", under "expect:"`, plain.Word(line.key))
 	case m.isMeant(line), line.isLowerCase() && !line.bullet:
-		m.errorf(number, "unknown key %s in a case%s", quoteWord(line.key), suggest.Hint(line.key, markdownCaseKeys))
+		m.errorf(number, "unknown key %s in a case%s", plain.Word(line.key), suggest.Hint(line.key, markdownCaseKeys))
 		m.textValue(line, m.endsTask)
 	case strings.HasPrefix(line.text, "#"): // a comment or a smaller heading, which leaves a list open
 	default:

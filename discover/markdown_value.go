@@ -22,7 +22,7 @@ func (m *markdownScanner) entry(line markdownLine, number, depth int) (key, valu
 		m.errorf(number, "%s", tooDeep)
 		return key, literalNode("", number)
 	case w.isList && strings.HasPrefix(line.value, "["), !w.isList && strings.HasPrefix(line.value, "{"):
-		return key, m.inlineYAML(line, number)
+		return key, m.inlineYAML(line.key, line.value, number)
 	}
 	value = literalNode(unwrapQuotes(line.value), number)
 	if w.isList && line.value != "" {
@@ -61,27 +61,6 @@ func (m *markdownScanner) children(parent markdownLine, isList bool, depth int) 
 		}
 	}
 	return nodes
-}
-
-// inlineYAML reads the one-line form of a check with fields, {path: a, contains: b}.
-func (m *markdownScanner) inlineYAML(line markdownLine, number int) *yaml.Node {
-	root, problems := m.parse(line.value)
-	for _, p := range problems {
-		m.errorf(number, "%s: %s", line.key, p.Message)
-	}
-	if root == nil {
-		return literalNode("", number)
-	}
-	bangs := m.bangs
-	m.bangs = map[textPlace]bool{}
-	for pending := []*yaml.Node{root}; len(pending) > 0; pending = pending[1:] {
-		n := pending[0]
-		if bangs[textPlace{n.Line, n.Column}] {
-			m.bangs[textPlace{number, n.Column}] = true
-		}
-		n.Line, pending = number, append(pending, n.Content...)
-	}
-	return root
 }
 
 // textValue reads the text that starts on line. ends says which of the lines

@@ -25,23 +25,6 @@ func rootFor(dir string) string {
 	return root
 }
 
-// target reads a target once, however it is reached.
-func (l *loader) target(file targetFile) *Target {
-	l.mu.Lock()
-	t := l.read[file.path]
-	l.mu.Unlock()
-	if t != nil {
-		return t
-	}
-	t = readTarget(l.catalog, file)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.read[file.path] == nil {
-		l.read[file.path] = t
-	}
-	return l.read[file.path]
-}
-
 func (l *loader) outsideSkill(dir string) *Target {
 	if !exists(dir, skillFile) {
 		return nil
@@ -56,7 +39,7 @@ func (l *loader) indexRepository() *index {
 	if c.Dir == c.Root && c.File == "" {
 		return l.index
 	}
-	found := walkTree(c, l.options, startingPlace(c, c.Root))
+	found := l.walk(c.Root)
 	targets, _ := l.readTargets(found.targets)
 	targets = slices.DeleteFunc(targets, func(t *Target) bool { return l.inert.covers(c.Abs(t.Path)) })
 	return newIndex(c, targets, found.candidates)

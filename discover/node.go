@@ -25,10 +25,20 @@ const strayFence = "a markdown code fence is around the text; remove its ``` lin
 
 var tooDeep = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxDepth)
 
+// A syntaxError is a mistake in a text's syntax.
+type syntaxError struct {
+	Line    int // from 1
+	Message string
+}
+
+func syntaxErrorf(line int, format string, args ...any) syntaxError {
+	return syntaxError{line, fmt.Sprintf(format, args...)}
+}
+
 // parseYAML returns the root of text's one document, with aliases and merge
 // keys resolved. An empty document is a null. The root is nil if the text
 // cannot be read; a repeated key is an error too, but leaves the root usable.
-func parseYAML(s *source, text string) (*yaml.Node, []Problem) {
+func parseYAML(text string) (*yaml.Node, []syntaxError) {
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
@@ -36,14 +46,14 @@ func parseYAML(s *source, text string) (*yaml.Node, []Problem) {
 		err := decoder.Decode(&document)
 		switch {
 		case errors.Is(err, io.EOF):
-			r := resolver{source: s, anchors: map[*yaml.Node]extent{}}
+			r := resolver{anchors: map[*yaml.Node]extent{}}
 			root, _ = r.resolve(root, 0)
-			return root, r.problems
+			return root, r.errs
 		case err != nil:
-			return nil, []Problem{yamlProblem(s, text, err)}
+			return nil, []syntaxError{yamlError(text, err)}
 		case document.Content[0].Tag == "!!null": // a stray "---"
 		case root.Tag != "!!null":
-			return nil, []Problem{s.errorf(document.Line, "a second YAML document starts here; give each one its own file")}
+			return nil, []syntaxError{syntaxErrorf(document.Line, "a second YAML document starts here; give each one its own file")}
 		default:
 			root = document.Content[0]
 		}
@@ -57,7 +67,7 @@ var (
 	yamlParserError = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
 )
 
-func yamlProblem(s *source, text string, err error) Problem {
+func yamlError(text string, err error) syntaxError {
 	message, line := err.Error(), 0
 	if match := yamlPosition.FindStringSubmatch(message); match != nil {
 		message = message[len(match[0]):]
@@ -68,7 +78,7 @@ func yamlProblem(s *source, text string, err error) Problem {
 	}
 	switch {
 	case strings.HasPrefix(message, "exceeded max depth"):
-		return s.errorf(max(line, 1), "%s", tooDeep)
+		return syntaxErrorf(max(line, 1), "%s", tooDeep)
 	case strings.HasPrefix(strings.TrimSpace(text), "```"):
 		message = strayFence
 	case strings.Contains(text, ":\u00a0"):
@@ -81,7 +91,7 @@ func yamlProblem(s *source, text string, err error) Problem {
 	case strings.HasPrefix(message, "found character that cannot start any token"):
 		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
 	}
-	return s.errorf(max(line, 1), "invalid YAML: %s", plain.Line(message))
+	return syntaxErrorf(max(line, 1), "invalid YAML: %s", plain.Line(message))
 }
 
 // An extent is the size of a value once its aliases are expanded.
@@ -90,14 +100,13 @@ type extent struct{ values, bytes, depth int }
 // A resolver replaces each alias by the node that it names. The node is shared
 // and not copied, so the limits are on what a reader would have to visit.
 type resolver struct {
-	source   *source
-	anchors  map[*yaml.Node]extent // those that are complete
-	added    extent
-	problems []Problem
+	anchors map[*yaml.Node]extent // those that are complete
+	added   extent
+	errs    []syntaxError
 }
 
 func (r *resolver) fail(line int, message string) (*yaml.Node, extent) {
-	r.problems = append(r.problems, r.source.errorf(line, "%s", message))
+	r.errs = append(r.errs, syntaxErrorf(line, "%s", message))
 	return nil, extent{}
 }
 
@@ -121,7 +130,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
 		size = extent{size.values + inner.values, size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
 	}
 	if n.Kind == yaml.MappingNode {
-		r.problems = append(r.problems, repeatedKeys(r.source, n)...)
+		r.errs = append(r.errs, repeatedKeys(n)...)
 		r.merge(n)
 	}
 	if n.Anchor != "" {
@@ -178,7 +187,7 @@ func (r *resolver) merge(n *yaml.Node) {
 
 // repeatedKeys reports each key that a map has twice, since one value would be
 // lost. Keys that stand for comments may repeat.
-func repeatedKeys(s *source, n *yaml.Node) (problems []Problem) {
+func repeatedKeys(n *yaml.Node) (errs []syntaxError) {
 	first := map[string]int{}
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
@@ -186,10 +195,10 @@ func repeatedKeys(s *source, n *yaml.Node) (problems []Problem) {
 			continue
 		}
 		if line, ok := first[key.Value]; ok {
-			problems = append(problems, s.errorf(key.Line, "the key %s is already on line %d; keep one", quoteWord(key.Value), line))
+			errs = append(errs, syntaxErrorf(key.Line, "the key %s is already on line %d; keep one", plain.Word(key.Value), line))
 			continue
 		}
 		first[key.Value] = key.Line
 	}
-	return problems
+	return errs
 }

@@ -3,12 +3,66 @@ package discover
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
-// enclosingSkill returns the nearest skill whose folder holds file.
+// This file implements [source.Owners].
+
+func (l *loader) assign(file *source, suite *Suite, declared declaration) *Problem {
+	if declared.kind == "" {
+		declared.kind, declared.name = l.ownerByFolder(file.path)
+	}
+	kind, name, line := declared.kind, declared.name, max(declared.line, 1)
+	if name != "" {
+		suite.TargetID = string(kind) + ":" + name
+	}
+	if kind == Skill {
+		suite.Target = l.skillFor(file.path, name, declared.spansSkills && name == "")
+	} else {
+		suite.Target = l.named(kind, name, file.path)
+	}
+	switch owner := suite.Target; {
+	case kind == Skill && name == "", answersTo(owner, name):
+	case owner == nil:
+		return file.unresolved(kind, name, line)
+	case kind == Skill && l.loadedSkill(path.Base(name), file.path) != owner && !strings.HasSuffix(name, ":"+owner.Name):
+		problem := file.warnf(line, "the file names the skill %s, but by its place it belongs to %q, and runs against that", plain.Quote(name, 80), owner.Name)
+		return &problem
+	}
+	return nil
+}
+
+// ownerByFolder returns the target that a file in commands/evals or
+// evals/commands is named after. Any other file is for a skill yet to be found.
+func (l *loader) ownerByFolder(file string) (TargetKind, string) {
+	for _, kind := range []TargetKind{Command, Agent} {
+		dir, folder := "/"+filepath.ToSlash(l.catalog.folderOf(file)), string(kind)+"s"
+		if (strings.HasSuffix(dir, "/"+folder+"/evals") || strings.HasSuffix(dir, "/evals/"+folder)) && l.named(kind, fileStem(file), file) != nil {
+			return kind, fileStem(file)
+		}
+	}
+	return Skill, ""
+}
+
+func (l *loader) skillOfEvals(file string) *Target {
+	if skill := l.enclosingSkill(file); skill != nil {
+		inside := repo.Rel(l.catalog.folderOf(skill.Path), l.catalog.Abs(file))
+		if nameHas(inside, evalWords) || nameHas(path.Dir(inside), sideFolders) {
+			return skill
+		}
+	}
+	return nil
+}
+
+func (l *loader) loadedSkill(name, file string) *Target { return l.index.find(Skill, name, file) }
+
+func (l *loader) filesNamed(base string) []string { return l.repository().files[base] }
+
 func (l *loader) enclosingSkill(file string) *Target {
 	for _, dir := range l.catalog.foldersAbove(file) {
 		if skill := l.index.skillAt[dir]; skill != nil {
@@ -23,8 +77,6 @@ func (l *loader) enclosingSkill(file string) *Target {
 	return nil
 }
 
-// named returns the target that file calls name. A name may have a plugin's
-// prefix ("docs:pdf"), or be the path of the target's folder or file.
 func (l *loader) named(kind TargetKind, name, file string) *Target {
 	if t := l.ids[string(kind)+":"+name]; t != nil && strings.Contains(name, "/") {
 		return t
@@ -41,7 +93,7 @@ func (l *loader) named(kind TargetKind, name, file string) *Target {
 // the file gives, if any; shared says that the file may span skills.
 func (l *loader) skillFor(file, declared string, shared bool) *Target {
 	around := l.enclosingSkill(file)
-	if around.answersTo(declared) {
+	if answersTo(around, declared) {
 		return around
 	}
 	for _, name := range l.namesFor(file, declared, around) {
@@ -101,24 +153,26 @@ func (l *loader) soleSkill(file string, wanted bool) *Target {
 	return nil
 }
 
-func (t *Target) answersTo(name string) bool {
-	return t != nil && name != "" && (strings.EqualFold(name, t.Name) || strings.EqualFold(name, t.Declared))
+// nearest does not look among a great many targets, since each mistake would
+// cost a pass over them all.
+func (l *loader) nearest(kind TargetKind, name string) (string, bool) {
+	const many = 500
+	x := l.repository()
+	if len(x.named) > many {
+		return "", false
+	}
+	var names []string
+	for key := range x.named {
+		if key.kind == kind && key.below == "" {
+			names = append(names, key.name)
+		}
+	}
+	slices.Sort(names)
+	nearest, distance := suggest.Nearest(name, names)
+	return nearest, nearest != "" && distance <= min(2, len(name)/3)
 }
 
-// packageOf returns the folder that holds a suite's skills or evals folder,
-// from the repository's root.
-func (l *loader) packageOf(suite *Suite) string {
-	file, marker := suite.Path, "evals"
-	if suite.Target != nil {
-		file, marker = suite.Target.Path, string(suite.Target.Kind)+"s"
-	}
-	dir := "/" + repo.Rel(l.catalog.Root, l.catalog.folderOf(file)) + "/"
-	dir = dir[:max(strings.LastIndex(dir, "/"+marker+"/"), 0)]
-	if strings.HasPrefix(path.Base(dir), ".") {
-		dir = path.Dir(dir)
-	}
-	if dir = strings.Trim(dir, "/"); dir == "." {
-		return ""
-	}
-	return dir
+// isGenericName is true of trigger-evals, and not of pdf-evals.
+func isGenericName(stem string) bool {
+	return !slices.ContainsFunc(nameWords(stem), func(word string) bool { return !hasUsualName(word) })
 }

@@ -41,7 +41,7 @@ func (c *foreignCase) readPrompt() bool {
 func (c *foreignCase) readPromptFile(file string) {
 	text, err := textfile.Read(file)
 	if err != nil {
-		c.fail(c.entry.Line, "cannot read %s: %s", filepath.Base(file), causeOf(err))
+		c.fail(c.entry.Line, "cannot read %s: %s", filepath.Base(file), textfile.Cause(err))
 	}
 	c.Prompt = strings.TrimSpace(text)
 }

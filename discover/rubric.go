@@ -38,9 +38,9 @@ func (f *foreignFile) readRubrics(names datum) {
 		if f.share(problem); problem != nil {
 			continue
 		}
-		cached, ok := f.loader.rubrics.Load(file)
+		cached, ok := f.reader.rubrics.Load(file)
 		if !ok {
-			cached, _ = f.loader.rubrics.LoadOrStore(file, f.loader.readRubric(file))
+			cached, _ = f.reader.rubrics.LoadOrStore(file, f.reader.readRubric(f.source, file))
 		}
 		rubric := cached.(rubricFile)
 		for _, problem := range rubric.problems {
@@ -61,7 +61,7 @@ func (f *foreignFile) findRubric(name datum) (string, *Problem) {
 	}
 	suffix := "/" + path.Clean(strings.ReplaceAll(name.word(), `\`, "/"))
 	var matches []string
-	for _, file := range f.loader.repository().files[path.Base(suffix)] {
+	for _, file := range f.owners.filesNamed(path.Base(suffix)) {
 		if strings.HasSuffix(strings.ReplaceAll(f.catalog.Abs(file), `\`, "/"), suffix) && f.catalog.holds(f.catalog.Abs(file)) {
 			matches = append(matches, file)
 		}
@@ -76,21 +76,20 @@ func (f *foreignFile) findRubric(name datum) (string, *Problem) {
 		plain.Quote(name.word(), 200), plain.Line(matches[0]), plain.Line(matches[1])))
 }
 
-func (l *loader) readRubric(file string) rubricFile {
-	s := &source{catalog: l.catalog, options: l.options, path: file}
+func (r *synonymReader) readRubric(from *source, file string) rubricFile {
 	rubric := rubricFile{Rubric: Rubric{Path: file}}
-	var err error
-	if s.text, err = textfile.Read(l.catalog.Abs(file)); err != nil {
-		rubric.problems = []Problem{s.errorf(1, "cannot read the rubric: %s", causeOf(err))}
+	s, err := from.open(file)
+	if err != nil {
+		rubric.problems = []Problem{s.errorf(1, "cannot read the rubric: %s", textfile.Cause(err))}
 		return rubric
 	}
-	f, problems := l.parseForeign(s, formatOf(file))
+	f, problems := r.parse(s)
 	switch kind := f.root.get("type"); suggest.Fold(kind.word()) {
 	case "audit":
 		rubric.Audit = true
 	case "", "content":
 	default:
-		problems = append(problems, s.errorf(kind.Line, "unknown type of rubric %s%s", quoteWord(kind.word()), suggest.Hint(kind.word(), []string{"audit", "content"})))
+		problems = append(problems, s.errorf(kind.Line, "unknown type of rubric %s%s", plain.Word(kind.word()), suggest.Hint(kind.word(), []string{"audit", "content"})))
 	}
 	for _, entry := range f.entries {
 		group := foreignCase{Case: &Case{}, file: f, entry: entry}

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -92,26 +92,17 @@ func (v *checkVocabulary) find(key string) (checkWord, bool) {
 	return w, ok
 }
 
-var builtinVocabulary = sync.OnceValue(func() *checkVocabulary {
+// vocabularyWith adds the host's checks to the built-in ones. A name that is
+// taken twice becomes an error wherever it is used.
+func vocabularyWith(matchers map[string]func(string) (assert.Matcher, error)) *checkVocabulary {
 	v := &checkVocabulary{words: map[string]checkWord{}}
 	for _, s := range builtinSpellings() {
 		v.add(checkWord{s, false})
 		v.add(checkWord{s, true})
 	}
-	return v
-})
-
-// vocabularyWith adds the host's checks to the built-in ones. A name that is
-// taken twice becomes an error wherever it is used.
-func vocabularyWith(options *Options) *checkVocabulary {
-	builtin := builtinVocabulary()
-	if options == nil || len(options.Matchers) == 0 {
-		return builtin
-	}
-	v := &checkVocabulary{maps.Clone(builtin.words), slices.Clone(builtin.names)}
-	for _, name := range slices.Sorted(maps.Keys(options.Matchers)) {
+	for _, name := range slices.Sorted(maps.Keys(matchers)) {
 		for _, negated := range []bool{false, true} {
-			w := checkWord{spelling{name: name, build: ofHost(options.Matchers[name])}, negated}
+			w := checkWord{spelling{name: name, build: ofHost(matchers[name])}, negated}
 			if taken, ok := v.find(w.String()); ok {
 				w.build = ofClash(name, taken.String())
 			}
@@ -154,7 +145,7 @@ func (r *nativeReader) word(key *yaml.Node) (checkWord, bool) {
 		if first, _, spaced := strings.Cut(key.Value, " "); spaced && resembles(first, r.vocabulary.names) {
 			hint = `; a colon follows the check's name, as in "contains: text"`
 		}
-		r.errorf(key.Line, "unknown check %s%s", quoteWord(key.Value), hint)
+		r.errorf(key.Line, "unknown check %s%s", plain.Word(key.Value), hint)
 	}
 	return w, ok
 }

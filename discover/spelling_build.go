@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -71,7 +72,7 @@ func (r *nativeReader) checkItem(item *yaml.Node) (key, value, weight *yaml.Node
 		case key == nil:
 			key, value = next, item.Content[i+1]
 		default:
-			r.errorf(next.Line, `%s shares its "-" with %s; give each check its own, or indent a check's fields further`, quoteWord(next.Value), quoteWord(key.Value))
+			r.errorf(next.Line, `%s shares its "-" with %s; give each check its own, or indent a check's fields further`, plain.Word(next.Value), plain.Word(key.Value))
 			return nil, nil, nil
 		}
 	}
@@ -146,7 +147,7 @@ func buildToolOrder(r *nativeReader, key string, value *yaml.Node) assert.Matche
 func (r *nativeReader) toolName(key string, value *yaml.Node) string {
 	name := strings.TrimSpace(r.filled(key, value))
 	if strings.ContainsAny(name, " \t\n,({") {
-		r.errorf(value.Line, "%s: %s is not the name of one tool", key, quoteWord(name))
+		r.errorf(value.Line, "%s: %s is not the name of one tool", key, plain.Word(name))
 	}
 	return name
 }
@@ -158,7 +159,7 @@ func buildJSONPath(r *nativeReader, key string, value *yaml.Node) assert.Matcher
 	}
 	path := r.filled(key, value)
 	if strings.Contains(path[strings.LastIndexAny(path, ")]")+1:], " ") {
-		r.errorf(value.Line, "%s: %s is more than a path; to check the value, write {path: $.price, equals: 34}", key, quoteWord(path))
+		r.errorf(value.Line, "%s: %s is more than a path; to check the value, write {path: $.price, equals: 34}", key, plain.Word(path))
 	}
 	return assert.JSONPath(path)
 }

@@ -26,7 +26,29 @@ func (r *nativeReader) parse(text string) (*yaml.Node, []Problem) {
 			at.column++
 		}
 	}
-	return parseYAML(r.source, text)
+	root, errs := parseYAML(text)
+	return root, r.source.syntaxProblems(errs)
+}
+
+// inlineYAML reads the one-line form of a check with fields, {path: a, contains: b}.
+func (r *nativeReader) inlineYAML(key, text string, number int) *yaml.Node {
+	root, problems := r.parse(text)
+	for _, p := range problems {
+		r.errorf(number, "%s: %s", key, p.Message)
+	}
+	if root == nil {
+		return literalNode("", number)
+	}
+	bangs := r.bangs
+	r.bangs = map[textPlace]bool{}
+	for pending := []*yaml.Node{root}; len(pending) > 0; pending = pending[1:] {
+		n := pending[0]
+		if bangs[textPlace{n.Line, n.Column}] {
+			r.bangs[textPlace{number, n.Column}] = true
+		}
+		n.Line, pending = number, append(pending, n.Content...)
+	}
+	return root
 }
 
 // subject reads the keys that open a suite in both formats.
@@ -83,20 +105,25 @@ func caseFrom(defaults *Case, line int) Case {
 	return c
 }
 
-// blameEveryCase puts errors that touch the whole file on each of its cases.
-// Past the first few they go on the suite, or the copies would grow with the
-// square of the file. Warnings go on the suite too.
-func blameEveryCase(suite *Suite, problems []Problem) {
-	const copied = 5
-	var shared []Problem
-	for _, p := range problems {
-		if p.Severity == Error && len(shared) < copied && len(suite.Cases) > 0 {
-			shared = append(shared, p)
-		} else {
-			suite.Problems = append(suite.Problems, p)
-		}
+// complete gives c its problems. What it lacks is reported only if nothing
+// else is wrong, since a mistyped key or check is then the likely cause.
+func (r *nativeReader) complete(c *Case, hasTask, hasChecks bool) {
+	switch {
+	case hasError(r.problems):
+	case !hasTask:
+		r.errorf(c.Line, `the case has no task; add "task:" and what to ask`)
+	case !hasChecks:
+		r.errorf(c.Line, `the case has no checks; list at least one under "expect:"`)
 	}
-	for i := 0; len(shared) > 0 && i < len(suite.Cases); i++ {
-		suite.Cases[i].Problems = slices.Concat(shared, suite.Cases[i].Problems)
+	c.Problems = r.take()
+}
+
+// done returns the result for a suite. One that names no agent or flow belongs
+// to the skill whose evals it is among.
+func (r *nativeReader) done(suite *Suite, shared []Problem) reading {
+	blameEveryCase(suite, shared)
+	if suite.Agent == "" && suite.Flow == "" {
+		suite.Target = r.source.owners.skillOfEvals(suite.Path)
 	}
+	return reading{suite: suite}
 }

@@ -27,16 +27,9 @@ var hostOptions = Options{Matchers: map[string]func(string) (assert.Matcher, err
 	},
 }}
 
-// readOwn reads decoded text in one of our own formats, with no folder around it.
+// readOwn reads decoded text, with no folder around it.
 func readOwn(name, text string, options Options) *Catalog {
-	c, read := &Catalog{}, readMarkdown
-	if name == yamlFile {
-		read = readEvalYAML
-	}
-	if suite := read(&source{catalog: c, options: &options, path: name, text: text}); suite != nil {
-		c.Suites = []*Suite{suite}
-	}
-	return c
+	return readText(&Catalog{}, name, text, options)
 }
 
 // inBothFormats reads a case whose one check is on line 5.

@@ -28,8 +28,9 @@ type nativeReader struct {
 	problems   []Problem
 }
 
-func newNativeReader(s *source) *nativeReader {
-	return &nativeReader{source: s, vocabulary: vocabularyWith(s.options), patterns: map[string]assert.Matcher{}}
+// newNativeReader returns a decoder of one file.
+func newNativeReader(s *source, checks *checkVocabulary) *nativeReader {
+	return &nativeReader{source: s, vocabulary: checks, patterns: map[string]assert.Matcher{}}
 }
 
 func (r *nativeReader) errorf(line int, format string, args ...any) {
@@ -49,13 +50,6 @@ func (r *nativeReader) take() []Problem {
 	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Line == b.Line && a.Severity == b.Severity })
 }
 
-func quoteWord(word string) string { return plain.Quote(word, 60) }
-
-// literalNode holds text that did not go through YAML.
-func literalNode(text string, line int) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Line: line}
-}
-
 func isBlankNode(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" }
 
 // isLeftOut reports whether nothing follows a key, not even empty quotes.
@@ -70,7 +64,7 @@ func (r *nativeReader) text(key string, n *yaml.Node) string {
 	case (n.Style&yaml.TaggedStyle == 0 && r.bangs[textPlace{n.Line, n.Column}]) || (n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"):
 		r.errorf(n.Line, `%s: YAML drops a first word that starts with "!"; quote the value`, key)
 	case n.Style == 0 && len(n.LineComment) > 1 && n.LineComment[1] != ' ':
-		r.errorf(n.Line, `%s: YAML drops %s as a comment; quote the value, or put a space after a comment's "#"`, key, quoteWord(n.LineComment))
+		r.errorf(n.Line, `%s: YAML drops %s as a comment; quote the value, or put a space after a comment's "#"`, key, plain.Word(n.LineComment))
 	}
 	return n.Value
 }
@@ -182,7 +176,7 @@ func (r *nativeReader) fields(what string, n *yaml.Node, known ...string) native
 		}
 		switch {
 		case i < 0:
-			r.errorf(key.Line, "unknown key %s in %s%s", quoteWord(key.Value), what, suggest.Hint(key.Value, known))
+			r.errorf(key.Line, "unknown key %s in %s%s", plain.Word(key.Value), what, suggest.Hint(key.Value, known))
 		case f[known[i]] != nil:
 			r.errorf(key.Line, "%s has %s twice; keep one", what, known[i])
 		default:
@@ -209,13 +203,13 @@ func (r *nativeReader) optional(f nativeFields, name string) string {
 }
 
 func (r *nativeReader) mismatch(key string, n *yaml.Node, wanted string) {
-	r.errorf(n.Line, "%s takes %s, not %s", key, wanted, quoteWord(n.Value))
+	r.errorf(n.Line, "%s takes %s, not %s", key, wanted, plain.Word(n.Value))
 }
 
 func (r *nativeReader) choice(key string, n *yaml.Node, choices ...string) string {
 	word := strings.ToLower(r.text(key, n))
 	if !slices.Contains(choices, word) {
-		r.errorf(n.Line, "unknown %s %s%s", key, quoteWord(n.Value), suggest.Hint(word, choices))
+		r.errorf(n.Line, "unknown %s %s%s", key, plain.Word(n.Value), suggest.Hint(word, choices))
 	}
 	return word
 }

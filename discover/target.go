@@ -14,34 +14,45 @@ import (
 	"github.com/evals/evals/internal/text/textfile"
 )
 
+// target reads a target once, however it is reached.
+func (l *loader) target(file targetFile) *Target {
+	t, ok := l.read.Load(file.path)
+	if !ok {
+		t, _ = l.read.LoadOrStore(file.path, l.readTarget(file))
+	}
+	return t.(*Target)
+}
+
 // readTarget reads a skill, command, agent or hook. It leaves the ID to assignIDs.
-func readTarget(c *Catalog, file targetFile) *Target {
-	t := &Target{Kind: file.kind, Path: file.path, Name: targetName(c, file)}
-	s := &source{catalog: c, path: file.path}
-	text, err := textfile.Read(c.Abs(file.path))
+func (l *loader) readTarget(file targetFile) *Target {
+	t := &Target{Kind: file.kind, Path: file.path, Name: targetName(l.catalog, file)}
+	s, err := l.open(file.path)
 	if err != nil {
-		t.Problems = []Problem{s.errorf(1, "cannot read the file: %s", causeOf(err))}
+		t.Problems = []Problem{s.errorf(1, "cannot read the file: %s", textfile.Cause(err))}
 		return t
 	}
-	t.Text, t.Body, t.ContentHash = text, text, contentHash(text)
+	t.Text, t.Body, t.ContentHash = s.text, s.text, contentHash(s.text)
 	if file.kind == Hook {
-		root, problems := parseJSON(s, text, 1)
-		t.Description, t.Problems = datum{root}.get("description").word(), problems
+		root, errs := parseJSON(s.text)
+		t.Description, t.Problems = datum{Node: root}.get("description").word(), s.syntaxProblems(errs)
 		return t
 	}
-	front, body, _, err := textfile.Frontmatter(text)
+	front, body, _, err := textfile.Frontmatter(s.text)
 	if err != nil {
 		t.Problems = []Problem{s.errorf(1, "%v", err)}
 		return t
 	}
-	fields, problems := parseLoosely(s, front)
-	t.Body, t.Problems = body, problems
+	fields, errs := parseLoosely(front)
+	t.Body, t.Problems = body, s.syntaxProblems(errs)
+	for i := 0; fields.Node != nil && i < len(t.Problems); i++ {
+		t.Problems[i].Severity = Warning // agents take a repeated key
+	}
 	t.Declared, t.Description = fields.get("name").word(), fields.get("description").word()
 	t.Tier = cmp.Or(fields.get("tier").word(), fields.get("metadata").get("tier").word())
 	return t
 }
 
-func targetName(c *Catalog, file targetFile) string {
+func targetName(c tree, file targetFile) string {
 	dir := filepath.Dir(c.Abs(file.path))
 	switch file.kind {
 	case Skill:
@@ -90,7 +101,7 @@ func precedence(t *Target) int {
 }
 
 // assignIDs gives each target an ID that is not yet taken.
-func assignIDs(c *Catalog, targets []*Target, taken map[string]*Target) {
+func assignIDs(c tree, targets []*Target, taken map[string]*Target) {
 	ranked := slices.Clone(targets)
 	slices.SortStableFunc(ranked, func(a, b *Target) int { return cmp.Compare(precedence(a), precedence(b)) })
 	for _, t := range ranked {
@@ -108,7 +119,7 @@ func assignIDs(c *Catalog, targets []*Target, taken map[string]*Target) {
 
 // qualifier tells a target from others of its name: "cursor" for one under
 // .cursor/commands, "plugins/docs" for one under plugins/docs/skills.
-func qualifier(c *Catalog, t *Target) string {
+func qualifier(c tree, t *Target) string {
 	dir := repo.Rel(c.Root, c.folderOf(t.Path))
 	if t.Kind == Skill {
 		dir = path.Dir(dir)

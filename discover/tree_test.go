@@ -3,6 +3,7 @@ package discover
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -114,4 +115,17 @@ func caseSummary(c *Case) string {
 	add(c.Generated, "generated")
 	add(c.Skip != "", "skip %s", c.Skip)
 	return strings.Join(parts, " | ")
+}
+
+// readText reads text as a file in an evals folder of around.
+func readText(around *Catalog, name, text string, options Options) *Catalog {
+	l := newLoader(tree{Catalog: around}, &options)
+	l.setTargets(around.Targets, nil, nil)
+	file := &source{catalog: l.catalog, owners: l, path: name, text: text, likelihood: certain}
+	result := l.claimsOn(location{dir: path.Dir(name), name: path.Base(name), inEvals: true})[0].reader.Read(file)
+	found := &Catalog{Problems: result.problems}
+	if result.suite != nil {
+		found.Suites = []*Suite{result.suite}
+	}
+	return found
 }

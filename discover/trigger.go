@@ -76,7 +76,7 @@ func (c *foreignCase) readType() (should *bool, typed bool) {
 	}
 	_, isFlag := flagWords[word]
 	if word != "" && !isFlag && field.name == "type" && (strict || isSlip(word, "triggerpositive") || isSlip(word, "triggernegative")) {
-		c.fail(field.value.Line, "unknown type %s%s", quoteWord(field.value.word()), suggest.Hint(word, caseTypeNames))
+		c.fail(field.value.Line, "unknown type %s%s", plain.Word(field.value.word()), suggest.Hint(word, caseTypeNames))
 	}
 	return nil, jsonl && strings.EqualFold(fileStem(c.file.path), "golden")
 }
@@ -171,7 +171,7 @@ func (e caseEntry) route(f *foreignFile) caseField {
 	if _, isFlag := f.flag(field); isFlag || field.key.Node == nil || strings.ContainsAny(name, " \n") {
 		return caseField{}
 	}
-	if f.isTriggerFile() && (name != "" || field.value.isNull()) || name != "" && f.loader.index.find(Skill, name, f.path) != nil {
+	if f.isTriggerFile() && (name != "" || field.value.isNull()) || name != "" && f.owners.loadedSkill(name, f.path) != nil {
 		return field
 	}
 	return caseField{}
@@ -238,7 +238,7 @@ func (c *foreignCase) readRoute(route datum) {
 		c.Trigger.Should, c.Trigger.Skill = true, name
 		c.cannotRun(names[0].Line, "it expects an agent or a command to be chosen, and only the choice of a skill can be seen")
 		return
-	case owner != nil && c.file.loader.named(Skill, name, c.file.path) == nil && !isSlip(suggest.Fold(name), suggest.Fold(owner.Name)):
+	case owner != nil && c.file.owners.named(Skill, name, c.file.path) == nil && !isSlip(suggest.Fold(name), suggest.Fold(owner.Name)):
 		c.file.warnOnce("skill "+name, names[0].Line, "there is no skill named %s, so its cases ask only that %q does not trigger", plain.Quote(name, 80), owner.Name)
 		return
 	default:
@@ -250,12 +250,12 @@ func (c *foreignCase) readRoute(route datum) {
 }
 
 func (f *foreignFile) isOtherTarget(name string) bool {
-	named := func(kind TargetKind) bool { return f.loader.named(kind, name, f.path) != nil }
+	named := func(kind TargetKind) bool { return f.owners.named(kind, name, f.path) != nil }
 	return !named(Skill) && (named(Agent) || named(Command))
 }
 
 func (c *foreignCase) isOwner(name string) bool {
-	return c.file.suite.Target.answersTo(name) || name != "" && name == c.file.declared && c.file.suite.Target != nil
+	return answersTo(c.file.suite.Target, name) || name != "" && name == c.file.declared && c.file.suite.Target != nil
 }
 
 // skillName returns the Name of the skill that a case refers to.
@@ -263,7 +263,7 @@ func (c *foreignCase) skillName(name datum) string {
 	if c.isOwner(name.word()) {
 		return c.file.suite.Target.Name
 	}
-	skill := c.file.loader.named(Skill, name.word(), c.file.path)
+	skill := c.file.owners.named(Skill, name.word(), c.file.path)
 	if skill == nil {
 		c.report(c.file.unresolved(Skill, name.word(), name.Line))
 		return name.word()

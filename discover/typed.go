@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -142,7 +143,7 @@ var checkLabels = strings.Fields("type kind text check criterion assertion expec
 func (c *foreignCase) addTyped(check typedCheck) {
 	matcher, err := check.build()
 	if err != nil {
-		c.fail(check.line, "the check %s cannot be used: %v", quoteWord(check.kind), err)
+		c.fail(check.line, "the check %s cannot be used: %v", plain.Word(check.kind), err)
 		return
 	}
 	if c.addCheck(check.line, matcher) {
@@ -153,7 +154,7 @@ func (c *foreignCase) addTyped(check typedCheck) {
 		role := caseKeys.lookup(key.Value).role
 		if !value.isNull() && !slices.Contains(check.used, value) && role != remarkRole && role != idRole && role != nameRole &&
 			!slices.Contains(checkLabels, suggest.Fold(key.Value)) {
-			c.file.warnOnce("check "+key.Value, key.Line, "the check %s ignores its key %s", quoteWord(check.kind), quoteWord(key.Value))
+			c.file.warnOnce("check "+key.Value, key.Line, "the check %s ignores its key %s", plain.Word(check.kind), plain.Word(key.Value))
 		}
 	}
 }
@@ -166,7 +167,7 @@ func (c *foreignCase) readInlineCheck(item datum, negate bool) bool {
 	}
 	node := *item.Node
 	node.Value = strings.TrimSpace(operand)
-	check := typedCheck{kind: kind, line: item.Line, negate: negate, operand: datum{&node}}
+	check := typedCheck{kind: kind, line: item.Line, negate: negate, operand: datum{Node: &node}}
 	switch {
 	case kind == "exit_status" && node.Value == "completed": // asked of every case
 	case kind == "activation_evidence_contains":
@@ -174,7 +175,7 @@ func (c *foreignCase) readInlineCheck(item datum, negate bool) bool {
 	case check.builder() != nil:
 		c.addTyped(check)
 	case nearestCheckType(kind) != "":
-		c.fail(item.Line, "unknown check %s; did you mean %q?", quoteWord(kind), nearestCheckType(kind))
+		c.fail(item.Line, "unknown check %s; did you mean %q?", plain.Word(kind), nearestCheckType(kind))
 	default:
 		return false
 	}

@@ -3,6 +3,8 @@ package discover
 import (
 	"encoding/json"
 	"iter"
+	"math"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -14,11 +16,22 @@ import (
 // A datum is a parsed JSON or YAML value. The zero datum is an absent one.
 type datum struct{ *yaml.Node }
 
-func (d datum) isMap() bool  { return d.Node != nil && d.Kind == yaml.MappingNode }
+// isMap reports whether the value is a map.
+func (d datum) isMap() bool { return d.Node != nil && d.Kind == yaml.MappingNode }
+
+// isList reports whether the value is a list.
 func (d datum) isList() bool { return d.Node != nil && d.Kind == yaml.SequenceNode }
+
+// isNull reports whether the value is null or absent.
 func (d datum) isNull() bool { return d.Node == nil || d.Tag == "!!null" }
+
+// isBool reports whether the value is a boolean.
 func (d datum) isBool() bool { return d.Node != nil && d.Tag == "!!bool" }
+
+// isText reports whether the value is a string, a number or a boolean.
 func (d datum) isText() bool { return !d.isNull() && d.Kind == yaml.ScalarNode }
+
+// isTrue reports whether the value is the boolean true.
 func (d datum) isTrue() bool { return d.isBool() && strings.EqualFold(d.Value, "true") }
 
 // text returns a string, number or boolean as written, and "" for the rest.
@@ -103,4 +116,15 @@ func (d datum) json() string {
 		return strings.ToLower(d.Value)
 	}
 	return jsonenc.Compact(d.Value)
+}
+
+// number returns the value as a finite number, if it is one.
+func (d datum) number() (float64, bool) {
+	number, err := strconv.ParseFloat(d.word(), 64)
+	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
+}
+
+// literalNode holds text that did not go through YAML.
+func literalNode(text string, line int) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Line: line}
 }

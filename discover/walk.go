@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -12,25 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/textfile"
 )
-
-// A likelihood is how strongly a file's name and place say that it is an eval.
-// The less they say, the more its content must.
-type likelihood int
-
-const (
-	possible likelihood = iota // a usual name, or a folder that may hold evals
-	likely                     // somewhere in an evals folder
-	certain                    // a usual name there, or evals.json anywhere
-)
-
-// A candidate is a file that may hold evals.
-type candidate struct {
-	path       string
-	format     format
-	likelihood likelihood
-	results    string // the name of the folder of old results that it seems to be in
-}
 
 // A targetFile is where a target was found.
 type targetFile struct {
@@ -52,8 +34,7 @@ type place struct {
 
 // A walker lists a tree's targets and candidates without opening a file.
 type walker struct {
-	catalog *Catalog
-	options *Options
+	*loader
 
 	visited map[string]bool
 	links   []place
@@ -64,10 +45,10 @@ type walker struct {
 	problems   []Problem
 }
 
-// walkTree walks from top. Links come last, so that a folder that can be
+// walk walks from dir. Links come last, so that a folder that can be
 // reached both ways is known by its own path.
-func walkTree(c *Catalog, opts *Options, top place) *walker {
-	w := &walker{catalog: c, options: opts, visited: map[string]bool{}}
+func (l *loader) walk(dir string) *walker {
+	w, top := &walker{loader: l, visited: map[string]bool{}}, startingPlace(l.catalog, dir)
 	w.folder(top, true)
 	for len(w.links) > 0 { // following one may find more
 		link := w.links[0]
@@ -79,7 +60,7 @@ func walkTree(c *Catalog, opts *Options, top place) *walker {
 }
 
 // startingPlace describes dir, which the walk does not reach from above.
-func startingPlace(c *Catalog, dir string) place {
+func startingPlace(c tree, dir string) place {
 	p := place{path: repo.Rel(c.Dir, dir), real: dir}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		p.real = resolved
@@ -102,7 +83,11 @@ func (w *walker) folder(p place, top bool) {
 	w.visited[p.real] = true
 	entries, err := os.ReadDir(p.real)
 	if err != nil {
-		w.problems = append(w.problems, Problem{p.path, 1, severityIf(p.inEvals || top), "cannot read the folder: " + causeOf(err)})
+		problem := Problem{Path: p.path, Line: 1, Severity: Warning, Message: "cannot read the folder: " + textfile.Cause(err)}
+		if p.inEvals || top {
+			problem.Severity = Error
+		}
+		w.problems = append(w.problems, problem)
 	}
 	isSkill := slices.ContainsFunc(entries, isSkillFile)
 	name := filepath.Base(w.catalog.Abs(p.path))
@@ -123,17 +108,6 @@ func (w *walker) folder(p place, top bool) {
 
 func isSkillFile(entry fs.DirEntry) bool {
 	return !entry.IsDir() && entry.Name() == skillFile
-}
-
-// isInertFolder is true of templates, and of the scratch folder that a
-// benchmark of some skill leaves behind.
-func isInertFolder(p place, name string, entries []fs.DirEntry, isSkill bool) bool {
-	if isTemplate(name) {
-		return !isSkill || name[0] == '_' || path.Base(path.Dir(p.path)) != "skills"
-	}
-	skill, scratch := strings.CutSuffix(p.real, "-workspace")
-	return scratch && !isSkill && (exists(skill, skillFile) ||
-		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "iteration-") }))
 }
 
 var kindByFolder = map[string]TargetKind{"commands": Command, "agents": Agent, "hooks": Hook}
@@ -163,18 +137,13 @@ func (w *walker) entry(p place, entry fs.DirEntry, kind TargetKind) {
 	if linked && w.queueLink(p, name) {
 		return
 	}
-	format := formatOf(name)
 	switch {
-	case format == noFormat:
-		return
 	case isSkillFile(entry):
 		kind = Skill
 	case kind == Hook && name == "hooks.json":
-	case kind != Hook && kind != "" && format == markdownFormat && !strings.EqualFold(fileStem(name), "readme"):
+	case kind != Hook && kind != "" && formatOf(name) == markdownFormat && !strings.EqualFold(fileStem(name), "readme"):
 	default:
-		if c, ok := p.candidate(name, format); ok && !w.ignores(c.path) {
-			w.candidates = append(w.candidates, c)
-		}
+		w.offer(p, name)
 		return
 	}
 	if file := path.Join(p.path, name); !w.ignores(file) {
@@ -222,33 +191,19 @@ func (w *walker) worthFollowing(link place) bool {
 	return link.inEvals || name == "skills" || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return exists(link.real, e.Name(), skillFile) })
 }
 
-// candidate says whether a file in p is worth opening.
-func (p place) candidate(name string, format format) (candidate, bool) {
-	c := candidate{format: format, results: p.results}
-	switch {
-	case format == unreadFormat:
-		if !p.inEvals {
-			return c, false
-		}
-	case format == evalYAMLFormat:
-		c.likelihood = certain
-	case format == markdownFormat && (p.inEvals || p.path == "."):
-		c.likelihood = likely
-	case format == markdownFormat:
-		if p.inSkill && !p.aside && !p.ownSkill {
-			return c, false
-		}
-	case strings.EqualFold(name, "evals.json"), p.inEvals && (nameHas(name, evalWords) || isEvalsFolder(filepath.Base(p.real)) && hasUsualName(name)):
-		c.likelihood = certain
-	case p.inEvals:
-		c.likelihood = likely
-	case !p.aside && p.path != "." && name != "criteria.json" && !hasUsualName(name):
-		return c, false
-	}
-	c.path = path.Join(p.path, name)
+// offer keeps a file as a candidate, if a reader claims it.
+func (w *walker) offer(p place, name string) {
+	claims := w.claimsOn(location{
+		dir: p.path, name: name, inSkill: p.inSkill && !p.ownSkill, inSideFolder: p.aside,
+		inEvals: p.inEvals, topOfEvals: p.inEvals && isEvalsFolder(filepath.Base(p.real)),
+	})
 	// Editors and macOS leave copies and locks with such names.
-	litter := strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#")
-	return c, !litter && !isInertFile(name)
+	if claims == nil || strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") || isInertFile(name) {
+		return
+	}
+	if file := path.Join(p.path, name); !w.ignores(file) {
+		w.candidates = append(w.candidates, candidate{file, claims, p.results})
+	}
 }
 
 func (w *walker) ignores(file string) bool {
@@ -260,17 +215,17 @@ func (o *Options) ignores(file string) bool {
 	return slices.ContainsFunc(o.Ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
 }
 
-func severityIf(isError bool) Severity {
-	if isError {
-		return Error
+// servesAgents reports whether dir, a folder named commands, agents or hooks,
+// holds those of an agent, and not source code or documentation.
+func servesAgents(dir string, inSkill bool) bool {
+	home := filepath.Dir(dir)
+	switch name := filepath.Base(home); {
+	case exists(dir, "evals"), exists(home, ".claude-plugin"), exists(home, ".cursor-plugin"):
+		return true
+	case inSkill:
+		return false
+	default:
+		return strings.HasPrefix(name, ".") || name == "upstream-vendor" || filepath.Base(filepath.Dir(home)) == "plugins" ||
+			name != "docs" && exists(home, "skills") || exists(home, "evals", filepath.Base(dir))
 	}
-	return Warning
-}
-
-// causeOf words err without its path, which the problem gives.
-func causeOf(err error) string {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
-	return err.Error()
 }

@@ -46,6 +46,9 @@ func Block(s, indent string) string {
 	return strings.Join(lines, "\n")
 }
 
+// Word quotes a key or a name for a message.
+func Word(s string) string { return Quote(s, 60) }
+
 // Quote returns s as a Go string literal, cut to about limit bytes. A cut says
 // how much was left out.
 func Quote(s string, limit int) string {

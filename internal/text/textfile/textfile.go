@@ -26,25 +26,39 @@ var (
 
 // Read returns a file's text, as [Decode] gives it. Errors are *fs.PathError.
 func Read(path string) (string, error) {
+	data, err := ReadBytes(path)
+	return Decode(data), err
+}
+
+// ReadBytes is like [Read], without the decoding.
+func ReadBytes(path string) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // else a pipe would block
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	switch {
 	case err != nil:
-		return "", err
+		return nil, err
 	case !info.Mode().IsRegular():
-		return "", &fs.PathError{Op: "read", Path: path, Err: errNotRegular}
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errNotRegular}
 	case info.Size() > MaxSize:
-		return "", &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := data.ReadFrom(file); err != nil {
-		return "", err
+		return nil, err
 	}
-	return Decode(data.Bytes()), nil
+	return data.Bytes(), nil
+}
+
+// Cause words an error without its path, for a message that gives the path.
+func Cause(err error) string {
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return err.Error()
 }
 
 // Decode turns UTF-8, or UTF-16 with a byte order mark, into text whose lines
