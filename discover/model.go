@@ -1,0 +1,76 @@
+package discover
+
+import "github.com/evals/evals/internal/load/spec"
+
+// The model is declared below this package, where the readers can share it.
+
+// A Catalog is everything found in a folder: its Targets, Suites and Problems.
+// Paths in it are from its Dir and have forward slashes; its Abs method makes
+// one absolute. [spec.Catalog] describes each field.
+type Catalog = spec.Catalog
+
+// A Target is a skill, command, agent or hook that evals can cover, with an ID
+// such as "skill:pdf". [spec.Target] describes each field.
+type Target = spec.Target
+
+// A Suite is one eval file, whatever its format: its Path, its Name, the Target
+// that owns it, and its Cases. [spec.Suite] describes each field.
+type Suite = spec.Suite
+
+// A Case is one task and what must be true after it: a Name, a Prompt, and
+// Checks, Criteria or a Trigger. [spec.Case] describes each field.
+type Case = spec.Case
+
+// The parts of a suite and of a case.
+type (
+	Check     = spec.Check     // a Matcher, at a Line
+	Criterion = spec.Criterion // a Text for the judge, at a Line
+	Trigger   = spec.Trigger   // whether a Skill Should load
+	Fixture   = spec.Fixture   // a Path in the workspace, copied From a file or holding Content
+	Rubric    = spec.Rubric    // a file of Criteria
+	Meta      = spec.Meta      // the Files that a test of Rubrics grades
+)
+
+// A Problem is something wrong in a file: a Path, a Line, a Severity and a Message.
+type Problem = spec.Problem
+
+// A Severity says whether a [Problem] fails what it touches.
+type Severity = spec.Severity
+
+// The severities.
+const (
+	Error   = spec.Error
+	Warning = spec.Warning
+)
+
+// A TargetKind is the sort of thing that a [Target] is.
+type TargetKind = spec.TargetKind
+
+// The kinds of target.
+const (
+	Skill   = spec.Skill
+	Command = spec.Command
+	Agent   = spec.Agent
+	Hook    = spec.Hook
+)
+
+// A Kind is a case's part in a skill's coverage, where its file says so.
+type Kind = spec.Kind
+
+// The kinds of case.
+const (
+	Rephrasing       = spec.Rephrasing
+	NegativeBoundary = spec.NegativeBoundary
+	EdgeCase         = spec.EdgeCase
+	Regression       = spec.Regression
+)
+
+// A Workspace says what a case's folder starts as.
+type Workspace = spec.Workspace
+
+// The kinds of workspace.
+const (
+	Empty    = spec.Empty
+	Repo     = spec.Repo     // a fresh repository made from the working tree
+	Worktree = spec.Worktree // a detached git worktree at HEAD
+)

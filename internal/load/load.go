@@ -1,0 +1,177 @@
+// Package load walks a folder, offers each file to a list of readers, and works
+// out which target owns each suite. Each format is a package below it.
+package load
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// Options mirror discover.Options, which describes them.
+type Options struct {
+	Ignore     []string
+	IgnoreBase string
+	Matchers   map[string]func(value string) (assert.Matcher, error)
+}
+
+// Load implements discover.Load.
+func Load(path string, opts Options) (*spec.Catalog, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	c := source.Tree{Catalog: &spec.Catalog{Dir: dir}}
+	if !info.IsDir() {
+		c.Dir, c.File = filepath.Dir(dir), filepath.Base(dir)
+	}
+	c.Root = rootFor(c.Dir)
+	if opts.IgnoreBase, err = filepath.Abs(cmp.Or(opts.IgnoreBase, c.Dir)); err != nil {
+		return nil, err
+	}
+	opts.Ignore = validGlobs(c, opts.Ignore)
+
+	l := newLoader(c, &opts)
+	if info.IsDir() {
+		found := l.walk(c.Dir)
+		c.Problems = append(c.Problems, found.problems...)
+		l.load(found.targets, found.candidates)
+		c.Projects = slices.DeleteFunc(found.projects, func(dir string) bool { return l.fixtures.covers(c.Abs(dir)) })
+	} else {
+		l.load(nil, []candidate{{path: c.File, claims: l.claimsOn(source.Location{Dir: ".", Name: c.File, InEvals: true})}})
+	}
+	l.addNeighbours()
+	return c.Catalog, nil
+}
+
+func validGlobs(c source.Tree, globs []string) (valid []string) {
+	for _, glob := range globs {
+		if doublestar.ValidatePattern(glob) {
+			valid = append(valid, strings.TrimPrefix(path.Clean(glob), "/"))
+		} else {
+			c.Problems = append(c.Problems, spec.Problem{Path: ".", Line: 1, Severity: spec.Error, Message: "the ignore pattern " + plain.Quote(glob, 200) + " has an unpaired bracket or brace"})
+		}
+	}
+	return valid
+}
+
+// A loader turns what a walk found into a catalog. Files are read side by side.
+type loader struct {
+	catalog source.Tree
+	options *Options
+	readers []source.Reader
+
+	index      *index        // of the loaded folder
+	repository func() *index // of the whole repository, made on first use
+	ids        map[string]*spec.Target
+	fixtures   pathSet
+	read       sync.Map // path to *Target
+}
+
+func newLoader(c source.Tree, opts *Options) *loader {
+	return &loader{catalog: c, options: opts, readers: readersFor(opts), fixtures: pathSet{}}
+}
+
+func (l *loader) load(files []targetFile, candidates []candidate) {
+	c := l.catalog
+	targets, aliases := l.readTargets(files)
+	l.setTargets(targets, aliases, candidates)
+	candidates = slices.DeleteFunc(candidates, func(file candidate) bool {
+		return file.results != "" && l.LoadedSkill(file.results, file.path) == nil
+	})
+	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
+	readings := mapConcurrently(candidates, l.readCandidate)
+
+	var suites []*spec.Suite
+	for _, r := range readings {
+		if r.Suite != nil {
+			suites = append(suites, r.Suite)
+		}
+	}
+	l.markFixtures(suites)
+	isInert := func(t *spec.Target) bool { return l.fixtures.covers(c.Abs(t.Path)) }
+	if slices.ContainsFunc(targets, isInert) {
+		// A skill that turned out to be a fixture may have swayed who owns what.
+		l.setTargets(slices.DeleteFunc(targets, isInert), aliases, candidates)
+		readings = mapConcurrently(candidates, l.readCandidate)
+	}
+	for i, r := range readings {
+		if r.Suite == nil && r.Problems == nil || l.fixtures.covers(c.Abs(candidates[i].path)) {
+			continue
+		}
+		if c.Problems = append(c.Problems, r.Problems...); r.Suite != nil {
+			c.Suites = append(c.Suites, r.Suite)
+		}
+	}
+}
+
+// readTargets reads each target once. A file that is a link to another target
+// is returned as an alias of it.
+func (l *loader) readTargets(files []targetFile) (targets []*spec.Target, aliases map[string]*spec.Target) {
+	targets, aliases = mapConcurrently(files, l.target), map[string]*spec.Target{}
+	if slices.ContainsFunc(files, func(file targetFile) bool { return file.linked }) {
+		first := map[string]*spec.Target{}
+		for _, linked := range []bool{false, true} {
+			for i, file := range files {
+				if file.linked != linked {
+					continue
+				}
+				if resolved, err := filepath.EvalSymlinks(l.catalog.Abs(file.path)); err == nil && first[resolved] != nil {
+					aliases[file.path] = first[resolved]
+				} else if err == nil {
+					first[resolved] = targets[i]
+				}
+			}
+		}
+	}
+	targets = slices.DeleteFunc(targets, func(t *spec.Target) bool { return aliases[t.Path] != nil })
+	slices.SortFunc(targets, byTargetPath)
+	return targets, aliases
+}
+
+func (l *loader) setTargets(targets []*spec.Target, aliases map[string]*spec.Target, candidates []candidate) {
+	c := l.catalog
+	c.Targets, l.ids = targets, map[string]*spec.Target{}
+	assignIDs(c, targets, l.ids)
+	l.index, l.repository = newIndex(c, targets, candidates), sync.OnceValue(l.indexRepository)
+	for file, t := range aliases {
+		if t.Kind == spec.Skill {
+			l.index.skillAt[c.FolderOf(file)] = t
+		}
+	}
+}
+
+func byTargetPath(a, b *spec.Target) int { return strings.Compare(a.Path, b.Path) }
+
+// mapConcurrently returns f of each item, in order, using every processor.
+func mapConcurrently[T, R any](items []T, f func(T) R) []R {
+	results := make([]R, len(items))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+				results[i] = f(items[i])
+			}
+		})
+	}
+	workers.Wait()
+	return results
+}

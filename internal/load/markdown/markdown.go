@@ -1,0 +1,98 @@
+// Package markdown reads our markdown format.
+package markdown
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/native"
+	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/textfile"
+)
+
+var (
+	// evalOnlyKeys mark frontmatter as an eval's. Other markdown has a name and a model too.
+	evalOnlyKeys    = []string{"agent", "flow", "trigger", "live", "inputs", "sample", "improve"}
+	frontmatterKeys = slices.Concat([]string{"name", "description", "model", "effort"}, evalOnlyKeys, native.RunKeys)
+)
+
+// A Reader reads markdown evals.
+type Reader struct{ Checks *native.Checks }
+
+// Recognize takes any markdown but a skill's own documents.
+func (Reader) Recognize(at source.Location) source.Likelihood {
+	switch {
+	case layout.FormatOf(at.Name) != layout.Markdown:
+	case at.InEvals, at.Dir == ".":
+		return source.Likely
+	case !at.InSkill, at.InSideFolder:
+		return source.Possible
+	}
+	return source.Unrecognized
+}
+
+// Read passes over a README and other prose.
+func (r Reader) Read(s *source.File) source.Result {
+	first, _, _ := strings.Cut(path.Base(s.Path), ".")
+	front, body, bodyLine, unclosed := textfile.Frontmatter(s.Text)
+	if strings.EqualFold(first, "readme") || s.Likelihood == source.Possible && !looksLikeEval(front, body) {
+		return source.Result{}
+	}
+	header := front
+	if unclosed != nil {
+		header, _, _ = strings.Cut(strings.TrimSpace(body), "\n\n")
+	}
+	if !hasEvalKey(header) && !hasEvalLines(body) {
+		return source.Result{}
+	}
+	m := scanner{
+		Decoder:     native.NewDecoder(s, r.Checks),
+		suite:       &spec.Suite{Path: s.Path, Name: layout.Stem(s.Path)},
+		lines:       strings.Split(body, "\n"),
+		firstLine:   bodyLine,
+		needsTask:   true,
+		needsChecks: true,
+	}
+	if unclosed != nil {
+		m.Errorf(1, "%v", unclosed)
+	} else if front != "" {
+		m.frontmatter(front)
+	}
+	m.shared = m.Take()
+	m.suite.Cases = make([]spec.Case, 0, strings.Count(body, "\n## ")+1)
+	m.scan()
+	if len(m.suite.Cases) == 0 {
+		m.suite.Cases = nil
+		m.suite.Problems = append(m.suite.Problems, s.Errorf(1, `the file has no cases; start each with a "## name" heading`))
+	}
+	return m.Done(m.suite, m.shared)
+}
+
+func (m *scanner) frontmatter(front string) {
+	root, problems := m.Parse(front)
+	m.Problems = append(m.Problems, problems...)
+	if root == nil {
+		return
+	}
+	f := m.Fields("the frontmatter", root, frontmatterKeys...)
+	m.Subject(m.suite, f)
+	if f["agent"] != nil && f["flow"] != nil {
+		m.Warn(f["agent"].Line, "the file names both an agent and a flow, and only the flow runs")
+	}
+	m.suite.JudgeModel, m.suite.JudgeEffort = m.Optional(f, "model"), m.Optional(f, "effort")
+	m.RunSettings(&m.defaults, f)
+	if n := f["trigger"]; n != nil {
+		switch m.Choice("trigger", n, "deploy", "manual", "runs") {
+		case "manual":
+			m.suite.Manual = true
+		case "runs":
+			m.suite.Skip, m.needsTask = "the file grades finished runs (trigger: runs), and has no tasks to run", false
+		}
+	}
+	if n := f["inputs"]; n != nil && m.Bool("inputs", n) {
+		m.suite.Skip, m.needsChecks = "the file holds saved tasks (inputs: true), not tests", false
+	}
+}

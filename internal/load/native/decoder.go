@@ -1,0 +1,310 @@
+// Package native decodes what our own two formats, markdown and *.eval.yaml,
+// have in common: values, settings and checks.
+package native
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
+)
+
+// A Decoder reads the values of our own two formats, markdown and
+// *.eval.yaml. Its methods note a mistake and carry on, so that one pass
+// reports them all.
+type Decoder struct {
+	Source   *source.File
+	Checks   *Checks
+	patterns map[string]assert.Matcher
+	bangs    map[textPlace]bool
+	Turn     int // the one reply that the checks being read are about, or 0
+	Problems []spec.Problem
+}
+
+// NewDecoder returns a decoder of one file.
+func NewDecoder(s *source.File, checks *Checks) *Decoder {
+	return &Decoder{Source: s, Checks: checks, patterns: map[string]assert.Matcher{}}
+}
+
+func (r *Decoder) Errorf(line int, format string, args ...any) {
+	r.Problems = append(r.Problems, r.Source.Errorf(line, "%s", plain.Line(fmt.Sprintf(format, args...))))
+}
+
+func (r *Decoder) Warn(line int, message string) {
+	r.Problems = append(r.Problems, r.Source.Warnf(line, "%s", message))
+}
+
+// Take returns the problems since the last call, by line. Of two errors on one
+// line the second is a consequence, and is left out.
+func (r *Decoder) Take() []spec.Problem {
+	problems := r.Problems
+	r.Problems = nil
+	slices.SortStableFunc(problems, func(a, b spec.Problem) int { return a.Line - b.Line })
+	return slices.CompactFunc(problems, func(a, b spec.Problem) bool { return a.Line == b.Line && a.Severity == b.Severity })
+}
+
+func isBlankNode(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" }
+
+// isLeftOut reports whether nothing follows a key, not even empty quotes.
+func isLeftOut(n *yaml.Node) bool { return isBlankNode(n) && n.Style == 0 }
+
+// Text returns a scalar as it was typed, so that 007 and no keep their
+// spelling. It refuses one that YAML has silently cut.
+func (r *Decoder) Text(key string, n *yaml.Node) string {
+	switch {
+	case n.Kind != yaml.ScalarNode:
+		r.Errorf(n.Line, `%s takes text, not a list or a map; quote text that starts with [ or {, or holds ": "`, key)
+	case (n.Style&yaml.TaggedStyle == 0 && r.bangs[textPlace{n.Line, n.Column}]) || (n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"):
+		r.Errorf(n.Line, `%s: YAML drops a first word that starts with "!"; quote the value`, key)
+	case n.Style == 0 && len(n.LineComment) > 1 && n.LineComment[1] != ' ':
+		r.Errorf(n.Line, `%s: YAML drops %s as a comment; quote the value, or put a space after a comment's "#"`, key, plain.Word(n.LineComment))
+	}
+	return n.Value
+}
+
+// nonEmpty is text that is not empty, though it may be white space.
+func (r *Decoder) nonEmpty(key string, n *yaml.Node) string {
+	switch {
+	case !isBlankNode(n):
+	case n.Tag == "!!null":
+		r.Errorf(n.Line, `%s has no value; quote one that starts with "#"`, key)
+	default:
+		r.Errorf(n.Line, "%s has no value", key)
+	}
+	return r.Text(key, n)
+}
+
+// Filled is text that is more than white space.
+func (r *Decoder) Filled(key string, n *yaml.Node) string {
+	text := r.nonEmpty(key, n)
+	if text != "" && strings.TrimSpace(text) == "" {
+		r.Errorf(n.Line, "%s has no value", key)
+	}
+	return text
+}
+
+// jsonText returns a scalar's text, or the JSON for a list or a map.
+func (r *Decoder) jsonText(key string, n *yaml.Node) string {
+	if n.Kind == yaml.ScalarNode {
+		return r.Text(key, n)
+	}
+	return string(r.appendJSON(nil, key, n))
+}
+
+func (r *Decoder) appendJSON(b []byte, key string, n *yaml.Node) []byte {
+	if n.Kind == yaml.ScalarNode {
+		text := r.Text(key, n)
+		switch bare := n.Style == 0; {
+		case n.Tag == "!!null":
+			return append(b, "null"...)
+		case n.Tag == "!!bool":
+			return append(b, strings.ToLower(text)...)
+		case bare && json.Valid([]byte(text)): // a number, with every digit kept
+			return append(b, text...)
+		}
+		return appendJSONString(b, text)
+	}
+	brackets, step := "[]", 1
+	if n.Kind == yaml.MappingNode {
+		brackets, step = "{}", 2
+	}
+	b = append(b, brackets[0])
+	for i := 0; i < len(n.Content); i += step {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if n.Kind == yaml.MappingNode {
+			b = append(appendJSONString(b, r.Text(key, n.Content[i])), ':')
+		}
+		b = r.appendJSON(b, key, n.Content[i+step-1])
+	}
+	return append(b, brackets[1])
+}
+
+func appendJSONString(b []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return append(b, quoted...)
+}
+
+// Items returns the elements of a list. No value is an empty list.
+func (r *Decoder) Items(key string, n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	if !isLeftOut(n) {
+		r.Errorf(n.Line, `%s takes a list; start each item on its own line, with "- "`, key)
+	}
+	return nil
+}
+
+// words is like items, and also reads text with commas between the elements.
+func (r *Decoder) words(key string, n *yaml.Node) []*yaml.Node {
+	if n.Kind != yaml.ScalarNode || n.Value == "" {
+		return r.Items(key, n)
+	}
+	var words []*yaml.Node
+	for word := range strings.SplitSeq(r.Text(key, n), ",") {
+		words = append(words, node.Literal(strings.TrimSpace(word), n.Line))
+	}
+	return words
+}
+
+// Fields are the values of a map, under the usual spelling of their keys.
+type Fields map[string]*yaml.Node
+
+// Fields reads a map that may have the known keys, in any letter case and with - or _.
+func (r *Decoder) Fields(what string, n *yaml.Node, known ...string) Fields {
+	f := Fields{}
+	if n.Kind != yaml.MappingNode {
+		if !isLeftOut(n) {
+			r.Errorf(n.Line, "%s takes keys and values; the keys are %s", what, strings.Join(known, ", "))
+		}
+		return f
+	}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key := pair[0]
+		i := slices.Index(known, key.Value)
+		if i < 0 {
+			i = slices.IndexFunc(known, func(name string) bool { return suggest.Fold(name) == suggest.Fold(key.Value) })
+		}
+		switch {
+		case i < 0:
+			r.Errorf(key.Line, "unknown key %s in %s%s", plain.Word(key.Value), what, suggest.Hint(key.Value, known))
+		case f[known[i]] != nil:
+			r.Errorf(key.Line, "%s has %s twice; keep one", what, known[i])
+		default:
+			f[known[i]] = pair[1]
+		}
+	}
+	return f
+}
+
+// Required returns the text of a field that the map n must have.
+func (r *Decoder) Required(what string, n *yaml.Node, f Fields, name string) string {
+	if f[name] == nil {
+		r.Errorf(n.Line, "%s has no %s", what, name)
+		return ""
+	}
+	return r.Filled(name, f[name])
+}
+
+func (r *Decoder) Optional(f Fields, name string) string {
+	if f[name] == nil {
+		return ""
+	}
+	return strings.TrimSpace(r.Filled(name, f[name]))
+}
+
+func (r *Decoder) Mismatch(key string, n *yaml.Node, wanted string) {
+	r.Errorf(n.Line, "%s takes %s, not %s", key, wanted, plain.Word(n.Value))
+}
+
+func (r *Decoder) Choice(key string, n *yaml.Node, choices ...string) string {
+	word := strings.ToLower(r.Text(key, n))
+	if !slices.Contains(choices, word) {
+		r.Errorf(n.Line, "unknown %s %s%s", key, plain.Word(n.Value), suggest.Hint(word, choices))
+	}
+	return word
+}
+
+func ParseBool(text string) (value, ok bool) {
+	switch strings.ToLower(text) {
+	case "true", "yes":
+		return true, true
+	case "false", "no":
+		return false, true
+	}
+	return false, false
+}
+
+func (r *Decoder) Bool(key string, n *yaml.Node) bool {
+	value, ok := ParseBool(r.Text(key, n))
+	if !ok {
+		r.Mismatch(key, n, "true or false")
+	}
+	return value
+}
+
+func (r *Decoder) count(key string, n *yaml.Node) int {
+	count, err := strconv.Atoi(r.Text(key, n))
+	if err != nil || count < 0 {
+		r.Mismatch(key, n, "a whole number")
+	}
+	return count
+}
+
+func (r *Decoder) duration(key string, n *yaml.Node) time.Duration {
+	d, err := time.ParseDuration(strings.ReplaceAll(r.Text(key, n), " ", ""))
+	if err != nil || d <= 0 {
+		r.Mismatch(key, n, "a time with its unit, such as 30s or 2m")
+	}
+	return d
+}
+
+func (r *Decoder) share(key string, n *yaml.Node) float64 {
+	text, percent := strings.CutSuffix(r.Text(key, n), "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if percent {
+		share /= 100
+	}
+	if err != nil || math.IsNaN(share) || share <= 0 || share > 1 {
+		r.Mismatch(key, n, "a share above 0 and up to 1, such as 0.8 or 80%")
+		return 0
+	}
+	return share
+}
+
+func (r *Decoder) weight(n *yaml.Node) float64 {
+	weight, err := strconv.ParseFloat(r.Text("weight", n), 64)
+	if err != nil || math.IsNaN(weight) || math.IsInf(weight, 0) || weight <= 0 {
+		r.Mismatch("weight", n, "a number above 0")
+		return 0
+	}
+	return weight
+}
+
+// span reads "2", "2..5", "2..", "..5" or a map of min and max. most is
+// negative where there is no upper limit.
+func (r *Decoder) span(key string, n *yaml.Node) (least, most int) {
+	if n.Kind != yaml.ScalarNode {
+		return r.bounds(r.Fields(key, n, "min", "max"))
+	}
+	low, high, isRange := strings.Cut(r.Filled(key, n), "..")
+	if !isRange {
+		high = low
+	}
+	bound := func(text string, none int) int {
+		if text = strings.TrimSpace(text); text == "" {
+			return none
+		}
+		count, err := strconv.Atoi(text)
+		if err != nil || count < 0 {
+			r.Mismatch(key, n, "a count or a range, such as 3, 2..5, 2.. or ..5")
+		}
+		return count
+	}
+	return bound(low, 0), bound(high, -1)
+}
+
+func (r *Decoder) bounds(f Fields) (least, most int) {
+	most = -1
+	if n := f["min"]; n != nil {
+		least = r.count("min", n)
+	}
+	if n := f["max"]; n != nil {
+		most = r.count("max", n)
+	}
+	return least, most
+}

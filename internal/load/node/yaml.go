@@ -1,0 +1,204 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/text/plain"
+)
+
+const (
+	MaxDepth = 100
+	// Aliases may add this many values to a file, and this many bytes of text.
+	maxAliasValues = 1_000_000
+	maxAliasBytes  = 64 << 20
+)
+
+const strayFence = "a markdown code fence is around the text; remove its ``` lines"
+
+var TooDeep = fmt.Sprintf("values are nested deeper than the limit of %d levels", MaxDepth)
+
+// A Error is a mistake in a text's syntax.
+type Error struct {
+	Line    int // from 1
+	Message string
+}
+
+func errorf(line int, format string, args ...any) Error {
+	return Error{line, fmt.Sprintf(format, args...)}
+}
+
+// ParseYAML returns the root of text's one document, with aliases and merge
+// keys resolved. An empty document is a null. The root is nil if the text
+// cannot be read; a repeated key is an error too, but leaves the root usable.
+func ParseYAML(text string) (*yaml.Node, []Error) {
+	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
+			r := resolver{anchors: map[*yaml.Node]extent{}}
+			root, _ = r.resolve(root, 0)
+			return root, r.errs
+		case err != nil:
+			return nil, []Error{yamlError(text, err)}
+		case document.Content[0].Tag == "!!null": // a stray "---"
+		case root.Tag != "!!null":
+			return nil, []Error{errorf(document.Line, "a second YAML document starts here; give each one its own file")}
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+var (
+	yamlPosition = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// The library counts lines from 0 in these, its parser's errors, and from 1
+	// in its scanner's.
+	yamlParserError = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
+)
+
+func yamlError(text string, err error) Error {
+	message, line := err.Error(), 0
+	if match := yamlPosition.FindStringSubmatch(message); match != nil {
+		message = message[len(match[0]):]
+		line, _ = strconv.Atoi(match[1])
+	}
+	if yamlParserError.MatchString(message) {
+		line++
+	}
+	switch {
+	case strings.HasPrefix(message, "exceeded max depth"):
+		return errorf(max(line, 1), "%s", TooDeep)
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		message = strayFence
+	case strings.Contains(text, ":\u00a0"):
+		before, _, _ := strings.Cut(text, ":\u00a0")
+		line, message = strings.Count(before, "\n")+1, "a no-break space follows the colon; type a plain space"
+	case strings.HasPrefix(message, "mapping values are not allowed"):
+		message += `; quote a value that holds ": ", and check the indentation`
+	case strings.HasPrefix(message, "did not find expected key"):
+		message += "; in the block that starts here, check the indentation, and that a quoted value ends with its quote"
+	case strings.HasPrefix(message, "found character that cannot start any token"):
+		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
+	}
+	return errorf(max(line, 1), "invalid YAML: %s", plain.Line(message))
+}
+
+// An extent is the size of a value once its aliases are expanded.
+type extent struct{ values, bytes, depth int }
+
+// A resolver replaces each alias by the node that it names. The node is shared
+// and not copied, so the limits are on what a reader would have to visit.
+type resolver struct {
+	anchors map[*yaml.Node]extent // those that are complete
+	added   extent
+	errs    []Error
+}
+
+func (r *resolver) fail(line int, message string) (*yaml.Node, extent) {
+	r.errs = append(r.errs, errorf(line, "%s", message))
+	return nil, extent{}
+}
+
+func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
+	if n.Kind == yaml.AliasNode {
+		return r.alias(n, depth)
+	}
+	size := extent{values: 1, bytes: len(n.Value)}
+	if n.Kind != yaml.ScalarNode {
+		if depth >= MaxDepth {
+			return r.fail(n.Line, TooDeep)
+		}
+		size.depth = 1
+	}
+	for i, child := range n.Content {
+		resolved, inner := r.resolve(child, depth+1)
+		if resolved == nil {
+			return nil, extent{}
+		}
+		n.Content[i] = resolved
+		size = extent{size.values + inner.values, size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
+	}
+	if n.Kind == yaml.MappingNode {
+		r.errs = append(r.errs, repeatedKeys(n)...)
+		r.merge(n)
+	}
+	if n.Anchor != "" {
+		r.anchors[n] = size
+	}
+	return n, size
+}
+
+func (r *resolver) alias(n *yaml.Node, depth int) (*yaml.Node, extent) {
+	size, complete := r.anchors[n.Alias]
+	r.added.values += size.values
+	r.added.bytes += size.bytes
+	switch {
+	case !complete:
+		return r.fail(n.Line, fmt.Sprintf("the alias *%s is inside the value that it names", n.Value))
+	case r.added.values > maxAliasValues || r.added.bytes > maxAliasBytes:
+		return r.fail(n.Line, fmt.Sprintf("aliases expand past the limit of %d values or %d MiB", maxAliasValues, maxAliasBytes>>20))
+	case depth+size.depth > MaxDepth:
+		return r.fail(n.Line, TooDeep)
+	}
+	return n.Alias, size
+}
+
+// merge replaces each "<<" key by the pairs that it brings and n lacks.
+func (r *resolver) merge(n *yaml.Node) {
+	if !slices.ContainsFunc(n.Content, func(key *yaml.Node) bool { return key.Tag == "!!merge" }) {
+		return
+	}
+	var own, sources []*yaml.Node
+	have := map[string]bool{}
+	for i := 0; i < len(n.Content); i += 2 {
+		switch key, value := n.Content[i], n.Content[i+1]; {
+		case key.Tag != "!!merge":
+			own, have[key.Value] = append(own, key, value), true
+		case value.Kind == yaml.SequenceNode:
+			sources = append(sources, value.Content...)
+		default:
+			sources = append(sources, value)
+		}
+	}
+	for _, from := range sources {
+		if from.Kind != yaml.MappingNode {
+			r.fail(n.Line, `"<<" takes a map or a list of maps`)
+			continue
+		}
+		for i := 0; i < len(from.Content); i += 2 {
+			if key := from.Content[i]; !have[key.Value] {
+				own, have[key.Value] = append(own, key, from.Content[i+1]), true
+			}
+		}
+	}
+	n.Content = own
+}
+
+// repeatedKeys reports each key that a map has twice, since one value would be
+// lost. Keys that stand for comments may repeat.
+func repeatedKeys(n *yaml.Node) (errs []Error) {
+	first := map[string]int{}
+	for i := 0; i < len(n.Content); i += 2 {
+		key := n.Content[i]
+		if key.Kind != yaml.ScalarNode || key.Tag == "!!merge" || key.Value == "//" || key.Value == "_comment" {
+			continue
+		}
+		if line, ok := first[key.Value]; ok {
+			errs = append(errs, errorf(key.Line, "the key %s is already on line %d; keep one", plain.Word(key.Value), line))
+			continue
+		}
+		first[key.Value] = key.Line
+	}
+	return errs
+}

@@ -1,0 +1,119 @@
+package load
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"regexp"
+	"sync"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/evalyaml"
+	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/markdown"
+	"github.com/evals/evals/internal/load/native"
+	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/load/synonyms"
+	"github.com/evals/evals/internal/text/textfile"
+)
+
+// readersFor lists the formats in the order in which they are offered a file:
+// the exact ones first, and last the one that guesses.
+func readersFor(opts *Options) []source.Reader {
+	var host sync.Mutex // the host's code gets one call at a time
+	matchers := map[string]func(string) (assert.Matcher, error){}
+	for name, build := range opts.Matchers {
+		matchers[name] = func(value string) (assert.Matcher, error) {
+			host.Lock()
+			defer host.Unlock()
+			return build(value)
+		}
+	}
+	checks := native.NewChecks(matchers)
+	return []source.Reader{evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{}}
+}
+
+// A candidate is a file that may hold evals.
+type candidate struct {
+	path    string
+	claims  []claim
+	results string // the name of the folder of old results that it seems to be in
+}
+
+// A claim is a reader's interest in a file that is not yet open.
+type claim struct {
+	reader     source.Reader
+	likelihood source.Likelihood
+}
+
+func (l *loader) claimsOn(at source.Location) (claims []claim) {
+	for _, reader := range l.readers {
+		if likelihood := reader.Recognize(at); likelihood != source.Unrecognized {
+			claims = append(claims, claim{reader, likelihood})
+		}
+	}
+	return claims
+}
+
+// readCandidate offers a file to each reader that claims it, until one takes it.
+func (l *loader) readCandidate(file candidate) source.Result {
+	s, err := l.open(file.path)
+	given := l.catalog.File != ""
+	if err != nil && given {
+		return unopened(s, source.Certain, err)
+	} else if err != nil {
+		return unopened(s, file.claims[0].likelihood, err)
+	}
+	var r source.Result
+	for _, claim := range file.claims {
+		if s.Likelihood = claim.likelihood; given {
+			s.Likelihood = source.Certain
+		}
+		if r = claim.reader.Read(s); r.Suite != nil || r.Problems != nil {
+			break
+		}
+	}
+	if given && r.Suite == nil {
+		r.Problems = []spec.Problem{s.Errorf(1, "this is not an eval file: it holds no cases in markdown, JSON, JSONL or YAML")}
+	}
+	return r
+}
+
+func (l *loader) open(file string) (*source.File, error) {
+	return (&source.File{Catalog: l.catalog, Owners: l}).Open(file)
+}
+
+func unopened(s *source.File, likelihood source.Likelihood, err error) source.Result {
+	problem := s.Errorf(1, "cannot read the file: %s", textfile.Cause(err))
+	switch {
+	case likelihood == source.Certain, likelihood == source.Likely && layout.FormatOf(s.Path) == layout.Markdown && !errors.Is(err, fs.ErrNotExist):
+		return s.Failed(problem)
+	case likelihood == source.Likely, layout.HasUsualName(path.Base(s.Path)):
+		problem.Severity = spec.Warning
+		return source.Result{Problems: []spec.Problem{problem}}
+	}
+	return source.Result{}
+}
+
+// unsupported warns of cases in a format that no reader knows, such as CSV.
+type unsupported struct{}
+
+func (unsupported) Recognize(at source.Location) source.Likelihood {
+	if at.InEvals && layout.FormatOf(at.Name) == layout.Unsupported {
+		return source.Possible
+	}
+	return source.Unrecognized
+}
+
+var (
+	promptWord  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|should_trigger)\b`)
+	gradingWord = regexp.MustCompile(`(?i)\b(expect|assert|should_|rubric|ground_truth)`)
+)
+
+func (unsupported) Read(s *source.File) (r source.Result) {
+	if start := s.Text[:min(len(s.Text), 4096)]; promptWord.MatchString(start) && gradingWord.MatchString(start) {
+		r.Problems = []spec.Problem{s.Warnf(1, "no cases were read from this file, since %s is not a format for evals; save it as JSON, JSONL or YAML", path.Ext(s.Path))}
+	}
+	return r
+}

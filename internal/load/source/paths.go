@@ -1,0 +1,82 @@
+package source
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// FixtureFrom finds the file or folder that an eval file calls from: beside
+// the eval file, else from each folder above it up to the repository's root.
+// It never gives a path outside the repository.
+func (s *File) FixtureFrom(from string, line int) (catalogPath string, problem *spec.Problem) {
+	return s.Locate("fixture", from, line, s.Catalog.FoldersAbove(s.Path))
+}
+
+// Locate returns the catalog's path for name in the first of folders that has it.
+func (s *File) Locate(noun, name string, line int, folders []string) (string, *spec.Problem) {
+	fail := func(why string) (string, *spec.Problem) {
+		problem := s.Errorf(line, "the %s %s %s", noun, plain.Quote(name, 200), why)
+		return "", &problem
+	}
+	slashed := strings.ReplaceAll(strings.TrimSpace(name), `\`, "/")
+	switch {
+	case slashed == "":
+		return fail("has no path")
+	case IsAbsolute(slashed):
+		return fail("has an absolute path; put it in the repository and give its path from this file")
+	}
+	escapes, inside := false, false
+	for _, folder := range folders {
+		file := filepath.Join(folder, filepath.FromSlash(slashed))
+		if !repo.Contains(s.Catalog.Root, file) {
+			continue
+		}
+		inside = true
+		if _, err := os.Stat(file); err != nil {
+			continue
+		}
+		if s.Catalog.Holds(file) {
+			return repo.Rel(s.Catalog.Dir, file), nil
+		}
+		escapes = true
+	}
+	if escapes || !inside {
+		return fail("is outside the repository; copy it in")
+	}
+	return fail("is not beside this file or in a folder above it; add it, or correct the path")
+}
+
+// IsAbsolute reports whether a slashed path is absolute on any system.
+func IsAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~/") || len(name) > 2 && name[1:3] == ":/"
+}
+
+// A Tree is the catalog being loaded, seen as folders.
+type Tree struct{ *spec.Catalog }
+
+// FolderOf returns the absolute path of a file's folder.
+func (c Tree) FolderOf(file string) string { return c.Abs(path.Dir(file)) }
+
+// FoldersAbove lists a file's folder and those above it in the repository.
+func (c Tree) FoldersAbove(file string) []string {
+	dir := c.FolderOf(file)
+	folders := []string{dir}
+	for len(dir) > len(c.Root) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// Holds reports whether file, with its links followed, is in the repository.
+func (c Tree) Holds(file string) bool {
+	root, rootErr := filepath.EvalSymlinks(c.Root)
+	target, err := filepath.EvalSymlinks(file)
+	return rootErr == nil && err == nil && repo.Contains(root, target)
+}

@@ -1,0 +1,72 @@
+// Package source is what the loader and the readers of formats share: the
+// [Reader] interface, and the [File] that a reader is given.
+package source
+
+import (
+	"github.com/evals/evals/internal/load/spec"
+)
+
+// A Reader knows one format of eval file. It is used concurrently.
+type Reader interface {
+	// Recognize judges a file by its name and place, before it is opened.
+	Recognize(at Location) Likelihood
+	// Read returns the zero result for a file that is not in its format after
+	// all, which then goes to the next reader.
+	Read(file *File) Result
+}
+
+// A Location is a file's name, with what the folders above it say.
+type Location struct {
+	Dir, Name    string // dir is "." for the folder being loaded
+	InEvals      bool   // anywhere below an evals folder
+	TopOfEvals   bool   // directly in one
+	InSkill      bool   // in a skill, other than the folder being loaded
+	InSideFolder bool   // in a folder such as a skill's tests
+}
+
+// A Likelihood is how strongly a file's name and place say that it is an eval.
+// The less they say, the more its content must.
+type Likelihood int
+
+// The likelihoods, from the lowest.
+const (
+	Unrecognized Likelihood = iota
+	Possible                // a usual name, or a folder that may hold evals
+	Likely                  // somewhere in an evals folder
+	Certain                 // a usual name there, or evals.json anywhere
+)
+
+// A Result is what one file gave: a suite, problems, or neither.
+type Result struct {
+	Suite    *spec.Suite
+	Problems []spec.Problem
+}
+
+// Owners answers a reader's questions about the targets around a file.
+type Owners interface {
+	// Assign sets the suite's target, from the one that its file declares and
+	// from the file's place. It returns the problem with a name that does not fit.
+	Assign(file *File, suite *spec.Suite, declared Declaration) *spec.Problem
+	// EnclosingSkill returns the nearest skill whose folder holds file.
+	EnclosingSkill(file string) *spec.Target
+	// SkillOfEvals is like EnclosingSkill, for a file among that skill's evals or tests.
+	SkillOfEvals(file string) *spec.Target
+	// LoadedSkill returns the skill of exactly that name in the folder being loaded.
+	LoadedSkill(name, file string) *spec.Target
+	// Named returns the target that file calls name, anywhere in the repository.
+	// A name may have a plugin's prefix ("docs:pdf"), or be a path.
+	Named(kind spec.TargetKind, name, file string) *spec.Target
+	// Nearest returns the name that a mistyped one may stand for.
+	Nearest(kind spec.TargetKind, name string) (string, bool)
+	// FilesNamed returns the repository's data files with a base name.
+	FilesNamed(base string) []string
+}
+
+// A Declaration is what a file says of its owner.
+type Declaration struct {
+	Kind spec.TargetKind // empty if it says nothing
+	Name string
+	Line int
+	// SpansSkills is set if the cases may be about several skills.
+	SpansSkills bool
+}

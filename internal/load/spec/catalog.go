@@ -1,0 +1,121 @@
+// Package spec is the case model, which every format is read into. Package
+// discover publishes it.
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Catalog is everything found in a folder. Every path in it is relative to
+// Dir and has forward slashes.
+type Catalog struct {
+	Dir  string // absolute: the folder that was loaded, or the one that holds the file
+	Root string // absolute: the repository that holds Dir
+	File string // the file that was loaded, if it was not a folder
+
+	Targets []*Target // by path
+	Suites  []*Suite  // by path
+
+	// Neighbours are the skills outside Dir that own a suite in it, or stand
+	// beside a skill that does. They compete in trigger cases.
+	Neighbours []*Target
+
+	// Projects are the folders that hold an agents or a flows folder.
+	Projects []string
+
+	// Problems holds those that belong to no target, suite or case.
+	Problems []Problem
+}
+
+// Abs returns the absolute form of one of the catalog's paths.
+func (c *Catalog) Abs(path string) string {
+	return filepath.Join(c.Dir, filepath.FromSlash(path))
+}
+
+// A Target is something that evals can cover.
+type Target struct {
+	ID   string // kind and name, such as "skill:pdf"; made unique where names clash
+	Kind TargetKind
+	Name string // from its folder or file name, like ID
+	Path string // its SKILL.md, markdown file or hooks.json
+	// ContentHash ignores line endings, trailing spaces and blank lines.
+	ContentHash string
+
+	// Declared is the name in the frontmatter, which may differ from Name.
+	Declared    string
+	Description string
+	Tier        string // "read-only", "draft", "action-allowed", or whatever was written
+	Text        string // the whole file
+	Body        string // the part after the frontmatter
+
+	Problems []Problem
+}
+
+// A TargetKind is the sort of thing that a [Target] is.
+type TargetKind string
+
+// The kinds of target.
+const (
+	Skill   TargetKind = "skill"
+	Command TargetKind = "command"
+	Agent   TargetKind = "agent"
+	Hook    TargetKind = "hook"
+)
+
+// A Problem is something wrong in a file.
+type Problem struct {
+	Path     string
+	Line     int // from 1
+	Severity Severity
+	Message  string
+}
+
+// String returns "path:line: severity: message".
+func (p Problem) String() string {
+	return fmt.Sprintf("%s:%d: %s: %s", p.Path, p.Line, p.Severity, p.Message)
+}
+
+// A Severity says whether a [Problem] fails what it touches.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// AllProblems returns the problems of the catalog and of its targets, suites
+// and cases, by path and line, each once.
+func (c *Catalog) AllProblems() []Problem {
+	all := slices.Clone(c.Problems)
+	for _, t := range c.Targets {
+		all = append(all, t.Problems...)
+	}
+	for _, suite := range c.Suites {
+		all = append(all, suite.Problems...)
+		if suite.Target != nil {
+			all = append(all, suite.Target.Problems...)
+		}
+		for i := range suite.Cases {
+			all = append(all, suite.Cases[i].Problems...)
+		}
+	}
+	slices.SortFunc(all, func(a, b Problem) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(all)
+}
+
+// AnswersTo reports whether t, which may be nil, has the name.
+func AnswersTo(t *Target, name string) bool {
+	return t != nil && name != "" && (strings.EqualFold(name, t.Name) || strings.EqualFold(name, t.Declared))
+}
+
+// HasError reports whether any of the problems is more than a warning.
+func HasError(problems []Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Severity == Error })
+}

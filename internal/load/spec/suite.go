@@ -1,0 +1,166 @@
+package spec
+
+import (
+	"time"
+
+	"github.com/evals/evals/assert"
+)
+
+// A Suite is one eval file, whatever its format.
+type Suite struct {
+	Path string
+	Name string // as the file declares it, else its file name without the ending
+
+	// Target owns the suite. It is nil for an eval of a named agent or flow, or
+	// of the host's own agent, and for cases that span skills.
+	Target *Target
+	// TargetID is the target that the file names, such as "skill:pdf", whether
+	// or not there is one. Most files name none.
+	TargetID string
+	// Agent or Flow names the subject, as written at SubjectLine.
+	Agent, Flow string
+	SubjectLine int
+
+	// Model, JudgeModel and JudgeEffort are as written. A model may be a tier.
+	Model, JudgeModel, JudgeEffort string
+
+	// Manual and TestData suites run only on request.
+	Manual, TestData bool
+	// Skip, if set, says why the cases are never run as tests.
+	Skip string
+
+	// Rubrics hold criteria that the suite shares with others.
+	Rubrics []Rubric
+	// Inputs are globs, from the repository's root, for the files that a run on
+	// a copy of the repository depends on.
+	Inputs []string
+
+	Cases []Case
+
+	// Problems holds what is wrong with the file itself. A problem that makes
+	// cases untrustworthy is on those cases instead.
+	Problems []Problem
+}
+
+// A Rubric is a file of criteria.
+type Rubric struct {
+	Path string
+	// Audit is set if it grades the suite's own file, and not an agent's work.
+	Audit    bool
+	Criteria []Criterion
+}
+
+// A Case is one task and what must be true after it. A suite's defaults are
+// already applied.
+type Case struct {
+	Name string // not always unique
+	ID   string // as written, if it has one
+	Line int
+	Kind Kind
+	Tags []string
+
+	Prompt    string
+	FollowUps []string
+	Fixtures  []Fixture
+	Workspace Workspace
+	// StartDir is where a case on a copy of the repository starts, from its root.
+	StartDir string
+
+	// Trigger, if set, says which skill the prompt should load, or should not.
+	// A case may have checks and criteria as well.
+	Trigger *Trigger
+
+	Checks   []Check
+	Criteria []Criterion
+	// Threshold is the share of Criteria, by weight, that must pass. Zero means all.
+	Threshold float64
+	// Reference describes a good answer, for the judge.
+	Reference string
+
+	// Meta, if set, makes this a test of a rubric: no agent runs, and Criteria
+	// are judged against what the rubric finds.
+	Meta *Meta
+
+	// Zero leaves each of these to the run.
+	Timeout  time.Duration
+	Trials   int
+	PassRate float64
+
+	// Generated is set if a tool wrote the case and may replace it.
+	Generated bool
+	// Skip, if set, says why the case cannot be run.
+	Skip string
+
+	// Problems holds what is wrong with the case. An error fails it unrun.
+	Problems []Problem
+}
+
+// A Kind is a case's part in a skill's coverage, where its file says so.
+type Kind string
+
+// The kinds of case.
+const (
+	Rephrasing       Kind = "rephrasing"
+	NegativeBoundary Kind = "negative_boundary"
+	EdgeCase         Kind = "edge_case" // with no checks, it asks only that the agent finishes
+	Regression       Kind = "regression"
+)
+
+// A Trigger is an expectation about which skills a prompt loads.
+type Trigger struct {
+	// Skill names the skill in question. Empty means the suite's target, or
+	// any skill at all where the suite has none.
+	Skill string
+	// Should says whether it must load, or must not.
+	Should bool
+	// CoTriggers names the other skills that may load beside it.
+	CoTriggers []string
+}
+
+// A Check is a matcher at its place in a file.
+type Check struct {
+	Line    int
+	Matcher assert.Matcher
+	// Turn limits the check to one reply: 1 is the first, 2 the first
+	// follow-up's. Zero is the whole conversation.
+	Turn int
+	// NeedsShell is set if the check runs a command from a format that is not
+	// ours. It runs only where the host allows the shell.
+	NeedsShell bool
+}
+
+// A Criterion is a sentence for the judge, at its place in a file.
+type Criterion struct {
+	Path string
+	Line int
+	Text string
+	// Negate is set if the sentence must not hold.
+	Negate bool
+	// Weight counts towards the case's threshold. Zero means 1.
+	Weight float64
+}
+
+// A Fixture is a file or folder that the case's workspace starts with.
+type Fixture struct {
+	Path string // where it goes, from the folder that the agent starts in
+	// From is the file or folder to copy. It lies inside the repository. If it
+	// is empty, the fixture is a file that holds Content.
+	From    string
+	Content string
+}
+
+// A Workspace says what a case's folder starts as.
+type Workspace string
+
+// The kinds of workspace.
+const (
+	Empty    Workspace = ""
+	Repo     Workspace = "repo"     // a fresh repository made from the working tree
+	Worktree Workspace = "worktree" // a detached git worktree at HEAD
+)
+
+// Meta names what a test of a rubric grades, and by which rubrics.
+type Meta struct {
+	Files   []string // files or folders
+	Rubrics []Rubric
+}

@@ -1,0 +1,218 @@
+package synonyms
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/suggest"
+)
+
+// A caseDecoder is one case of a fileDecoder, on its way to a Case.
+type caseDecoder struct {
+	*spec.Case
+	file  *fileDecoder
+	entry caseEntry
+
+	references []node.Value
+	// seen holds the criteria so far, since some files give one list twice.
+	seen map[spec.Criterion]bool
+}
+
+func (f *fileDecoder) readCase(into *spec.Case, entry caseEntry) {
+	c := &caseDecoder{Case: into, file: f, entry: entry}
+	hasPrompt := c.readPrompt()
+	c.readName()
+	if !hasPrompt {
+		c.explainNoPrompt()
+		return
+	}
+	c.readTrigger()
+	for _, field := range entry.fields {
+		if !field.value.IsNull() || field.role == unknownRole {
+			c.readField(field)
+		}
+	}
+	c.readReference()
+	if c.Trigger == nil || len(c.Checks)+len(c.Criteria) > 0 { // else it only tests triggering
+		for _, field := range entry.common {
+			c.readGrading(field)
+		}
+		if entry.pastLimit.Node != nil {
+			c.fail(entry.pastLimit.Line, "the checks that all cases share are past the limit of %d values", maxCommonValues)
+		}
+	}
+	if strings.TrimSpace(c.Prompt) == "" && c.Kind != spec.EdgeCase && len(c.Problems) == len(f.shared) {
+		c.fail(entry.Line, "the prompt is empty; only an edge_case may have none")
+	}
+	if c.Meta != nil {
+		c.Workspace = spec.Empty
+	} else if c.Workspace != spec.Empty {
+		c.StartDir = f.startDir()
+	}
+}
+
+func (c *caseDecoder) fail(line int, format string, args ...any) {
+	c.Problems = append(c.Problems, c.file.Errorf(line, format, args...))
+}
+
+func (c *caseDecoder) report(problem *spec.Problem) {
+	if problem != nil {
+		c.Problems = append(c.Problems, *problem)
+	}
+}
+
+// cannotRun skips the case, and says so where a check of the files will see it.
+func (c *caseDecoder) cannotRun(line int, why string) {
+	c.Skip = cmp.Or(c.Skip, why)
+	c.file.warnOnce(why, line, "a case is skipped, since %s", why)
+}
+
+// reportTypos fails the case for each mistyped key of an object, and says if there was one.
+func (c *caseDecoder) reportTypos(object node.Value, table keyTable) (found bool) {
+	for key := range object.Pairs() {
+		if table.lookup(key.Value).role != unknownRole {
+			continue
+		}
+		if meant, slip := table.meant(key.Value); slip {
+			c.fail(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name)
+			found = true
+		}
+	}
+	return found
+}
+
+// texts returns the items of a field that holds text, or a list of it.
+func (c *caseDecoder) texts(field caseField) (texts []node.Value) {
+	for item := range field.value.Items() {
+		if item.IsText() {
+			texts = append(texts, item)
+		} else {
+			c.fail(item.Line, "%q takes text, or a list of it", field.name)
+		}
+	}
+	return texts
+}
+
+func (c *caseDecoder) readField(field caseField) {
+	switch field.role {
+	case unknownRole:
+		if c.entry.Node != c.file.root.Node || fileKeys.lookup(field.name).role == unknownRole {
+			c.report(c.file.unknownKey(field.key, caseKeys))
+		}
+	case followUpsRole:
+		c.readFollowUps(field)
+	case tagsRole:
+		for tag := range field.value.Items() {
+			if tag.Word() != "" {
+				c.Tags = append(c.Tags, tag.Word())
+			}
+		}
+	case skipRole:
+		c.readSkip(field)
+	case metaRole:
+		c.Generated = field.value.Get("generated").IsTrue()
+	case timeoutRole, thresholdRole, trialsRole:
+		c.readNumber(field)
+	case wrapperRole, filesRole, testDataRole, workspaceRole, ownFilesRole, unrunnableRole:
+		c.readSetup(field)
+	default:
+		c.readGrading(field)
+	}
+}
+
+// readSkip reads "skip": true, "skip": "why" and "enabled": false.
+func (c *caseDecoder) readSkip(field caseField) {
+	set, isFlag := flagWords[suggest.Fold(field.value.Word())]
+	switch {
+	case isFlag && set == (field.name != "enabled"):
+		c.Skip = "its file turns it off"
+	case isFlag:
+	case field.name != "enabled" && field.value.Tag == "!!str":
+		c.Skip = field.value.Word()
+	default:
+		c.report(c.file.unknownKey(field.key, keyTable{}))
+	}
+}
+
+var wellFormedCaseID = regexp.MustCompile(`^[a-z0-9_]+$`)
+
+func (c *caseDecoder) readName() {
+	id := c.entry.first(idRole)
+	c.ID = id.value.Word()
+	if id.name == "case_id" && c.file.format == layout.JSONLines && !wellFormedCaseID.MatchString(c.ID) {
+		c.Problems = append(c.Problems, c.file.Warnf(id.key.Line, "the case_id %s should be lower-case letters, digits and underscores", plain.Quote(c.ID, 80)))
+	}
+	if c.Name = cmp.Or(c.entry.first(nameRole).value.Word(), c.ID, c.entry.key, c.Name); c.Name == "" {
+		c.Name = cmp.Or(plain.Slug(c.Prompt), "case")
+	}
+}
+
+func (c *caseDecoder) readNumber(field caseField) {
+	number, ok := field.value.Number()
+	switch field.role {
+	case timeoutRole:
+		unit := "s"
+		if field.name == "timeout_ms" {
+			unit = "ms"
+		}
+		timeout, problem := c.file.duration(field.value, unit)
+		c.Timeout = timeout
+		c.report(problem)
+	case thresholdRole:
+		if !ok || number <= 0 || number > 1 {
+			c.file.warnOnce(field.name, field.value.Line, "%q is not a share above 0 and up to 1, so every criterion must pass", field.name)
+			return
+		}
+		c.Threshold = number
+	default:
+		if !ok || number < 1 || number > math.MaxInt32 || number != math.Trunc(number) {
+			c.fail(field.value.Line, "%q takes a whole number from 1", field.name)
+			return
+		}
+		c.Trials = int(number)
+	}
+}
+
+// duration reads "90s", or a bare number in the given unit.
+func (f *fileDecoder) duration(value node.Value, unit string) (time.Duration, *spec.Problem) {
+	if value.IsNull() {
+		return 0, nil
+	}
+	text := value.Word()
+	if number, ok := value.Number(); ok {
+		text = strconv.FormatFloat(number, 'f', -1, 64) + unit
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, pointerTo(f.Errorf(value.Line, `the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.Word(), 40)))
+	}
+	return duration, nil
+}
+
+// startDir returns the folder that holds the suite's skills or evals folder,
+// from the repository's root.
+func (f *fileDecoder) startDir() string {
+	file, marker := f.suite.Path, "evals"
+	if f.suite.Target != nil {
+		file, marker = f.suite.Target.Path, string(f.suite.Target.Kind)+"s"
+	}
+	dir := "/" + repo.Rel(f.Catalog.Root, f.Catalog.FolderOf(file)) + "/"
+	dir = dir[:max(strings.LastIndex(dir, "/"+marker+"/"), 0)]
+	if strings.HasPrefix(path.Base(dir), ".") {
+		dir = path.Dir(dir)
+	}
+	if dir = strings.Trim(dir, "/"); dir == "." {
+		return ""
+	}
+	return dir
+}

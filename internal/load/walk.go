@@ -1,0 +1,234 @@
+package load
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/textfile"
+)
+
+// A targetFile is where a target was found.
+type targetFile struct {
+	path   string
+	kind   spec.TargetKind
+	linked bool
+}
+
+// A place is a folder, with what the folders above it say about it.
+type place struct {
+	path         string // in the catalog
+	real         string // absolute, with links followed
+	inEvals      bool
+	inSkill      bool
+	ownSkill     bool // that skill is the folder being loaded
+	inSideFolder bool // in a folder such as a skill's tests
+	results      string
+}
+
+// A walker lists a tree's targets and candidates without opening a file.
+type walker struct {
+	*loader
+
+	visited map[string]bool
+	links   []place
+
+	targets    []targetFile
+	candidates []candidate
+	projects   []string
+	problems   []spec.Problem
+}
+
+// walk walks from dir. Links come last, so that a folder that can be
+// reached both ways is known by its own path.
+func (l *loader) walk(dir string) *walker {
+	w, top := &walker{loader: l, visited: map[string]bool{}}, startingPlace(l.catalog, dir)
+	w.folder(top, true)
+	for len(w.links) > 0 { // following one may find more
+		link := w.links[0]
+		if w.links = w.links[1:]; !repo.Contains(link.real, top.real) && w.worthFollowing(link) {
+			w.folder(link, false)
+		}
+	}
+	return w
+}
+
+// startingPlace describes dir, which the walk does not reach from above.
+func startingPlace(c source.Tree, dir string) place {
+	p := place{path: repo.Rel(c.Dir, dir), real: dir}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		p.real = resolved
+	}
+	for ; !layout.Exists(dir, layout.SkillFile); dir = filepath.Dir(dir) {
+		// A project that happens to be called evals is not an evals folder.
+		project := dir == c.Root && (layout.Exists(dir, ".git") || layout.Exists(dir, "go.mod"))
+		p.inEvals = p.inEvals || !project && layout.IsEvalsFolder(filepath.Base(dir))
+		if dir == c.Root || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return p
+}
+
+func (w *walker) folder(p place, top bool) {
+	if w.visited[p.real] {
+		return
+	}
+	w.visited[p.real] = true
+	entries, err := os.ReadDir(p.real)
+	if err != nil {
+		problem := spec.Problem{Path: p.path, Line: 1, Severity: spec.Warning, Message: "cannot read the folder: " + textfile.Cause(err)}
+		if p.inEvals || top {
+			problem.Severity = spec.Error
+		}
+		w.problems = append(w.problems, problem)
+	}
+	isSkill := slices.ContainsFunc(entries, isSkillFile)
+	name := filepath.Base(w.catalog.Abs(p.path))
+	if !top && isTemplateOrScratch(p, name, entries, isSkill) {
+		return
+	}
+	if isSkill {
+		p.inEvals, p.inSideFolder, p.inSkill, p.ownSkill = false, false, true, top
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "agents" || e.Name() == "flows" }) {
+		w.projects = append(w.projects, p.path)
+	}
+	kind := w.kindOfFiles(p, name, isSkill)
+	for _, entry := range entries {
+		w.entry(p, entry, kind)
+	}
+}
+
+func isSkillFile(entry fs.DirEntry) bool {
+	return !entry.IsDir() && entry.Name() == layout.SkillFile
+}
+
+var kindByFolder = map[string]spec.TargetKind{"commands": spec.Command, "agents": spec.Agent, "hooks": spec.Hook}
+
+// kindOfFiles returns the kind of target that a folder's own files are, if any.
+func (w *walker) kindOfFiles(p place, name string, isSkill bool) spec.TargetKind {
+	kind := kindByFolder[name]
+	switch {
+	case name == ".cursor" && !layout.Exists(p.real, "hooks", "hooks.json"):
+		return spec.Hook
+	case kind == "" || isSkill || layout.IsEvalsFolder(path.Base(path.Dir(p.path))) && !layout.Exists(p.real, "evals"):
+		return ""
+	case !servesAgents(w.catalog.Abs(p.path), p.inSkill):
+		return ""
+	}
+	return kind
+}
+
+func (w *walker) entry(p place, entry fs.DirEntry, kind spec.TargetKind) {
+	name, linked := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+	if entry.IsDir() {
+		if child, ok := w.child(p, name); ok {
+			w.folder(child, false)
+		}
+		return
+	}
+	if linked && w.queueLink(p, name) {
+		return
+	}
+	switch {
+	case isSkillFile(entry):
+		kind = spec.Skill
+	case kind == spec.Hook && name == "hooks.json":
+	case kind != spec.Hook && kind != "" && layout.FormatOf(name) == layout.Markdown && !strings.EqualFold(layout.Stem(name), "readme"):
+	default:
+		w.offer(p, name)
+		return
+	}
+	if file := path.Join(p.path, name); !w.ignores(file) {
+		w.targets = append(w.targets, targetFile{file, kind, linked})
+	}
+}
+
+func (w *walker) child(p place, name string) (place, bool) {
+	p.path, p.real = path.Join(p.path, name), filepath.Join(p.real, name)
+	if strings.HasPrefix(p.path, "..") { // walking from above, back into the catalog's folder
+		p.path = repo.Rel(w.catalog.Dir, w.catalog.Abs(p.path))
+	}
+	named := layout.IsEvalsFolder(name)
+	if (p.inEvals || named) && p.results == "" && isResultsFolder(name, p.inEvals) {
+		p.results = name
+	}
+	p.inEvals = p.inEvals || named
+	p.inSideFolder = p.inSideFolder || p.inSkill && slices.Contains(layout.SideFolders, name)
+	return p, !slices.Contains(leftOut, name) && !w.ignores(p.path)
+}
+
+// queueLink reports whether name is a link to a folder, and keeps it for later.
+func (w *walker) queueLink(p place, name string) bool {
+	target, err := filepath.EvalSymlinks(filepath.Join(p.real, name))
+	if err != nil {
+		return false
+	}
+	if info, err := os.Stat(target); err != nil || !info.IsDir() {
+		return false
+	}
+	if child, ok := w.child(p, name); ok {
+		child.real = target
+		w.links = append(w.links, child)
+	}
+	return true
+}
+
+// worthFollowing keeps the walk out of linked build caches and home folders.
+func (w *walker) worthFollowing(link place) bool {
+	name := path.Base(link.path)
+	if layout.IsEvalsFolder(name) || name == "commands" || name == "agents" || layout.Exists(link.real, layout.SkillFile) || layout.Exists(link.real, "skills") {
+		return true
+	}
+	entries, _ := os.ReadDir(link.real) // unreadable: nothing to follow
+	return link.inEvals || name == "skills" || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return layout.Exists(link.real, e.Name(), layout.SkillFile) })
+}
+
+// offer keeps a file as a candidate, if a reader claims it.
+func (w *walker) offer(p place, name string) {
+	claims := w.claimsOn(source.Location{
+		Dir: p.path, Name: name, InSkill: p.inSkill && !p.ownSkill, InSideFolder: p.inSideFolder,
+		InEvals: p.inEvals, TopOfEvals: p.inEvals && layout.IsEvalsFolder(filepath.Base(p.real)),
+	})
+	// Editors and macOS leave copies and locks with such names.
+	if claims == nil || strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") || isTemplateOrSchema(name) {
+		return
+	}
+	if file := path.Join(p.path, name); !w.ignores(file) {
+		w.candidates = append(w.candidates, candidate{file, claims, p.results})
+	}
+}
+
+func (w *walker) ignores(file string) bool {
+	return len(w.options.Ignore) > 0 && w.options.ignores(w.catalog.Abs(file))
+}
+
+func (o *Options) ignores(file string) bool {
+	file = repo.Rel(o.IgnoreBase, file)
+	return slices.ContainsFunc(o.Ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+}
+
+// servesAgents reports whether dir, a folder named commands, agents or hooks,
+// holds those of an agent, and not source code or documentation.
+func servesAgents(dir string, inSkill bool) bool {
+	home := filepath.Dir(dir)
+	switch name := filepath.Base(home); {
+	case layout.Exists(dir, "evals"), layout.Exists(home, ".claude-plugin"), layout.Exists(home, ".cursor-plugin"):
+		return true
+	case inSkill:
+		return false
+	default:
+		return strings.HasPrefix(name, ".") || name == "upstream-vendor" || filepath.Base(filepath.Dir(home)) == "plugins" ||
+			name != "docs" && layout.Exists(home, "skills") || layout.Exists(home, "evals", filepath.Base(dir))
+	}
+}
