@@ -145,7 +145,9 @@ func (t *trial) replayOrPay(ctx context.Context) (*work, error) {
 	if run != nil {
 		w := &work{failure: run.Failure, folderGone: run.Reported != nil && run.Reported.Folder}
 		w.Output, w.changes = run.Output()
-		t.workspace.Replay(w.changes)
+		if err := t.workspace.Replay(w.changes, nil); err != nil {
+			return nil, err
+		}
 		t.res.Agent = run.By
 		t.noteReplay(cmp.Or(run.Model, run.Asked), run.Date)
 		return w, nil

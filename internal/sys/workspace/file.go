@@ -22,23 +22,20 @@ type File struct {
 	Content string
 }
 
-func (f File) read() (data []byte, mode fs.FileMode, err error) {
+func (f File) read() ([]byte, error) {
 	if f.Source == "" {
-		return []byte(f.Content), 0o644, nil
+		return []byte(f.Content), nil
 	}
-	info, err := os.Stat(f.Source)
-	if err != nil {
-		return nil, 0, err
-	}
-	data, err = os.ReadFile(f.Source)
-	return data, fileMode(info.Mode()&0o100 != 0), err
+	return os.ReadFile(f.Source)
 }
 
-func fileMode(executable bool) fs.FileMode {
-	if executable {
-		return 0o755
+// Executable reports whether the file is laid as a program. On Windows none is.
+func (f File) Executable() bool {
+	if f.Source == "" {
+		return false
 	}
-	return 0o644
+	info, err := os.Stat(f.Source)
+	return err == nil && modeOf(info).executable()
 }
 
 // Digest fingerprints the file's content.
@@ -46,7 +43,7 @@ func (f File) Digest() (string, error) {
 	if f.Link != "" {
 		return digest.Of(f.Link), nil
 	}
-	data, _, err := f.read()
+	data, err := f.read()
 	return digest.Of(string(data)), err
 }
 
@@ -54,7 +51,7 @@ func (f File) Digest() (string, error) {
 var stores = []string{".git", ".recordings", ".results", ".evals"}
 
 // litter is left by tools and file managers. It differs between clones, so it
-// is neither copied from a folder nor measured.
+// is not copied from a folder, and a change to it is only a gap.
 var litter = []string{"node_modules", "__pycache__", ".DS_Store"}
 
 // A Lister expands files and folders into the [File]s that copy them.

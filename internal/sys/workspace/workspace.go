@@ -37,14 +37,23 @@ type Workspace struct {
 	ctx    context.Context
 	layout func() (Layout, error)
 
-	mu       sync.Mutex
-	scratch  string // holds root
-	root     string
-	start    string
-	worktree string // the repository that has root as a worktree
-	before   map[string]original
-	replay   []Change
-	err      error
+	mu        sync.Mutex
+	scratch   string // holds root
+	root      string
+	start     string
+	worktree  string // the repository that has root as a worktree
+	adopted   bool
+	newFolder mode // what the umask gives one
+	err       error
+
+	// The layout, by path.
+	before  map[string]original
+	folders map[string]folder
+	watched map[string]func() bool // whether what is not measured has changed
+
+	replay       []Change
+	replayedGaps []string
+	applied      map[string]state // how the replay left each of its paths
 }
 
 var errClosed = errors.New("the case has ended, and its folder is gone")
@@ -86,13 +95,6 @@ func (w *Workspace) Made() (root string, err error) {
 	return w.root, w.err
 }
 
-// Replay has changes applied when the workspace is made.
-func (w *Workspace) Replay(changes []Change) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.replay = changes
-}
-
 func (w *Workspace) make() error {
 	layout, err := w.layout()
 	if err != nil {
@@ -128,7 +130,10 @@ func (w *Workspace) make() error {
 			return err
 		}
 	}
-	return apply(root, w.replay)
+	if err := w.survey(root); err != nil {
+		return err
+	}
+	return w.applyReplay(root)
 }
 
 func (w *Workspace) makeScratch() error {
@@ -139,8 +144,20 @@ func (w *Workspace) makeScratch() error {
 	if outside, err := filepath.EvalSymlinks(w.Outside); w.Outside != "" && err == nil && repo.Contains(outside, temp) {
 		return fmt.Errorf("the temporary folder %s is inside the repository; point TMPDIR elsewhere", temp)
 	}
-	w.scratch, err = os.MkdirTemp(temp, "evals-")
-	return err
+	if w.scratch, err = os.MkdirTemp(temp, "evals-"); err != nil {
+		return err
+	}
+	// The umask cannot be read without setting it for every goroutine.
+	probe := filepath.Join(w.scratch, "probe")
+	if err := os.Mkdir(probe, 0o777); err != nil {
+		return err
+	}
+	info, err := os.Stat(probe)
+	if err != nil {
+		return err
+	}
+	w.newFolder = modeOf(info)
+	return os.Remove(probe)
 }
 
 // worktrees keeps two cases from updating one repository's list of them at once.
@@ -171,10 +188,10 @@ func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
 		}
 		source := filepath.Join(w.root, filepath.FromSlash(name))
 		if !wanted[name] || entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, source, name) == "" {
-			return remove(root, name)
+			return w.remove(root, Change{Path: name})
 		}
-		now, err := look(root, name, entry)
-		w.before[name] = original{state: now.state(), read: func() ([]byte, error) {
+		now, _, err := look(root, name)
+		w.before[name] = original{state: now, read: func() ([]byte, error) {
 			text, err := git.Run(w.ctx, tree.root, "cat-file", "blob", "HEAD:"+name)
 			return []byte(text), err
 		}}
@@ -187,21 +204,21 @@ func (w *Workspace) lay(root *os.Root, files []File) error {
 		if err := context.Cause(w.ctx); err != nil {
 			return err
 		}
-		data, mode, err := f.read()
+		data, err := f.read()
 		if err != nil {
 			return err
 		}
 		if err := w.clearLinks(root, f.Path); err != nil {
 			return err
 		}
-		laid := Change{Path: f.Path, Content: data, Link: f.Link, Executable: mode&0o100 != 0}
-		if err := laid.write(root); err != nil {
+		if err := w.write(root, Change{Path: f.Path, Content: data, Link: f.Link, Executable: f.Executable()}); err != nil {
 			return err
 		}
-		w.before[f.Path] = original{state: laid.state(), read: func() ([]byte, error) {
-			data, _, err := f.read()
-			return data, err
-		}}
+		laid, _, err := look(root, f.Path)
+		if err != nil {
+			return err
+		}
+		w.before[f.Path] = original{laid, f.read}
 	}
 	return nil
 }
@@ -236,7 +253,7 @@ func (w *Workspace) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.err = errClosed
-	if w.scratch == "" || w.Keep {
+	if w.scratch == "" || w.Keep && !w.adopted {
 		return nil
 	}
 	err := tempdir.Remove(w.scratch)

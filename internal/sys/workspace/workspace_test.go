@@ -19,7 +19,7 @@ import (
 func made(t *testing.T, layout Layout, replay ...Change) (*Workspace, string) {
 	t.Helper()
 	w := New(t.Context(), func() (Layout, error) { return layout, nil })
-	w.Replay(replay)
+	require.NoError(t, w.Replay(replay, nil))
 	t.Cleanup(func() { assert.NoError(t, w.Close()) })
 	root, err := w.Root()
 	require.NoError(t, err)
@@ -86,7 +86,7 @@ func TestAReplayCannotWriteOutside(t *testing.T) {
 		"removal":  {{Path: filepath.Join(outside, "keep.txt"), Kind: evals.Removed}},
 	} {
 		w := New(t.Context(), func() (Layout, error) { return Layout{}, nil })
-		w.Replay(changes)
+		require.NoError(t, w.Replay(changes, nil))
 		_, err := w.Root()
 		assert.ErrorContains(t, err, "escapes", name)
 		require.NoError(t, w.Close())

@@ -1,0 +1,196 @@
+package workspace
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/evals/evals/assert"
+)
+
+const (
+	maxChangedBytes = 64 << 20
+	maxDiffedBytes  = 1 << 20
+)
+
+var errTooMuchChange = fmt.Errorf("the files that the agent wrote pass the limit of %d MiB", maxChangedBytes>>20)
+
+// A state is what is compared to find a change.
+type state struct {
+	sum  [sha256.Size]byte
+	size int64
+	link string
+	mode mode
+}
+
+// An original is a file as the workspace started with it.
+type original struct {
+	state
+	read func() ([]byte, error)
+}
+
+// Changes returns how the workspace differs from its layout, sorted by path and
+// without the workspace's own path. What it leaves out is in [Workspace.Gaps].
+// It does not make the folder.
+func (w *Workspace) Changes() ([]Change, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.root == "" || w.err != nil {
+		return slices.Clone(w.replay), w.err
+	}
+	root, err := os.OpenRoot(w.root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+
+	changes, err := w.measure(root)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range changes {
+		changes[i] = c.portable(w.root)
+	}
+	changes = w.asReplayed(root, changes)
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	return changes, nil
+}
+
+func (w *Workspace) measure(root *os.Root) ([]Change, error) {
+	m := measurer{w: w, root: root, present: map[string]bool{}}
+	if err := fs.WalkDir(root.FS(), ".", m.visit); err != nil {
+		return nil, fmt.Errorf("measuring the changed files: %w", err)
+	}
+	for name, was := range w.before {
+		if !m.present[name] && !slices.ContainsFunc(strings.Split(name, "/"), w.unmeasured) {
+			m.add(Change{Path: name, Kind: assert.Removed}, was)
+		}
+	}
+	for name, was := range w.folders {
+		if was.empty && !m.present[name+"/"] {
+			m.changes = append(m.changes, Change{Path: name, Kind: assert.Removed, Folder: true})
+		}
+	}
+	return m.changes, nil
+}
+
+// unmeasured reports whether a file or folder of that name is left out of the
+// changes.
+func (w *Workspace) unmeasured(name string) bool {
+	return name == ".git" || slices.Contains(litter, name) || w.ours(name)
+}
+
+// empty reports whether a folder holds nothing that is measured.
+func (w *Workspace) empty(root *os.Root, name string) bool {
+	inside, _ := fs.ReadDir(root.FS(), name) // a walk reports the error
+	return !slices.ContainsFunc(inside, func(e fs.DirEntry) bool { return !w.unmeasured(e.Name()) })
+}
+
+// skip has a walk pass over entry.
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+type measurer struct {
+	w       *Workspace
+	root    *os.Root
+	present map[string]bool // folders end in a slash
+	changes []Change
+	bytes   int64
+}
+
+func (m *measurer) visit(name string, entry fs.DirEntry, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case m.w.unmeasured(entry.Name()):
+		return skip(entry)
+	case entry.IsDir():
+		m.present[name+"/"] = true
+		if name != "." && name != path.Clean(m.w.start) && !m.w.folders[name].empty && m.w.empty(m.root, name) {
+			m.changes = append(m.changes, Change{Path: name, Kind: assert.Created, Folder: true})
+		}
+		return nil
+	}
+	was, existed := m.w.before[name]
+	if info, err := entry.Info(); err == nil && info.Size() != was.size && info.Size() > maxChangedBytes {
+		return errTooMuchChange
+	}
+	now, content, err := look(m.root, name)
+	m.present[name] = true
+	if err != nil || existed && now == was.state {
+		return err
+	}
+	if m.bytes += now.size; m.bytes > maxChangedBytes {
+		return errTooMuchChange
+	}
+	c := Change{Path: name, Kind: assert.Created, Content: content, Link: now.link, Executable: now.mode.executable()}
+	if existed {
+		c.Kind = assert.Modified
+	}
+	if now.mode != none && now.mode != m.w.impliedMode(c) {
+		c.Mode = now.mode.String()
+	}
+	m.add(c, was)
+	return nil
+}
+
+func (m *measurer) add(c Change, was original) {
+	c.Diff = describe(c, was)
+	m.changes = append(m.changes, c)
+}
+
+// look reads a file or a link. Anything else, such as a pipe, counts as empty.
+func look(root *os.Root, name string) (s state, content []byte, err error) {
+	s.mode = none
+	info, err := root.Lstat(name)
+	switch {
+	case err != nil:
+	case info.Mode()&fs.ModeSymlink != 0:
+		s.link, err = root.Readlink(name)
+		s.link = filepath.ToSlash(s.link)
+	case info.Mode().IsRegular():
+		content, err = root.ReadFile(name)
+		s = state{sum: sha256.Sum256(content), size: int64(len(content)), mode: modeOf(info)}
+	}
+	return s, content, err
+}
+
+func describe(c Change, was original) string {
+	if c.Link != "" {
+		return fmt.Sprintf("%s is now a link to %s\n", c.Path, c.Link)
+	}
+	var old []byte
+	if was.read != nil {
+		var err error
+		if old, err = was.read(); err != nil {
+			return fmt.Sprintf("%s was %s; its earlier content could not be read\n", c.Path, c.Kind)
+		}
+	}
+	if !IsText(old) || !IsText(c.Content) || max(len(old), len(c.Content)) > maxDiffedBytes {
+		return fmt.Sprintf("%s was %s: %d bytes before and %d after, too long or not text, and so not shown\n",
+			c.Path, c.Kind, len(old), len(c.Content))
+	}
+	from, to := "a/"+c.Path, "b/"+c.Path
+	switch c.Kind {
+	case assert.Created:
+		from = "/dev/null"
+	case assert.Removed:
+		to = "/dev/null"
+	}
+	// Line ends are evened out so that the judge sees the same diff in every clone.
+	lines := func(data []byte) string { return strings.ReplaceAll(string(data), "\r\n", "\n") }
+	return cmp.Or(udiff.Unified(from, to, lines(old), lines(c.Content)),
+		fmt.Sprintf("%s was %s; it is empty, or only its mode or line ends differ\n", c.Path, c.Kind))
+}
