@@ -61,7 +61,7 @@ func FileContains(pathOrGlob string, m Matcher) Matcher {
 		return first, nil
 	})
 	c.wanted += " " + describe(m)
-	c.invalid, c.paid = cmp.Or(c.invalid, Validate(m)), IsPaid(m)
+	c.invalid, c.paid, c.inner = cmp.Or(c.invalid, Validate(m)), IsPaid(m), []Matcher{m}
 	return c
 }
 
@@ -73,7 +73,7 @@ func matchFile(ctx context.Context, out Output, root folder, file entry, m Match
 	if err != nil {
 		return Result{}, unreadable(file.path, err)
 	}
-	result, err := m.Match(ctx, asReply(out, textfile.Decode(data)))
+	result, err := match(ctx, m, asReply(out, textfile.Decode(data)))
 	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", verbatim(file.path), err)
 	}
@@ -98,9 +98,9 @@ func FileCount(pathOrGlob string, least, most int) Matcher {
 }
 
 // inDir makes a matcher that can reach Output.Dir and nothing else.
-func inDir(name, pathOrGlob string, match func(context.Context, Output, folder, glob) (Result, error)) *check {
+func inDir(name, pathOrGlob string, look func(context.Context, Output, folder, glob) (Result, error)) *check {
 	g, invalid := parseGlob(pathOrGlob)
-	return &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, match: func(ctx context.Context, out Output) (Result, error) {
+	return &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, files: g, match: func(ctx context.Context, out Output) (Result, error) {
 		if out.Dir == "" {
 			return Result{}, ErrNoDir
 		}
@@ -109,7 +109,7 @@ func inDir(name, pathOrGlob string, match func(context.Context, Output, folder, 
 			return Result{}, err
 		}
 		defer root.Close()
-		return match(ctx, out, folder{root, out.Changes}, g)
+		return look(ctx, out, folder{root, out.Changes}, g)
 	}}
 }
 

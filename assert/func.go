@@ -11,7 +11,7 @@ import (
 
 // Func makes a Matcher of a function. The description says what is wanted.
 func Func(description string, match func(ctx context.Context, out Output) (Result, error)) Matcher {
-	m := &check{wanted: plain.Line(description), match: match}
+	m := &check{wanted: plain.Line(description), match: match, opaque: true}
 	switch {
 	case match == nil:
 		m.invalid = errors.New("the function is nil")
@@ -27,6 +27,12 @@ type check struct {
 	invalid error
 	paid    bool
 	match   func(context.Context, Output) (Result, error)
+
+	// What match looks at, besides the Output itself.
+	inner  []Matcher
+	files  glob
+	shell  bool
+	opaque bool // it is the host's own function
 }
 
 func (c *check) String() string  { return c.wanted }

@@ -25,7 +25,7 @@ func JSONPath(path string, matchers ...Matcher) Matcher {
 			inner = All(matchers...)
 		}
 		c.wanted += " " + describe(inner)
-		c.invalid, c.paid = cmp.Or(invalid, Validate(inner)), IsPaid(inner)
+		c.invalid, c.paid, c.inner = cmp.Or(invalid, Validate(inner)), IsPaid(inner), []Matcher{inner}
 	}
 	// gjson answers a search that finds nothing with an empty array.
 	searches := strings.Contains(query, "#.") || strings.HasSuffix(query, ")#")
@@ -37,9 +37,9 @@ func JSONPath(path string, matchers ...Matcher) Matcher {
 		case inner == nil:
 			return Result{Pass: true, Found: compact(value.Raw)}, nil
 		case value.Type == gjson.String:
-			return inner.Match(ctx, asReply(out, value.Str))
+			return match(ctx, inner, asReply(out, value.Str))
 		}
-		return inner.Match(ctx, asReply(out, value.Raw))
+		return match(ctx, inner, asReply(out, value.Raw))
 	})
 	return c
 }

@@ -27,11 +27,11 @@ func (n negation) Match(ctx context.Context, out Output) (Result, error) {
 	if err := n.Validate(); err != nil {
 		return Result{}, err
 	}
-	result, err := n.inner.Match(ctx, out)
+	result, err := match(ctx, n.inner, out)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Pass: !result.Pass, Found: result.Found}, nil
+	return Result{Pass: !result.Pass, Found: result.Found, Score: result.Score}, nil
 }
 
 // All wants every one of the matchers to pass. Paid ones run only while the
@@ -56,14 +56,14 @@ func combine(name string, decisive bool, matchers []Matcher) Matcher {
 		}
 	}
 	c.wanted = name + " (" + strings.Join(wanted, ", ") + ")"
-	ordered := freeFirst(matchers)
+	c.inner = freeFirst(matchers)
 	c.match = func(ctx context.Context, out Output) (Result, error) {
 		var deciding, others []answer
-		for _, m := range ordered {
+		for _, m := range c.inner {
 			if len(deciding) > 0 && IsPaid(m) {
 				break
 			}
-			result, err := m.Match(ctx, out)
+			result, err := match(ctx, m, out)
 			switch {
 			case err != nil:
 				return Result{}, err

@@ -23,6 +23,8 @@ type Matcher interface {
 // A Result is a matcher's answer.
 type Result struct {
 	Pass bool
+	// Score is a number beside Pass, for checks that measure.
+	Score float64
 	// Found says what was there. Give it on a pass too: under [Not], a pass is
 	// the failure that someone has to read.
 	Found string
