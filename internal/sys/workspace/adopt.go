@@ -1,17 +1,13 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-
-	"github.com/evals/evals/internal/text/digest"
 )
 
 // Adopt returns a workspace whose layout is a host's own folder as it is now.
@@ -40,26 +36,7 @@ func (w *Workspace) adopt() error {
 	if err := w.survey(root); err != nil {
 		return err
 	}
-	var size int64
-	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case w.unmeasured(entry.Name()):
-			return skip(entry)
-		case entry.IsDir():
-			return nil
-		}
-		if info, err := entry.Info(); err == nil {
-			size += info.Size()
-		}
-		if size > maxTreeBytes {
-			return fmt.Errorf("it is past the limit of %d GiB", maxTreeBytes>>30)
-		}
-		now, content, err := look(root, name)
-		if err != nil {
-			return err
-		}
+	return w.readAll(root, func(name string, now state, content []byte) error {
 		saved := filepath.Join(w.scratch, strconv.Itoa(len(w.before)))
 		w.before[name] = original{now, func() ([]byte, error) { return os.ReadFile(saved) }}
 		return os.WriteFile(saved, content, 0o600)
@@ -70,23 +47,4 @@ func (w *Workspace) adopt() error {
 // other cases write.
 func (w *Workspace) ours(name string) bool {
 	return w.adopted && name != ".git" && slices.Contains(stores, name)
-}
-
-// Digests returns what [File.Digest] would for each file that an adopted
-// workspace started with, by its path.
-func (w *Workspace) Digests() (map[string]string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.err != nil {
-		return nil, w.err
-	}
-	digests := map[string]string{}
-	for name, was := range w.before {
-		content, err := was.read()
-		if err != nil {
-			return nil, err
-		}
-		digests[name] = digest.Of(cmp.Or(was.link, string(content)))
-	}
-	return digests, nil
 }

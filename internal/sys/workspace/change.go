@@ -36,8 +36,7 @@ type Change struct {
 	Content    []byte
 	Link       string
 	Executable bool
-	// Mode is in octal, as "0666". It is empty where the layout or an ordinary
-	// umask accounts for it, so that recordings do not differ by machine.
+	// Mode is in octal, as "0600". It is empty for 0644, or 0755 if Executable.
 	Mode string
 	// Folder marks an empty folder. It is rebuilt, but is no changed file.
 	Folder bool
@@ -60,6 +59,12 @@ func (c Change) portable(root string) Change {
 		c.Content = nil
 	}
 	return c
+}
+
+// garbled reports whether c, made portable, would not come back as it is.
+func (c Change) garbled(root string) bool {
+	return !utf8.ValidString(c.Path) || !utf8.ValidString(c.Link) ||
+		bytes.Contains(c.Content, []byte(root)) && !IsText(c.Content)
 }
 
 // HoldsKey reports whether storing c would mask a part of it.

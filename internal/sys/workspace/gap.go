@@ -1,17 +1,14 @@
 package workspace
 
 import (
-	"context"
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // A folder is one as the workspace started with it.
@@ -21,48 +18,63 @@ type folder struct {
 }
 
 // Gaps returns the sorted paths, from the root, under which the workspace
-// differs from its layout in ways that [Workspace.Changes] does not hold: tools'
-// litter, git's state, special files and folders' modes. It includes the gaps
-// that were replayed, and does not make the folder.
+// differs from its layout in ways that [Workspace.Changes] cannot rebuild: tools'
+// litter, git's state, special or very large files, folders' modes, and links to
+// any of these. It includes the gaps that were replayed, and does not make the folder.
 func (w *Workspace) Gaps() ([]string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err != nil {
-		return nil, w.err
+	if w.root == "" || w.err != nil {
+		return slices.Clone(w.replayedGaps), w.err
 	}
-	gaps := slices.Clone(w.replayedGaps)
-	for name, changed := range w.watched {
-		if changed() {
-			gaps = append(gaps, name)
-		}
+	root, err := os.OpenRoot(w.root)
+	if err != nil {
+		return nil, err
 	}
-	if w.root != "" {
-		err := fs.WalkDir(os.DirFS(w.root), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return err
-			case w.watched[name] != nil || w.ours(entry.Name()):
-			case w.unmeasured(entry.Name()) || w.odd(name, entry):
-				gaps = append(gaps, strings.ToValidUTF8(name, "\uFFFD"))
-			default:
-				return nil
-			}
-			return skip(entry)
-		})
-		if err != nil {
-			return nil, fmt.Errorf("measuring the changed files: %w", err)
-		}
+	defer root.Close()
+
+	_, gaps, err := w.measure(root)
+	if err != nil {
+		return nil, err
+	}
+	unseen, links, err := w.overlooked(root)
+	if err != nil {
+		return nil, fmt.Errorf("measuring the changed files: %w", err)
+	}
+	gaps = w.withLinks(slices.Concat(gaps, unseen, w.replayedGaps), links)
+	for i, gap := range gaps {
+		gaps[i] = strings.ToValidUTF8(gap, "\uFFFD")
 	}
 	slices.Sort(gaps)
 	return slices.Compact(gaps), nil
 }
 
-// odd reports whether entry is a special file or has a folder mode that no replay would give it.
-func (w *Workspace) odd(name string, entry fs.DirEntry) bool {
-	if !entry.IsDir() {
-		was, existed := w.before[name]
-		return entry.Type()&^fs.ModeSymlink != 0 && (!existed || was.state != state{mode: none})
+// overlooked returns the gaps that no change stands for, and the links outside them.
+func (w *Workspace) overlooked(root *os.Root) (gaps, links []string, err error) {
+	for name, changed := range w.watched {
+		if changed() {
+			gaps = append(gaps, name)
+		}
 	}
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case w.watched[name] != nil || w.ours(entry.Name()):
+		case w.unmeasured(entry.Name()) || entry.IsDir() && w.oddMode(name, entry):
+			gaps = append(gaps, name)
+		case entry.Type()&fs.ModeSymlink != 0:
+			links = append(links, name)
+		default:
+			return nil
+		}
+		return skip(entry)
+	})
+	return gaps, links, err
+}
+
+// oddMode reports whether a folder has a mode that no replay would give it.
+func (w *Workspace) oddMode(name string, entry fs.DirEntry) bool {
 	want := w.newFolder
 	if was, existed := w.folders[name]; existed {
 		want = was.mode
@@ -72,19 +84,47 @@ func (w *Workspace) odd(name string, entry fs.DirEntry) bool {
 	return err != nil || (modeOf(info)^want)&^inherited != 0
 }
 
+// withLinks adds to gaps those of links that lead into one or above one, since
+// a check can look through them.
+func (w *Workspace) withLinks(gaps, links []string) []string {
+	// A link that is added may be what another leads to, so gaps grows as it is read.
+	for i := 0; i < len(gaps); i++ {
+		gap := w.abs(gaps[i])
+		links = slices.DeleteFunc(links, func(link string) bool {
+			target := w.target(link)
+			meets := repo.Contains(gap, target) || repo.Contains(target, gap)
+			if meets {
+				gaps = append(gaps, link)
+			}
+			return meets
+		})
+	}
+	return gaps
+}
+
+// target returns the absolute path that a link names, which need not exist.
+func (w *Workspace) target(link string) string {
+	target, _ := os.Readlink(w.abs(link)) // measuring reports the error
+	if filepath.IsAbs(target) {
+		return filepath.Clean(target)
+	}
+	return filepath.Join(filepath.Dir(w.abs(link)), target)
+}
+
+func (w *Workspace) abs(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }
+
 // survey notes the layout's folders, and what it has that is not measured.
 func (w *Workspace) survey(root *os.Root) error {
 	w.folders, w.watched = map[string]folder{}, map[string]func() bool{}
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		full := filepath.Join(w.root, filepath.FromSlash(name))
 		switch {
 		case err != nil:
 			return err
 		case w.ours(entry.Name()):
 		case entry.Name() == ".git":
-			w.watched[name] = watchGit(w.ctx, full)
+			w.watched[name] = watchGit(w.ctx, w.abs(name))
 		case w.unmeasured(entry.Name()):
-			w.watched[name] = watch([]string{full})
+			w.watched[name] = watch([]string{w.abs(name)})
 		case entry.IsDir():
 			info, err := entry.Info()
 			if err == nil {
@@ -94,79 +134,4 @@ func (w *Workspace) survey(root *os.Root) error {
 		}
 		return skip(entry)
 	})
-}
-
-// watch returns a function that reports whether anything has changed under
-// tops, other than the entries directly inside them that are named in except.
-func watch(tops []string, except ...string) func() bool {
-	// An old file is known by its time. A recent one is read, since clocks are coarse.
-	recent := time.Now().Add(-3 * time.Second)
-	fingerprint := func() string {
-		h := sha256.New()
-		for _, top := range tops {
-			_ = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && filepath.Dir(name) == top && slices.Contains(except, entry.Name()) {
-					return skip(entry)
-				}
-				info, err := os.Lstat(name)
-				if err != nil {
-					return nil // its absence is the fingerprint
-				}
-				link, _ := os.Readlink(name)
-				fmt.Fprintln(h, name, info.Mode(), link)
-				if info.Mode().IsRegular() && info.ModTime().After(recent) && info.Size() <= maxDiffedBytes {
-					content, _ := os.ReadFile(name)
-					fmt.Fprintln(h, sha256.Sum256(content))
-				} else if !info.IsDir() {
-					fmt.Fprintln(h, info.Size(), info.ModTime().UnixNano())
-				}
-				return nil
-			})
-		}
-		return string(h.Sum(nil))
-	}
-	was := fingerprint()
-	return func() bool { return fingerprint() != was }
-}
-
-// watchGit is [watch] for a .git folder, or the file that points to one.
-func watchGit(ctx context.Context, dotGit string) func() bool {
-	own := follow(dotGit, dotGit, "gitdir: ")
-	tops := []string{dotGit, own}
-	// A worktree shares its branches, tags and settings with its repository.
-	if common := follow(own, filepath.Join(own, "commondir"), ""); common != own {
-		for _, name := range []string{"config", "packed-refs", "refs"} {
-			tops = append(tops, filepath.Join(common, name))
-		}
-	}
-	files := watch(slices.Compact(tops), "index", "objects", "lfs", "modules", "worktrees")
-	index := watch([]string{filepath.Join(own, "index")})
-	// git status rewrites the index, so it is the entries that count.
-	entries := func() (string, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-		defer cancel()
-		return git.Run(ctx, filepath.Dir(dotGit), "-c", "core.fsmonitor=false", "ls-files", "-z", "--stage", "-v")
-	}
-	was, unlisted := entries()
-	return func() bool {
-		// git is never run under settings that the agent wrote.
-		if changed := files(); changed || !index() {
-			return changed
-		}
-		now, err := entries()
-		return unlisted != nil || err != nil || now != was
-	}
-}
-
-// follow returns the folder that one of git's pointer files names, or else otherwise.
-func follow(otherwise, file, prefix string) string {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return otherwise
-	}
-	target := filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(data), prefix)))
-	if filepath.IsAbs(target) {
-		return filepath.Clean(target)
-	}
-	return filepath.Join(filepath.Dir(file), target)
 }

@@ -11,15 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/evals/evals/assert"
 )
 
-const (
-	maxChangedBytes = 64 << 20
-	maxDiffedBytes  = 1 << 20
-)
+// maxChangedBytes bounds the content of all changes. A file that passes it alone is a gap.
+const maxChangedBytes = 64 << 20
 
 var errTooMuchChange = fmt.Errorf("the files that the agent wrote pass the limit of %d MiB", maxChangedBytes>>20)
 
@@ -30,6 +26,9 @@ type state struct {
 	link string
 	mode mode
 }
+
+// special is the state of what is neither a file nor a link, such as a pipe.
+var special = state{mode: none}
 
 // An original is a file as the workspace started with it.
 type original struct {
@@ -52,7 +51,7 @@ func (w *Workspace) Changes() ([]Change, error) {
 	}
 	defer root.Close()
 
-	changes, err := w.measure(root)
+	changes, _, err := w.measure(root)
 	if err != nil {
 		return nil, err
 	}
@@ -64,10 +63,12 @@ func (w *Workspace) Changes() ([]Change, error) {
 	return changes, nil
 }
 
-func (w *Workspace) measure(root *os.Root) ([]Change, error) {
+// measure returns the changes, and the paths of those that only stand in for
+// what is there.
+func (w *Workspace) measure(root *os.Root) (changes []Change, gaps []string, err error) {
 	m := measurer{w: w, root: root, present: map[string]bool{}}
 	if err := fs.WalkDir(root.FS(), ".", m.visit); err != nil {
-		return nil, fmt.Errorf("measuring the changed files: %w", err)
+		return nil, nil, fmt.Errorf("measuring the changed files: %w", err)
 	}
 	for name, was := range w.before {
 		if !m.present[name] && !slices.ContainsFunc(strings.Split(name, "/"), w.unmeasured) {
@@ -79,7 +80,7 @@ func (w *Workspace) measure(root *os.Root) ([]Change, error) {
 			m.changes = append(m.changes, Change{Path: name, Kind: assert.Removed, Folder: true})
 		}
 	}
-	return m.changes, nil
+	return m.changes, m.gaps, nil
 }
 
 // unmeasured reports whether a file or folder of that name is left out of the
@@ -107,6 +108,7 @@ type measurer struct {
 	root    *os.Root
 	present map[string]bool // folders end in a slash
 	changes []Change
+	gaps    []string
 	bytes   int64
 }
 
@@ -123,26 +125,37 @@ func (m *measurer) visit(name string, entry fs.DirEntry, err error) error {
 		}
 		return nil
 	}
+	m.present[name] = true
+	return m.file(name, entry)
+}
+
+func (m *measurer) file(name string, entry fs.DirEntry) error {
+	c := Change{Path: name, Kind: assert.Created}
 	was, existed := m.w.before[name]
+	if existed {
+		c.Kind = assert.Modified
+	}
+	// A file may be larger than memory, so its size is asked first.
 	if info, err := entry.Info(); err == nil && info.Size() != was.size && info.Size() > maxChangedBytes {
-		return errTooMuchChange
+		m.addUnread(c, info.Size())
+		return nil
 	}
 	now, content, err := look(m.root, name)
-	m.present[name] = true
-	if err != nil || existed && now == was.state {
+	switch {
+	case err != nil || existed && now == was.state:
 		return err
+	case now.size > maxChangedBytes:
+		m.addUnread(c, now.size)
+		return nil
 	}
 	if m.bytes += now.size; m.bytes > maxChangedBytes {
 		return errTooMuchChange
 	}
-	c := Change{Path: name, Kind: assert.Created, Content: content, Link: now.link, Executable: now.mode.executable()}
-	if existed {
-		c.Kind = assert.Modified
+	c.Content, c.Link = content, now.link
+	if now == special || c.garbled(m.w.root) {
+		m.gaps = append(m.gaps, name)
 	}
-	if now.mode != none && now.mode != m.w.impliedMode(c) {
-		c.Mode = now.mode.String()
-	}
-	m.add(c, was)
+	m.add(c.withMode(now.mode), was)
 	return nil
 }
 
@@ -151,9 +164,15 @@ func (m *measurer) add(c Change, was original) {
 	m.changes = append(m.changes, c)
 }
 
+// addUnread lists a file without its content, so that no check takes it for untouched.
+func (m *measurer) addUnread(c Change, size int64) {
+	c.Diff = fmt.Sprintf("%s was %s: %d bytes, too long, and so not shown\n", c.Path, c.Kind, size)
+	m.changes, m.gaps = append(m.changes, c), append(m.gaps, c.Path)
+}
+
 // look reads a file or a link. Anything else, such as a pipe, counts as empty.
 func look(root *os.Root, name string) (s state, content []byte, err error) {
-	s.mode = none
+	s = special
 	info, err := root.Lstat(name)
 	switch {
 	case err != nil:
@@ -165,32 +184,4 @@ func look(root *os.Root, name string) (s state, content []byte, err error) {
 		s = state{sum: sha256.Sum256(content), size: int64(len(content)), mode: modeOf(info)}
 	}
 	return s, content, err
-}
-
-func describe(c Change, was original) string {
-	if c.Link != "" {
-		return fmt.Sprintf("%s is now a link to %s\n", c.Path, c.Link)
-	}
-	var old []byte
-	if was.read != nil {
-		var err error
-		if old, err = was.read(); err != nil {
-			return fmt.Sprintf("%s was %s; its earlier content could not be read\n", c.Path, c.Kind)
-		}
-	}
-	if !IsText(old) || !IsText(c.Content) || max(len(old), len(c.Content)) > maxDiffedBytes {
-		return fmt.Sprintf("%s was %s: %d bytes before and %d after, too long or not text, and so not shown\n",
-			c.Path, c.Kind, len(old), len(c.Content))
-	}
-	from, to := "a/"+c.Path, "b/"+c.Path
-	switch c.Kind {
-	case assert.Created:
-		from = "/dev/null"
-	case assert.Removed:
-		to = "/dev/null"
-	}
-	// Line ends are evened out so that the judge sees the same diff in every clone.
-	lines := func(data []byte) string { return strings.ReplaceAll(string(data), "\r\n", "\n") }
-	return cmp.Or(udiff.Unified(from, to, lines(old), lines(c.Content)),
-		fmt.Sprintf("%s was %s; it is empty, or only its mode or line ends differ\n", c.Path, c.Kind))
 }

@@ -31,25 +31,27 @@ func modeOf(info fs.FileInfo) mode {
 func (m mode) executable() bool { return m&0o100 != 0 }
 func (m mode) String() string   { return fmt.Sprintf("%04o", uint16(m)) }
 
-// impliedMode is the mode of a change that states none: the layout's, or else
-// the umask's. Only the umask in force counts, or chmod 600 would pass for 077.
-func (w *Workspace) impliedMode(c Change) mode {
-	if was, ok := w.before[c.Path]; ok && was.mode != none && was.mode.executable() == c.Executable {
-		return was.mode
-	}
-	m := w.newFolder & 0o777
-	if m != 0o775 && m != 0o700 {
-		m = 0o755
-	}
+// impliedMode is the mode of a change that states none. The umask has no say
+// in it, since a recording may be replayed under another.
+func (c Change) impliedMode() mode {
 	if c.Executable {
-		return m
+		return 0o755
 	}
-	return m &^ 0o111
+	return 0o644
 }
 
-// modeFor returns the mode to write c with.
-func (w *Workspace) modeFor(c Change) (fs.FileMode, error) {
-	m := w.impliedMode(c)
+// withMode returns c with m as its mode.
+func (c Change) withMode(m mode) Change {
+	c.Executable = m.executable()
+	if m != none && m != c.impliedMode() {
+		c.Mode = m.String()
+	}
+	return c
+}
+
+// fileMode returns the mode to write c with.
+func (c Change) fileMode() (fs.FileMode, error) {
+	m := c.impliedMode()
 	if c.Mode != "" {
 		exact, err := strconv.ParseUint(c.Mode, 8, 12)
 		if err != nil {

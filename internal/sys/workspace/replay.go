@@ -12,8 +12,10 @@ import (
 	"github.com/evals/evals/assert"
 )
 
-// Replay sets the workspace to its layout with changes, in place of any earlier
-// ones, and notes the gaps that they came with. It does not make the folder.
+// Replay sets the workspace to its layout with changes, and notes the gaps that
+// they came with. Both are cumulative, as [Workspace.Changes] and
+// [Workspace.Gaps] return them, so they replace those of an earlier call. It
+// does not make the folder.
 func (w *Workspace) Replay(changes []Change, gaps []string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -37,7 +39,7 @@ func (w *Workspace) Replay(changes []Change, gaps []string) error {
 
 // undo returns all that is measured to the layout.
 func (w *Workspace) undo(root *os.Root) error {
-	changes, err := w.measure(root)
+	changes, _, err := w.measure(root)
 	if err != nil {
 		return err
 	}
@@ -47,7 +49,7 @@ func (w *Workspace) undo(root *os.Root) error {
 			changes[i].Kind = assert.Removed
 			continue
 		}
-		changes[i] = Change{Path: c.Path, Link: was.link, Executable: was.mode.executable()}
+		changes[i] = Change{Path: c.Path, Link: was.link}.withMode(was.mode)
 		if changes[i].Content, err = was.read(); err != nil {
 			return err
 		}
@@ -100,7 +102,7 @@ func (w *Workspace) apply(root *os.Root, changes []Change) error {
 	}
 	for _, c := range changes {
 		if c.Kind != assert.Removed {
-			if err := w.write(root, c); err != nil {
+			if err := c.write(root); err != nil {
 				return err
 			}
 		}
@@ -124,7 +126,7 @@ func (w *Workspace) remove(root *os.Root, c Change) error {
 	return nil
 }
 
-func (w *Workspace) write(root *os.Root, c Change) error {
+func (c Change) write(root *os.Root) error {
 	if c.Folder {
 		return root.MkdirAll(c.Path, 0o777)
 	}
@@ -141,7 +143,7 @@ func (w *Workspace) write(root *os.Root, c Change) error {
 	if c.Link != "" {
 		return root.Symlink(filepath.FromSlash(c.Link), c.Path)
 	}
-	mode, err := w.modeFor(c)
+	mode, err := c.fileMode()
 	if err != nil {
 		return err
 	}

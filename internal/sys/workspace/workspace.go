@@ -186,8 +186,7 @@ func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
 		if err != nil || entry.IsDir() || name == ".git" {
 			return err
 		}
-		source := filepath.Join(w.root, filepath.FromSlash(name))
-		if !wanted[name] || entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, source, name) == "" {
+		if !wanted[name] || entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, w.abs(name), name) == "" {
 			return w.remove(root, Change{Path: name})
 		}
 		now, _, err := look(root, name)
@@ -211,7 +210,8 @@ func (w *Workspace) lay(root *os.Root, files []File) error {
 		if err := w.clearLinks(root, f.Path); err != nil {
 			return err
 		}
-		if err := w.write(root, Change{Path: f.Path, Content: data, Link: f.Link, Executable: f.Executable()}); err != nil {
+		c := Change{Path: f.Path, Content: data, Link: f.Link, Executable: f.Executable()}
+		if err := c.write(root); err != nil {
 			return err
 		}
 		laid, _, err := look(root, f.Path)

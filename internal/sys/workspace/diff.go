@@ -1,0 +1,42 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/evals/evals/assert"
+)
+
+const maxDiffedBytes = 1 << 20
+
+// describe returns c's diff, or one line where a diff would not serve.
+func describe(c Change, was original) string {
+	if c.Link != "" {
+		return fmt.Sprintf("%s is now a link to %s\n", c.Path, c.Link)
+	}
+	var old []byte
+	if was.read != nil {
+		var err error
+		if old, err = was.read(); err != nil {
+			return fmt.Sprintf("%s was %s; its earlier content could not be read\n", c.Path, c.Kind)
+		}
+	}
+	if !IsText(old) || !IsText(c.Content) || max(len(old), len(c.Content)) > maxDiffedBytes {
+		return fmt.Sprintf("%s was %s: %d bytes before and %d after, too long or not text, and so not shown\n",
+			c.Path, c.Kind, len(old), len(c.Content))
+	}
+	from, to := "a/"+c.Path, "b/"+c.Path
+	switch c.Kind {
+	case assert.Created:
+		from = "/dev/null"
+	case assert.Removed:
+		to = "/dev/null"
+	}
+	// Line ends are evened out so that the judge sees the same diff in every clone.
+	lines := func(data []byte) string { return strings.ReplaceAll(string(data), "\r\n", "\n") }
+	return cmp.Or(udiff.Unified(from, to, lines(old), lines(c.Content)),
+		fmt.Sprintf("%s was %s; it is empty, or only its mode or line ends differ\n", c.Path, c.Kind))
+}
