@@ -22,7 +22,7 @@ func reaches(m Matcher, start string, gaps []string) bool {
 }
 
 // foreign reports whether m is or holds a matcher made outside this package,
-// other than the judge.
+// as one from [Func] is.
 func foreign(m Matcher) bool { return holds(m, func(c *check) bool { return c.opaque }) }
 
 // holds reports whether is picks m or a check inside it. A matcher of an
@@ -33,17 +33,10 @@ func holds(m Matcher, is func(*check) bool) bool {
 		return is(m) || slices.ContainsFunc(m.inner, func(inner Matcher) bool { return holds(inner, is) })
 	case negation:
 		return holds(m.inner, is)
-	case nil, containsCased, containsFolded, *patternMatcher, ToolMatcher, *ToolMatcher, ourJudge:
+	case nil, containsCased, containsFolded, *patternMatcher, ToolMatcher, *ToolMatcher:
 		return false
 	}
 	return is(&check{opaque: true})
-}
-
-// ourJudge is package judge's matcher, which cannot be imported from here.
-type ourJudge interface {
-	Matcher
-	Paid() bool
-	Criteria() []string
 }
 
 // within reports whether name is dir or lies below it.
@@ -55,8 +48,8 @@ func within(name, dir string) bool {
 // reaches reports whether g could find gap or something below it.
 func (g glob) reaches(gap string) bool {
 	pattern := string(g)
-	// Nothing in a gap is among the changes, so scenery there stays hidden.
-	if (folder{}).hides(pattern, gap) {
+	// Other scenery shows once it is among the changes, as git's folder never is.
+	if path.Base(gap) == ".git" && (folder{}).hides(pattern, gap) {
 		return false
 	}
 	if within(gap, pattern) || within(pattern, gap) {
