@@ -10,7 +10,7 @@
 //
 // A key of the document that could be taken for one of these gains a "$".
 //
-// Only what is below a key "inputs" or "request" is shared. It serves to
-// explain why a recording is stale, so a placeholder string can stand in for a
-// shared file that is missing or damaged.
+// Only what is below a key "inputs" or "request" is shared. A recording cannot
+// be read if one of its shared files is missing or damaged. Writing it again
+// mends the file.
 package pack

@@ -105,8 +105,7 @@ func (z zone) below(key string) zone {
 		case `"request"`:
 			return inRequest
 		case `"response"`, `"output"`:
-			// An answer is replayed, so no placeholder may stand in for a part
-			// of it that happens to be called "request".
+			// An answer is reviewed in place, even a part called "request".
 			return inline
 		}
 	case inRequest:

@@ -26,7 +26,6 @@ type packer struct {
 	depth    int
 	requests place[[]member]
 	shared   map[string]string // digest to compact value
-	missing  map[string]string // placeholder to the digest that it stands for
 }
 
 func (p *packer) file(doc string, z zone) ([]byte, error) {
@@ -44,12 +43,10 @@ func (p *packer) file(doc string, z zone) ([]byte, error) {
 func (p *packer) value(m member, z zone, at *place[[]member]) {
 	v := m.value
 	switch {
-	case z != outside && z != inline && p.missing[v.Raw] != "":
-		p.reference(p.missing[v.Raw])
 	case worthSharing(m, z):
 		sum := digest.Of(v.Raw)
 		p.shared[sum] = v.Raw
-		p.reference(sum)
+		p.write("{", sharedKey, `: "`, sum, `"}`)
 	case v.Type == gjson.String:
 		p.text(v.Raw)
 	case v.IsObject():
@@ -78,8 +75,6 @@ func worthSharing(m member, z zone) bool {
 	}
 	return false
 }
-
-func (p *packer) reference(sum string) { p.write("{", sharedKey, `: "`, sum, `"}`) }
 
 func (p *packer) text(literal string) {
 	lines := splitLines(literal)

@@ -17,53 +17,37 @@ const MaxSize = 256 << 20
 var errTooLarge = fmt.Errorf("larger than %d MiB", MaxSize>>20)
 
 // Read returns the document at path as it was given to [Update], compacted.
-// JSON of another version is returned as it is. An error is an [fs.PathError].
+// JSON of another version is returned as it is. An error is an [fs.PathError],
+// and is [fs.ErrNotExist] only if there is no file at path.
 func Read(path string) ([]byte, error) {
-	r, err := load(path, storeOf(path))
-	return r.doc, err
-}
-
-// recording is what reading a file found.
-type recording struct {
-	doc     []byte
-	missing map[string]string // placeholder to the digest that it stands for
-}
-
-func load(path string, s store) (recording, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return recording{}, err
+	for {
+		before, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		data, err := readFile(path)
+		if err != nil {
+			return nil, err
+		}
+		doc, err := unpack(data, storeOf(path))
+		if err == nil {
+			return doc, nil
+		}
+		// Otherwise an update has replaced it, and may have removed its shared files.
+		if after, _ := os.Stat(path); os.SameFile(before, after) && before.ModTime().Equal(after.ModTime()) {
+			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+		}
 	}
-	r, err := unpack(data, s)
-	if err != nil {
-		return recording{}, &fs.PathError{Op: "read", Path: path, Err: err}
-	}
-	return r, nil
 }
 
-func unpack(data []byte, s store) (recording, error) {
+func unpack(data []byte, s store) ([]byte, error) {
 	root, err := parse(data)
 	if err != nil || !isCurrent(root) {
-		return recording{doc: data}, err
+		return data, err
 	}
-	missing, values := map[string]string{}, map[string]string{}
-	u := unpacker{shared: func(sum string) (string, error) {
-		if value, ok := values[sum]; ok {
-			return value, nil
-		}
-		value, err := s.read(sum)
-		if errors.Is(err, errTooLarge) {
-			return "", err
-		}
-		if err != nil {
-			value = fmt.Sprintf(`"(%s/%s.json is missing or damaged)"`, sharedFolder, sum)
-			missing[value] = sum
-		}
-		values[sum] = value
-		return value, nil
-	}}
+	u := unpacker{store: s, shared: map[string]string{}}
 	err = u.value(root, outside, nil)
-	return recording{u.out, missing}, err
+	return u.out, err
 }
 
 // readFile drops a byte order mark. CRLF is only spacing to JSON.

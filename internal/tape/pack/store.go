@@ -2,6 +2,7 @@ package pack
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,26 +52,17 @@ func (s store) path(sum string) string { return filepath.Join(s.shared(), sum+".
 
 // read returns a shared value as compact JSON.
 func (s store) read(sum string) (string, error) {
-	if s == "" {
-		return "", os.ErrNotExist
-	}
 	data, err := readFile(s.path(sum))
-	if err != nil {
-		return "", err
-	}
-	root, err := parse(data)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
+		return "", fmt.Errorf("%s is missing", s.path(sum))
+	} else if err != nil {
 		return "", err
 	}
 	var u unpacker
-	if err := u.value(root, inline, nil); err != nil {
-		return "", err
+	if root, err := parse(data); err != nil || u.value(root, inline, nil) != nil || digest.Of(string(u.out)) != sum {
+		return "", fmt.Errorf("%s is damaged", s.path(sum))
 	}
-	value := string(u.out)
-	if digest.Of(value) != sum {
-		return "", errors.New("edited since it was written")
-	}
-	return value, nil
+	return string(u.out), nil
 }
 
 // removeEmpty removes dir and the folders above it, the store's included,

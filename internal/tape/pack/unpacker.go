@@ -11,7 +11,8 @@ import (
 type unpacker struct {
 	out      []byte
 	requests place[span]
-	shared   func(sum string) (string, error) // the compact value
+	store    store             // empty if nothing may be shared
+	shared   map[string]string // digest to compact value, once read
 }
 
 // span locates an array's items in the output.
@@ -36,12 +37,8 @@ func (u *unpacker) object(v gjson.Result, z zone, at *place[span]) error {
 		switch m := members[0]; {
 		case m.key == linesKey:
 			return u.lines(m.value)
-		case m.key == sharedKey && z != outside && z != inline && isDigest(m.value.Str):
-			value, err := u.shared(m.value.Str)
-			if err != nil {
-				return err
-			}
-			return u.write(value)
+		case m.key == sharedKey && u.store != "" && isDigest(m.value.Str):
+			return u.reference(m.value.Str)
 		}
 	}
 	u.out = append(u.out, '{')
@@ -65,6 +62,15 @@ func (u *unpacker) object(v gjson.Result, z zone, at *place[span]) error {
 		}
 	}
 	return u.write("}")
+}
+
+func (u *unpacker) reference(sum string) (err error) {
+	if u.shared[sum] == "" {
+		if u.shared[sum], err = u.store.read(sum); err != nil {
+			return fmt.Errorf("%w; restore it or record again", err)
+		}
+	}
+	return u.write(u.shared[sum])
 }
 
 func (u *unpacker) lines(list gjson.Result) error {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/tidwall/gjson"
 )
@@ -68,6 +69,10 @@ func (s store) walk(visit func(path string) error) error {
 	})
 }
 
+// reference matches in compact JSON. A string cannot hold a bare quote, and a
+// key of the document would have gained a "$".
+var reference = regexp.MustCompile(regexp.QuoteMeta("{"+sharedKey) + `:"(\w+)"`)
+
 // references returns the digests that the recording at path uses, if it exists.
 func references(path string) (set, error) {
 	data, err := readFile(path)
@@ -90,12 +95,8 @@ func references(path string) (set, error) {
 		return nil, nil
 	}
 	sums := set{}
-	u := unpacker{shared: func(sum string) (string, error) {
-		sums[sum] = true
-		return "null", nil
-	}}
-	if u.value(root, outside, nil) != nil {
-		return nil, errUnknown
+	for _, match := range reference.FindAllStringSubmatch(root.Raw, -1) {
+		sums[match[1]] = true
 	}
 	return sums, nil
 }

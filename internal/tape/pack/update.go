@@ -29,9 +29,9 @@ func Update(path string, edit func(doc []byte, err error) ([]byte, error)) error
 	}
 	defer unlock()
 
-	old, readErr := load(path, s)
-	doc, err := edit(bytes.Clone(old.doc), readErr)
-	if err != nil || readErr == nil && bytes.Equal(doc, old.doc) {
+	old, readErr := Read(path)
+	doc, err := edit(bytes.Clone(old), readErr)
+	if err != nil || readErr == nil && bytes.Equal(doc, old) {
 		return err
 	}
 	before, _ := references(path) // what a damaged file used is left to Unused
@@ -57,7 +57,7 @@ func remove(path string) error {
 	return nil
 }
 
-func save(path string, s store, doc []byte, old recording) error {
+func save(path string, s store, doc, old []byte) error {
 	root, err := parse(doc)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -65,14 +65,14 @@ func save(path string, s store, doc []byte, old recording) error {
 	if !isCurrent(root) {
 		return atomicfile.Write(path, doc)
 	}
-	if root.Raw == string(old.doc) {
+	if root.Raw == string(old) {
 		return nil
 	}
 	z := outside
 	if s == "" {
 		z = inline
 	}
-	p := packer{shared: map[string]string{}, missing: old.missing}
+	p := packer{shared: map[string]string{}}
 	data, err := p.file(root.Raw, z)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
