@@ -13,11 +13,11 @@ import (
 
 // The least that is worth a notation.
 const (
-	minInputLines   = 5
-	minSystemBytes  = 200
-	minRequestBytes = 1024
-	minSchemaBytes  = 32 // the length of a reference
-	minRepeatBytes  = 64
+	minInputLines  = 5
+	minSystemBytes = 200
+	minTextBytes   = 1024
+	minSchemaBytes = 32 // the length of a reference
+	minRepeatBytes = 64
 )
 
 // packer turns compact JSON into the text of a file.
@@ -25,7 +25,7 @@ type packer struct {
 	out      []byte
 	depth    int
 	requests place[[]member]
-	shared   map[string]string // digest to compact value
+	shared   map[string]string // digest to compact value; nil if nothing may be shared
 }
 
 func (p *packer) file(doc string, z zone) ([]byte, error) {
@@ -43,7 +43,7 @@ func (p *packer) file(doc string, z zone) ([]byte, error) {
 func (p *packer) value(m member, z zone, at *place[[]member]) {
 	v := m.value
 	switch {
-	case worthSharing(m, z):
+	case p.shared != nil && worthSharing(m, z):
 		sum := digest.Of(v.Raw)
 		p.shared[sum] = v.Raw
 		p.write("{", sharedKey, `: "`, sum, `"}`)
@@ -67,9 +67,9 @@ func worthSharing(m member, z zone) bool {
 	}
 	switch z {
 	case inInputs:
-		return strings.Count(strings.TrimSuffix(v.Str, "\n"), "\n")+1 >= minInputLines
+		return len(v.Str) >= minTextBytes || strings.Count(strings.TrimSuffix(v.Str, "\n"), "\n")+1 >= minInputLines
 	case inRequest:
-		return len(v.Str) >= minRequestBytes
+		return len(v.Str) >= minTextBytes
 	case inSystem:
 		return len(v.Str) >= minSystemBytes
 	}

@@ -17,12 +17,12 @@ const (
 )
 
 // store is the path of a .recordings folder. It is empty for a recording that
-// is not in one, which then shares nothing.
+// a walk of one would not find, which then shares nothing.
 type store string
 
 func storeOf(path string) store {
 	dir, _ := filepath.Abs(path) // if it fails, so does opening path
-	for dir != filepath.Dir(dir) {
+	for filepath.Ext(path) == ".json" && dir != filepath.Dir(dir) {
 		if dir = filepath.Dir(dir); filepath.Base(dir) == rootFolder {
 			return store(dir)
 		}

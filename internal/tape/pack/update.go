@@ -68,12 +68,11 @@ func save(path string, s store, doc, old []byte) error {
 	if root.Raw == string(old) {
 		return nil
 	}
-	z := outside
-	if s == "" {
-		z = inline
+	var p packer
+	if s != "" {
+		p.shared = map[string]string{}
 	}
-	p := packer{shared: map[string]string{}}
-	data, err := p.file(root.Raw, z)
+	data, err := p.file(root.Raw, outside)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
