@@ -16,8 +16,12 @@ import (
 // for the file.
 var mutexes sync.Map // lock file's name to *sync.Mutex
 
-// lock excludes other writers of a folder, under any of its names.
+// lock excludes other writers of a folder, under any of its names, provided
+// that they have the same user and temporary folder.
 func lock(dir string) (unlock func(), err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
 	// A lock file cannot be removed safely, so all folders share 256 of them.
 	name := fmt.Sprintf("evals-%d-%s.lock", os.Getuid(), digest.Of(strings.ToLower(resolve(dir)))[:2])
 	entry, _ := mutexes.LoadOrStore(name, new(sync.Mutex))

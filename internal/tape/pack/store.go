@@ -68,7 +68,7 @@ func (s store) read(sum string) (string, error) {
 // removeEmpty removes dir and the folders above it, the store's included,
 // until one is not empty.
 func (s store) removeEmpty(dir string) {
-	for ; s != "" && len(dir) >= len(s); dir = filepath.Dir(dir) {
+	for ; len(dir) >= len(s); dir = filepath.Dir(dir) {
 		// Remove would unlink a symbolic link to a folder that is in use.
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
 			return
@@ -76,19 +76,26 @@ func (s store) removeEmpty(dir string) {
 	}
 }
 
-// write makes sure that each value has its shared file.
-func (s store) write(values map[string]string) error {
-	for sum, value := range values {
-		if _, err := s.read(sum); err == nil {
-			continue
-		}
-		data, err := new(packer).file(value, inline)
-		if err != nil {
-			return err
-		}
-		if err := atomicfile.Write(s.path(sum), data); err != nil {
-			return err
+// write makes sure that value has its shared file.
+func (s store) write(sum, value string) error {
+	if _, err := s.read(sum); err == nil {
+		return nil
+	}
+	data, err := new(packer).file(value, inline)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(s.path(sum), data)
+}
+
+// list returns the digests of the shared files.
+func (s store) list() ([]string, error) {
+	entries, err := os.ReadDir(s.shared())
+	var sums []string
+	for _, entry := range entries {
+		if sum := digestIn(entry.Name()); sum != "" {
+			sums = append(sums, sum)
 		}
 	}
-	return nil
+	return sums, err
 }

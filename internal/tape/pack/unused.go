@@ -3,7 +3,6 @@ package pack
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 
@@ -16,33 +15,31 @@ var errUnknown = errors.New("damaged, or of a newer version")
 // Unused lists the shared files of dir, a .recordings folder, that no recording
 // uses other than those for which gone is true. It lists none if a recording
 // that stays is damaged or of a newer version. Every path starts with dir.
+//
+// It holds the lock of [Update], so gone must not call that.
 func Unused(dir string, gone func(path string) bool) ([]string, error) {
+	unlock, err := lock(dir) // an update writes shared files before their user
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+
 	s := store(dir)
-	entries, err := os.ReadDir(s.shared())
+	sums, err := s.list()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	used := set{}
-	err = s.walk(func(path string) error {
-		if gone != nil && gone(path) {
-			return nil
-		}
-		sums, err := references(path)
-		for sum := range sums {
-			used[sum] = true
-		}
-		return err
-	})
+	users, err := s.findUsers(gone)
 	if errors.Is(err, errUnknown) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var unused []string
-	for _, entry := range entries {
-		if sum := digestIn(entry.Name()); sum != "" && !used[sum] {
+	for _, sum := range sums {
+		if users[sum] == nil {
 			unused = append(unused, s.path(sum))
 		}
 	}
@@ -51,22 +48,33 @@ func Unused(dir string, gone func(path string) bool) ([]string, error) {
 
 type set map[string]bool
 
-// walk visits each recording.
-func (s store) walk(visit func(path string) error) error {
+// findUsers maps each digest to the recordings that use it.
+func (s store) findUsers(skip func(path string) bool) (map[string]set, error) {
+	users := map[string]set{}
 	// With the separator, a store that is a symbolic link is followed.
-	return filepath.WalkDir(string(s)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	return users, filepath.WalkDir(string(s)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		isJSON := filepath.Ext(path) == ".json"
 		switch {
 		case err != nil || entry.IsDir():
 			return err
-		case filepath.Dir(path) == s.shared() && digestIn(path) != "":
-			return nil
-		case filepath.Ext(path) == ".json":
-			return visit(path)
-		case entry.Type()&fs.ModeSymlink != 0:
+		case !isJSON && entry.Type()&fs.ModeSymlink != 0:
 			return errUnknown // it may be a folder of recordings
+		case !isJSON, filepath.Dir(path) == s.shared() && digestIn(path) != "", skip != nil && skip(path):
+			return nil
 		}
-		return nil
+		sums, err := references(path)
+		for sum := range sums {
+			addUser(users, sum, path)
+		}
+		return err
 	})
+}
+
+func addUser(users map[string]set, sum, path string) {
+	if users[sum] == nil {
+		users[sum] = set{}
+	}
+	users[sum][path] = true
 }
 
 // reference matches in compact JSON. A string cannot hold a bare quote, and a

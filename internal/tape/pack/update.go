@@ -16,7 +16,8 @@ import (
 // or removes the file if that is nil. An error from edit changes nothing and is
 // returned as it is. Shared files go with the last recording that uses them.
 //
-// Other updates, in any process, wait for edit, so it must not call Update.
+// Other updates, in any process, wait for edit, so it must not call Update
+// or [Unused].
 func Update(path string, edit func(doc []byte, err error) ([]byte, error)) error {
 	abs, err := filepath.Abs(path)
 	if err != nil {
@@ -34,51 +35,56 @@ func Update(path string, edit func(doc []byte, err error) ([]byte, error)) error
 	if err != nil || readErr == nil && bytes.Equal(doc, old) {
 		return err
 	}
-	before, _ := references(path) // what a damaged file used is left to Unused
 	if doc == nil {
-		err = remove(path)
-	} else {
-		err = save(path, s, doc, old)
+		return s.remove(abs)
 	}
-	if err != nil || s == "" {
-		return err
-	}
-	s.collect(abs, before)
-	if doc == nil {
-		s.removeEmpty(filepath.Dir(abs))
-	}
-	return nil
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func save(path string, s store, doc, old []byte) error {
 	root, err := parse(doc)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	if !isCurrent(root) {
-		return atomicfile.Write(path, doc)
-	}
-	if root.Raw == string(old) {
-		return nil
 	}
 	var p packer
 	if s != "" {
 		p.shared = map[string]string{}
 	}
-	data, err := p.file(root.Raw, outside)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+	if isCurrent(root) {
+		if root.Raw == string(old) {
+			return nil
+		}
+		if doc, err = p.file(root.Raw, outside); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, err)
+		}
 	}
-	// In this order, a killed process leaves no dangling reference.
-	if err := s.write(p.shared); err != nil {
+	return s.save(abs, doc, p.shared)
+}
+
+func (s store) remove(path string) error {
+	used, _ := references(path) // what a damaged file used is left to Unused
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return atomicfile.Write(path, data)
+	if s != "" {
+		s.census().release(path, used)
+		s.removeEmpty(filepath.Dir(path))
+	}
+	return nil
+}
+
+// save works in an order in which a killed process leaves no dangling reference.
+func (s store) save(path string, data []byte, shared map[string]string) error {
+	if s == "" {
+		return atomicfile.Write(path, data)
+	}
+	c := s.census()
+	dropped, _ := references(path)
+	for sum, value := range shared {
+		if err := c.claim(path, sum, value, !dropped[sum]); err != nil {
+			return err
+		}
+		delete(dropped, sum)
+	}
+	if err := atomicfile.Write(path, data); err != nil {
+		return err
+	}
+	c.release(path, dropped)
+	return nil
 }
