@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,13 +33,15 @@ func embedded(dir, pattern string) ([]string, error) {
 	matches, _ := fs.Glob(os.DirFS(dir), pattern) // a bad pattern is the compiler's to report
 	var paths []string
 	for _, match := range matches {
+		if slices.ContainsFunc(strings.Split(match, "/"), neverEmbedded) {
+			continue
+		}
 		root := filepath.Join(dir, filepath.FromSlash(match))
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {
 				return err
 			}
-			name := entry.Name()
-			skip := neverEmbedded[name] || path != root && !all && isHidden(name)
+			skip := neverEmbedded(entry.Name()) || path != root && !all && isHidden(entry.Name())
 			if entry.IsDir() && (skip || hasModFile(path)) {
 				return fs.SkipDir
 			}
@@ -54,4 +57,6 @@ func embedded(dir, pattern string) ([]string, error) {
 	return paths, nil
 }
 
-var neverEmbedded = map[string]bool{".git": true, ".hg": true, ".svn": true, ".bzr": true, ".recordings": true}
+func neverEmbedded(name string) bool {
+	return slices.Contains([]string{".git", ".hg", ".svn", ".bzr", ".recordings"}, name)
+}

@@ -2,6 +2,7 @@ package gosource
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,10 @@ type graph map[string]map[string]bool
 // recording stands in a graph for evaltest's functions that record.
 const recording = "evaltest.Context"
 
+// assigned marks a name as the target of an assignment. Only a package-level
+// variable mentions that form, so a local one leads nowhere.
+const assigned = "="
+
 func (g graph) addFile(file *ast.File) {
 	imports := map[string]bool{} // the file's names for evaltest
 	for _, spec := range file.Imports {
@@ -76,12 +81,14 @@ func (g graph) addFunc(fn *ast.FuncDecl, imports map[string]bool) {
 			g.add(baseName(receiver.Type), used)
 		}
 	}
+	prefix := assigned
 	if name := fn.Name.Name; name == "init" || name == "TestMain" {
-		for node := range ast.Preorder(fn) {
-			if assignment, ok := node.(*ast.AssignStmt); ok {
-				for _, target := range assignment.Lhs {
-					g.add(baseName(target), used)
-				}
+		prefix = "" // these also set the variables of other packages
+	}
+	for node := range ast.Preorder(fn) {
+		if assignment, ok := node.(*ast.AssignStmt); ok && assignment.Tok == token.ASSIGN {
+			for _, target := range assignment.Lhs {
+				g.add(prefix+baseName(target), used)
 			}
 		}
 	}
@@ -94,7 +101,7 @@ func (g graph) addDecl(decl *ast.GenDecl, imports map[string]bool) {
 			g.add(spec.Name.Name, mentions(spec, imports))
 		case *ast.ValueSpec:
 			for _, name := range spec.Names {
-				g.add(name.Name, mentions(spec, imports))
+				g.add(name.Name, append(mentions(spec, imports), assigned+name.Name))
 			}
 		}
 	}

@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// scan returns what matters in a Go file, in a form that gofmt does not change,
-// and its go:embed patterns. Recordings store digests of the former.
+// directiveLayout drops what gofmt adds to a build constraint or takes from it.
+var directiveLayout = strings.NewReplacer(" ", "", "\t", "", "(", "", ")", "")
+
+// scan returns what matters in a Go file, in a form that its layout does not
+// change, and its go:embed patterns. Recordings store digests of the former.
 func scan(src []byte) (tokens, patterns []string) {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(src)), src, nil, scanner.ScanComments)
@@ -22,6 +25,8 @@ func scan(src []byte) (tokens, patterns []string) {
 				// Which variable gets which file is part of the program.
 				tokens = append(tokens, "//go:embed "+strings.Join(found, " "))
 				patterns = append(patterns, found...)
+			} else if strings.HasPrefix(text, "//go:build ") || strings.HasPrefix(text, "//go:debug ") {
+				tokens = append(tokens, directiveLayout.Replace(text))
 			}
 			continue
 		case token.SEMICOLON:
@@ -43,7 +48,7 @@ func scan(src []byte) (tokens, patterns []string) {
 
 func normalNumber(tok token.Token, text string) string {
 	if tok == token.IMAG {
-		text = strings.TrimLeft(text, "0_")
+		text = "0" + strings.TrimLeft(text, "0_") // never the name i
 	}
 	return strings.ToLower(text)
 }
