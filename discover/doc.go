@@ -9,5 +9,6 @@
 // The formats are markdown evals, *.eval.yaml, and the JSON, JSONL and YAML
 // files that other tools keep beside skills: evals.json, trigger sets, golden
 // and adversarial cases, and their relatives. docs/formats.md says what each of
-// their fields does, which skill owns a file, and what the limits are.
+// their fields does, which skill owns a file, and what the limits are. A
+// [Reader] adds a format of your own.
 package discover

@@ -16,11 +16,19 @@ type Options struct {
 	// Matchers adds checks to the vocabulary of markdown and YAML evals. Each
 	// function gets the check's value: its text, or JSON for a YAML list or map.
 	Matchers map[string]func(value string) (assert.Matcher, error)
+
+	// Readers add formats. They are offered each file in order, before the
+	// built-in formats.
+	Readers []Reader
 }
 
 // Load reads the targets and evals in a folder, or the evals in one file. The
 // error is only for a path that cannot be opened: whatever is wrong in the files
 // is a [Problem] in the catalog.
 func Load(path string, opts Options) (*Catalog, error) {
-	return load.Load(path, load.Options(opts))
+	options := load.Options{Ignore: opts.Ignore, IgnoreBase: opts.IgnoreBase, Matchers: opts.Matchers}
+	for _, reader := range opts.Readers {
+		options.Readers = append(options.Readers, reader)
+	}
+	return load.Load(path, options)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
@@ -26,6 +27,7 @@ type Options struct {
 	Ignore     []string
 	IgnoreBase string
 	Matchers   map[string]func(value string) (assert.Matcher, error)
+	Readers    []custom.Reader
 }
 
 // Load implements discover.Load.
@@ -86,7 +88,7 @@ type loader struct {
 }
 
 func newLoader(c source.Tree, opts *Options) *loader {
-	return &loader{catalog: c, options: opts, readers: readersFor(opts), fixtures: pathSet{}}
+	return &loader{catalog: c, options: opts, readers: readersFor(c, opts), fixtures: pathSet{}}
 }
 
 func (l *loader) load(files []targetFile, candidates []candidate) {
@@ -101,9 +103,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 
 	var suites []*spec.Suite
 	for _, r := range readings {
-		if r.Suite != nil {
-			suites = append(suites, r.Suite)
-		}
+		suites = append(suites, r.Suites...)
 	}
 	l.markFixtures(suites)
 	isInert := func(t *spec.Target) bool { return l.fixtures.covers(c.Abs(t.Path)) }
@@ -113,11 +113,8 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 		readings = mapConcurrently(candidates, l.readCandidate)
 	}
 	for i, r := range readings {
-		if r.Suite == nil && r.Problems == nil || l.fixtures.covers(c.Abs(candidates[i].path)) {
-			continue
-		}
-		if c.Problems = append(c.Problems, r.Problems...); r.Suite != nil {
-			c.Suites = append(c.Suites, r.Suite)
+		if len(r.Suites)+len(r.Problems) > 0 && !l.fixtures.covers(c.Abs(candidates[i].path)) {
+			c.Suites, c.Problems = append(c.Suites, r.Suites...), append(c.Problems, r.Problems...)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/evalyaml"
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/markdown"
@@ -19,8 +20,8 @@ import (
 )
 
 // readersFor lists the formats in the order in which they are offered a file:
-// the exact ones first, and last the one that guesses.
-func readersFor(opts *Options) []source.Reader {
+// the host's, then the exact ones, and last the one that guesses.
+func readersFor(c source.Tree, opts *Options) []source.Reader {
 	var host sync.Mutex // the host's code gets one call at a time
 	matchers := map[string]func(string) (assert.Matcher, error){}
 	for name, build := range opts.Matchers {
@@ -30,8 +31,13 @@ func readersFor(opts *Options) []source.Reader {
 			return build(value)
 		}
 	}
+	var readers []source.Reader
+	for _, reader := range opts.Readers {
+		// A reader already holds the lock when it builds a matcher.
+		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
+	}
 	checks := native.NewChecks(matchers)
-	return []source.Reader{evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{}}
+	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{})
 }
 
 // A candidate is a file that may hold evals.
@@ -70,11 +76,11 @@ func (l *loader) readCandidate(file candidate) source.Result {
 		if s.Likelihood = claim.likelihood; given {
 			s.Likelihood = source.Certain
 		}
-		if r = claim.reader.Read(s); r.Suite != nil || r.Problems != nil {
+		if r = claim.reader.Read(s); r.Suites != nil || r.Problems != nil {
 			break
 		}
 	}
-	if given && r.Suite == nil {
+	if given && r.Suites == nil {
 		r.Problems = []spec.Problem{s.Errorf(1, "this is not an eval file: it holds no cases in markdown, JSON, JSONL or YAML")}
 	}
 	return r

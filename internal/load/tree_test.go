@@ -126,9 +126,5 @@ func readText(around *spec.Catalog, name, text string, options Options) *spec.Ca
 	l.setTargets(around.Targets, nil, nil)
 	file := &source.File{Catalog: l.catalog, Owners: l, Path: name, Text: text, Likelihood: source.Certain}
 	result := l.claimsOn(source.Location{Dir: path.Dir(name), Name: path.Base(name), InEvals: true})[0].reader.Read(file)
-	found := &spec.Catalog{Problems: result.Problems}
-	if result.Suite != nil {
-		found.Suites = []*spec.Suite{result.Suite}
-	}
-	return found
+	return &spec.Catalog{Suites: result.Suites, Problems: result.Problems}
 }

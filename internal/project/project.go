@@ -26,6 +26,10 @@ type Project struct {
 	// there are any, but the catalog can still be listed and checked.
 	ConfigErr error
 
+	// LoadOptions are those that gave the catalog. Loading another folder with
+	// them recognises the same eval files.
+	LoadOptions discover.Options
+
 	cwd string // the working directory, if paths from it to the catalog are short
 }
 
@@ -34,6 +38,7 @@ type Options struct {
 	// Configure changes the settings after the file and the environment.
 	Configure func(*config.Config)
 	Matchers  map[string]func(value string) (assert.Matcher, error)
+	Readers   []discover.Reader
 }
 
 // ErrInGo matches the use of a matcher that the settings declare and only the
@@ -56,7 +61,8 @@ func Open(path string, options Options) (*Project, error) {
 		matchers[name] = declared(name)
 	}
 	maps.Copy(matchers, options.Matchers)
-	p.Catalog, err = discover.Load(path, discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers})
+	p.LoadOptions = discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers, Readers: options.Readers}
+	p.Catalog, err = discover.Load(path, p.LoadOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +88,7 @@ func (p *Project) Unfiltered() (*Project, error) {
 	if len(p.Config.Ignore) == 0 {
 		return p, nil
 	}
-	return Open(p.Catalog.Dir, Options{Configure: func(c *config.Config) { c.Ignore = nil }})
+	return Open(p.Catalog.Dir, Options{Configure: func(c *config.Config) { c.Ignore = nil }, Readers: p.LoadOptions.Readers})
 }
 
 func folderOf(path string) (string, error) {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/load/layout"
@@ -101,7 +100,7 @@ func (r decoder) header(suite *spec.Suite, f native.Fields) {
 	if n := f["inputs"]; n != nil {
 		for _, item := range r.Items("inputs", n) {
 			glob := path.Clean(r.Filled("an input", item))
-			if !fs.ValidPath(glob) || !doublestar.ValidatePattern(glob) {
+			if !source.IsInputGlob(glob) {
 				r.Mismatch("inputs", item, "globs from the repository's root")
 			}
 			suite.Inputs = append(suite.Inputs, glob)

@@ -22,7 +22,7 @@ func (m *scanner) entry(line textLine, number, depth int) (key, value *yaml.Node
 	case depth >= node.MaxDepth:
 		m.Errorf(number, "%s", node.TooDeep)
 		return key, node.Literal("", number)
-	case w.IsList && strings.HasPrefix(line.value, "["), !w.IsList && strings.HasPrefix(line.value, "{"):
+	case w.IsInline(line.value):
 		return key, m.InlineYAML(line.key, line.value, number)
 	}
 	value = node.Literal(unwrapQuotes(line.value), number)

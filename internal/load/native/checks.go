@@ -77,6 +77,11 @@ func (w Check) String() string {
 	return w.Name
 }
 
+// IsInline reports whether value gives the check's fields or items as one line of YAML.
+func (w Check) IsInline(value string) bool {
+	return w.IsList && strings.HasPrefix(value, "[") || w.Subject != "" && strings.HasPrefix(value, "{")
+}
+
 // A Checks holds every check by its folded name.
 type Checks struct {
 	words map[string]Check

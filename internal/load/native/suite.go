@@ -129,5 +129,5 @@ func (r *Decoder) Done(suite *spec.Suite, shared []spec.Problem) source.Result {
 	if suite.Agent == "" && suite.Flow == "" {
 		suite.Target = r.Source.Owners.SkillOfEvals(suite.Path)
 	}
-	return source.Result{Suite: suite}
+	return source.ResultOf(suite)
 }

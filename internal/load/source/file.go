@@ -63,7 +63,7 @@ func (s *File) Unresolved(kind spec.TargetKind, name string, line int) *spec.Pro
 
 // Failed is the result of an eval file that does not load.
 func (s *File) Failed(problems ...spec.Problem) Result {
-	return Result{Suite: &spec.Suite{Path: s.Path, Name: layout.Stem(s.Path), Problems: problems}}
+	return ResultOf(&spec.Suite{Path: s.Path, Name: layout.Stem(s.Path), Problems: problems})
 }
 
 // AddToCases puts errors that touch the whole file on each of its cases.

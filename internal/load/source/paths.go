@@ -1,10 +1,13 @@
 package source
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
@@ -56,6 +59,9 @@ func (s *File) Locate(noun, name string, line int, folders []string) (string, *s
 func IsAbsolute(name string) bool {
 	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~/") || len(name) > 2 && name[1:3] == ":/"
 }
+
+// IsInputGlob reports whether glob is a valid pattern from the repository's root.
+func IsInputGlob(glob string) bool { return fs.ValidPath(glob) && doublestar.ValidatePattern(glob) }
 
 // A Tree is the catalog being loaded, seen as folders.
 type Tree struct{ *spec.Catalog }

@@ -36,11 +36,14 @@ const (
 	Certain                 // a usual name there, or evals.json anywhere
 )
 
-// A Result is what one file gave: a suite, problems, or neither.
+// A Result is what one file gave: suites, problems, or neither.
 type Result struct {
-	Suite    *spec.Suite
+	Suites   []*spec.Suite
 	Problems []spec.Problem
 }
+
+// ResultOf returns the result of a file that is one suite.
+func ResultOf(suite *spec.Suite) Result { return Result{Suites: []*spec.Suite{suite}} }
 
 // Owners answers a reader's questions about the targets around a file.
 type Owners interface {

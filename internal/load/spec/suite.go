@@ -24,6 +24,10 @@ type Suite struct {
 	// Model, JudgeModel and JudgeEffort are as written. A model may be a tier.
 	Model, JudgeModel, JudgeEffort string
 
+	// Custom is set if one of the host's readers gave the suite. The evals
+	// command has no such reader, and so does not see these cases.
+	Custom bool
+
 	// Manual and TestData suites run only on request.
 	Manual, TestData bool
 	// Skip, if set, says why the cases are never run as tests.
@@ -40,6 +44,24 @@ type Suite struct {
 	// Problems holds what is wrong with the file itself. A problem that makes
 	// cases untrustworthy is on those cases instead.
 	Problems []Problem
+}
+
+// SharedCriteria counts the criteria that a suite's rubrics add to each case.
+func SharedCriteria(suite *Suite) (n int) {
+	for _, rubric := range suite.Rubrics {
+		if !rubric.Audit {
+			n += len(rubric.Criteria)
+		}
+	}
+	return n
+}
+
+// ChecksNothing reports whether c would pass whatever the agent did. Two kinds
+// are checks in themselves: that the agent finishes, and that the skill loads.
+func ChecksNothing(suite *Suite, c *Case) bool {
+	ofSkill := suite.Target != nil && suite.Target.Kind == Skill && suite.Agent == "" && suite.Flow == ""
+	byKind := c.Kind == EdgeCase || c.Kind == Regression && ofSkill
+	return !byKind && c.Trigger == nil && len(c.Checks)+len(c.Criteria)+SharedCriteria(suite) == 0
 }
 
 // A Rubric is a file of criteria.

@@ -49,14 +49,14 @@ func (r *Reader) Read(s *source.File) source.Result {
 	if f.holdsCases() {
 		f.readSuite()
 		f.place(problems)
-		return source.Result{Suite: f.suite}
+		return source.ResultOf(f.suite)
 	}
 	if s.Likelihood == source.Certain {
 		problems = append(problems, f.typos()...)
 	}
 	if len(problems) > 0 && (s.Likelihood == source.Certain || promptKey.MatchString(s.Text) && gradingKey.MatchString(s.Text)) {
 		result := s.Failed(problems...)
-		result.Suite.Target = s.Owners.EnclosingSkill(s.Path)
+		result.Suites[0].Target = s.Owners.EnclosingSkill(s.Path)
 		return result
 	}
 	return f.warnOfNoCases(problems)

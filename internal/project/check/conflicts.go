@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 )
 
 // A site is a case in its suite.
@@ -32,36 +33,19 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 			continue
 		}
 		// A suite that failed to load may have lost its rubric, and has said so.
-		shared := sharedCriteria(suite) > 0 || hasError(suite.Problems)
+		broken := hasError(suite.Problems)
 		for i := range suite.Cases {
 			switch c := &suite.Cases[i]; {
 			case c.Skip != "", hasError(c.Problems): // it may have lost a check or a fixture
 			case c.Trigger != nil:
 				triggers = append(triggers, site{suite, c})
-			case len(c.Checks)+len(c.Criteria) == 0 && !shared && !checksItself(suite, c):
+			case !broken && spec.ChecksNothing(suite, c):
 				found[c] = append(found[c], errorAt(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
 			}
 		}
 	}
 	addContradictions(found, triggers, indexSkills(cat))
 	return found
-}
-
-// checksItself reports whether c's kind is a check: that the agent finishes, or
-// that the skill loads.
-func checksItself(suite *discover.Suite, c *discover.Case) bool {
-	ofSkill := suite.Target != nil && suite.Target.Kind == discover.Skill && suite.Agent == "" && suite.Flow == ""
-	return c.Kind == discover.EdgeCase || c.Kind == discover.Regression && ofSkill
-}
-
-// sharedCriteria counts the criteria that a suite's rubrics add to each case.
-func sharedCriteria(suite *discover.Suite) (n int) {
-	for _, rubric := range suite.Rubrics {
-		if !rubric.Audit {
-			n += len(rubric.Criteria)
-		}
-	}
-	return n
 }
 
 // A question is whether one prompt, in one setting, loads one skill.

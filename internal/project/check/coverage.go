@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -84,7 +85,7 @@ func Coverage(cat *discover.Catalog) []SkillCoverage {
 		if suite.TestData || suite.Skip != "" {
 			continue
 		}
-		owner, shared := of(suite.Target), sharedCriteria(suite)
+		owner, shared := of(suite.Target), spec.SharedCriteria(suite)
 		for i := range suite.Cases {
 			c := &suite.Cases[i]
 			if c.Skip != "" || c.Meta != nil || hasError(c.Problems) {
