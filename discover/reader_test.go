@@ -158,6 +158,16 @@ func TestReaderNamesItsTargetAndFixtures(t *testing.T) {
 	require.Equal(t, "form.txt", suite.Cases[0].Fixtures[0].From, "the reader's own value must not change")
 }
 
+func TestReaderNamesATargetOutsideTheLoadedFolder(t *testing.T) {
+	root := repository(t, map[string]string{"skills/pdf/SKILL.md": skillText, "evals/cases.txt": ""})
+	suite := validSuite()
+	suite.TargetID = "skill:pdf"
+
+	catalog := load(t, filepath.Join(root, "evals"), giving(suite))
+	require.Empty(t, problemsOf(catalog))
+	require.Equal(t, "../skills/pdf/SKILL.md", catalog.Suites[0].Target.Path)
+}
+
 func TestExpect(t *testing.T) {
 	root := repository(t, map[string]string{"a.quiz": `own | Hi | not-shouts | HELLO
 fields | Hi | file-contains | {path: notes.md, contains: done}

@@ -21,6 +21,16 @@ func (s *File) FixtureFrom(from string, line int) (catalogPath string, problem *
 	return s.Locate("fixture", from, line, s.Catalog.FoldersAbove(s.Path))
 }
 
+// Fixture is like Locate, and refuses a folder that holds the eval file.
+func (s *File) Fixture(from string, line int, folders []string) (string, *spec.Problem) {
+	found, problem := s.Locate("fixture", from, line, folders)
+	if problem == nil && repo.Contains(s.Catalog.Abs(found), s.Catalog.Abs(s.Path)) {
+		leak := s.Errorf(line, "the fixture %s holds this eval file, which the agent must not see; name the files that it needs", plain.Quote(from, 200))
+		return "", &leak
+	}
+	return found, problem
+}
+
 // Locate returns the catalog's path for name in the first of folders that has it.
 func (s *File) Locate(noun, name string, line int, folders []string) (string, *spec.Problem) {
 	fail := func(why string) (string, *spec.Problem) {

@@ -11,7 +11,6 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
-	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -104,13 +103,8 @@ func (c *caseDecoder) copyFixture(to string, from node.Value, folders []string) 
 	if !strings.Contains(from.Word(), "..") {
 		folders = slices.Concat(folders, f.fixtureStores())
 	}
-	found, problem := f.Locate("fixture", from.Word(), from.Line, folders)
-	switch {
-	case problem != nil:
-		c.report(problem)
-	case repo.Contains(f.Catalog.Abs(found), f.Catalog.Abs(f.Path)):
-		c.fail(from.Line, "the fixture %s holds this eval file, which the agent must not see; name the files that it needs", plain.Quote(from.Word(), 200))
-	default:
+	found, problem := f.Fixture(from.Word(), from.Line, folders)
+	if c.report(problem); problem == nil {
 		c.Fixtures = append(c.Fixtures, spec.Fixture{Path: to, From: found})
 	}
 }
