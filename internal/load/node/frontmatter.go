@@ -36,7 +36,7 @@ func ParseFrontmatter(front string) (Value, []Error) {
 	case len(fields.Content) > 0:
 		return fields, nil
 	case root != nil:
-		errs = []Error{{root.Line, `the frontmatter must be "key: value" lines`}}
+		errs = []Error{errorf(root.Line, `the frontmatter must be "key: value" lines`)}
 	}
 	return Value{}, errs
 }

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/yamlmap"
 )
 
 // ParseJSON gives JSON the nodes that ParseYAML gives YAML, so that a dialect
@@ -32,12 +33,12 @@ func jsonError(data []byte, line int) Error {
 	before, cause := string(data[:at]), plain.Line(syntax.Error())
 	last := strings.TrimRight(before, " \t\n")
 	switch rest := string(data[at:min(at+len("“"), len(data))]); {
-	case strings.Contains(cause, "exceeded max depth"):
+	case strings.Contains(cause, libraryTooDeep):
 		return errorf(line+strings.Count(before, "\n"), "%s", TooDeep)
 	case strings.TrimSpace(string(data)) == "":
 		cause = "the file is empty"
 	case rest == "```":
-		cause = strayFence
+		cause = yamlmap.CodeFence
 	case strings.HasSuffix(cause, "after top-level value") && rest[0] == '{':
 		cause = "a second value starts here; put them in a list, or one on each line of a .jsonl file"
 	case strings.HasPrefix(cause, "unexpected end"):

@@ -1,97 +1,51 @@
 package node
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/yamlmap"
 )
 
 const (
+	// MaxDepth is how deep values may be nested.
 	MaxDepth = 100
 	// Aliases may add this many values to a file, and this many bytes of text.
 	maxAliasValues = 1_000_000
 	maxAliasBytes  = 64 << 20
+
+	// Both parsers say this at a limit of their own, far past ours.
+	libraryTooDeep = "exceeded max depth"
 )
 
-const strayFence = "a markdown code fence is around the text; remove its ``` lines"
-
+// TooDeep is the message for values past [MaxDepth].
 var TooDeep = fmt.Sprintf("values are nested deeper than the limit of %d levels", MaxDepth)
 
-// A Error is a mistake in a text's syntax.
-type Error struct {
-	Line    int // from 1
-	Message string
-}
+// An Error is a mistake in a text's syntax.
+type Error = yamlmap.SyntaxError
 
 func errorf(line int, format string, args ...any) Error {
-	return Error{line, fmt.Sprintf(format, args...)}
+	return Error{Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
 // ParseYAML returns the root of text's one document, with aliases and merge
 // keys resolved. An empty document is a null. The root is nil if the text
 // cannot be read; a repeated key is an error too, but leaves the root usable.
 func ParseYAML(text string) (*yaml.Node, []Error) {
-	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		switch {
-		case errors.Is(err, io.EOF):
-			r := resolver{anchors: map[*yaml.Node]extent{}}
-			root, _ = r.resolve(root, 0)
-			return root, r.errs
-		case err != nil:
-			return nil, []Error{yamlError(text, err)}
-		case document.Content[0].Tag == "!!null": // a stray "---"
-		case root.Tag != "!!null":
-			return nil, []Error{errorf(document.Line, "a second YAML document starts here; give each one its own file")}
-		default:
-			root = document.Content[0]
-		}
-	}
-}
-
-var (
-	yamlPosition = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	// The library counts lines from 0 in these, its parser's errors, and from 1
-	// in its scanner's.
-	yamlParserError = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
-)
-
-func yamlError(text string, err error) Error {
-	message, line := err.Error(), 0
-	if match := yamlPosition.FindStringSubmatch(message); match != nil {
-		message = message[len(match[0]):]
-		line, _ = strconv.Atoi(match[1])
-	}
-	if yamlParserError.MatchString(message) {
-		line++
-	}
+	root, err := yamlmap.Document(text)
 	switch {
-	case strings.HasPrefix(message, "exceeded max depth"):
-		return errorf(max(line, 1), "%s", TooDeep)
-	case strings.HasPrefix(strings.TrimSpace(text), "```"):
-		message = strayFence
-	case strings.Contains(text, ":\u00a0"):
-		before, _, _ := strings.Cut(text, ":\u00a0")
-		line, message = strings.Count(before, "\n")+1, "a no-break space follows the colon; type a plain space"
-	case strings.HasPrefix(message, "mapping values are not allowed"):
-		message += `; quote a value that holds ": ", and check the indentation`
-	case strings.HasPrefix(message, "did not find expected key"):
-		message += "; in the block that starts here, check the indentation, and that a quoted value ends with its quote"
-	case strings.HasPrefix(message, "found character that cannot start any token"):
-		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
+	case err == nil:
+		r := resolver{anchors: map[*yaml.Node]extent{}}
+		root, _ = r.resolve(root, 0)
+		return root, r.errs
+	case strings.Contains(err.Message, libraryTooDeep):
+		err.Message = TooDeep
 	}
-	return errorf(max(line, 1), "invalid YAML: %s", plain.Line(message))
+	return nil, []Error{*err}
 }
 
 // An extent is the size of a value once its aliases are expanded.

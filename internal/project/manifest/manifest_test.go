@@ -156,7 +156,7 @@ func TestADamagedManifestIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                      "manifest.yml:1: the manifest is damaged",
 		"version: 1\ntargets:\n  - id: a\n":     "manifest.yml:3: the manifest is damaged: a target needs",
-		"version: 1\n<<<<<<< HEAD\ntargets: []": "manifest.yml:2: the manifest is damaged: bad YAML",
+		"version: 1\n<<<<<<< HEAD\ntargets: []": "manifest.yml:2: the manifest is damaged: invalid YAML",
 		"version: 2\ntargets: {}":               "of version 2, and this program reads up to 1",
 	} {
 		_, err := manifest.Load(testenv.Dir(t, testenv.Files{manifest.File: text}))

@@ -3,70 +3,26 @@
 package yamlmap
 
 import (
-	"errors"
-	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 )
 
-// A SyntaxError says why a text is not one YAML document.
-type SyntaxError struct {
-	Line    int // from 1
-	Message string
-}
-
-// Parse returns the root of text's one document, which is null if there is
-// none. The tree has no repeated key, no cycle and no runaway alias.
+// Parse is like [Document], and refuses a repeated key, a cycle and a runaway alias.
 func Parse(text string) (*yaml.Node, *SyntaxError) {
-	root := &yaml.Node{}
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if err == nil {
-			err = document.Decode(new(any)) // for the checks that a bare Node is spared
+	root, syntax := Document(text)
+	if syntax != nil {
+		return nil, syntax
+	}
+	if err := root.Decode(new(any)); err != nil {
+		line, message := position(err)
+		if strings.Contains(message, "excessive aliasing") {
+			message = "aliases expand past the limit for a file of this size"
 		}
-		switch {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, explain(err, text)
-		case IsNull(document.Content[0]):
-		case !IsNull(root):
-			return nil, &SyntaxError{document.Line, `a second YAML document starts here; remove the "---" line`}
-		default:
-			root = document.Content[0]
-		}
+		return nil, &SyntaxError{max(line, 1), "bad YAML: " + message}
 	}
-}
-
-var positioned = regexp.MustCompile(`line (\d+): (.*)`)
-
-func explain(err error, text string) *SyntaxError {
-	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-	if m := positioned.FindStringSubmatch(message); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		message = m[2]
-	}
-	switch {
-	case strings.Contains(message, "excessive aliasing"):
-		message = "aliases expand past the limit for a file of this size"
-	case strings.HasPrefix(strings.TrimSpace(text), "```"):
-		message += "; remove the markdown code fence"
-	case strings.Contains(text, ":\u00a0"), strings.Contains(text, "\n\u00a0"):
-		message += "; replace the no-break spaces (U+00A0) with plain ones"
-	case strings.Contains(message, "cannot start any token") && strings.Contains(text, "\t"):
-		message += "; indent with spaces, not tabs"
-	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "alphabetic or numeric"),
-		strings.Contains(message, "unknown anchor"):
-		message += "; put a value that starts with *, @ or % in quotes"
-	case strings.Contains(message, "mapping values are not allowed"):
-		message += `; check the indentation, and put a value that holds ": " in quotes`
-	}
-	return &SyntaxError{line, "bad YAML: " + message}
+	return root, nil
 }
 
 // Resolve returns the node that an alias stands for, or else node itself.

@@ -10,13 +10,13 @@ import (
 
 func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]SyntaxError{
-		"a:\n\tb: 1\n":           {2, "bad YAML: found character that cannot start any token; indent with spaces, not tabs"},
-		"a: 1\nb: **/drafts\n":   {2, "bad YAML: did not find expected alphabetic or numeric character; put a value that starts with *, @ or % in quotes"},
-		"a: 1\nb: use: this\n":   {2, `bad YAML: mapping values are not allowed in this context; check the indentation, and put a value that holds ": " in quotes`},
-		"```yaml\na: 1\n```\n":   {1, "bad YAML: found character that cannot start any token; remove the markdown code fence"},
-		"a:\u00a01\nb: 2\n":      {2, "bad YAML: mapping values are not allowed in this context; replace the no-break spaces (U+00A0) with plain ones"},
+		"a:\n\tb: 1\n":           {2, "invalid YAML: found character that cannot start any token; indent with spaces, not tabs, and quote a value that starts with @, % or `"},
+		"a: 1\nb: **/drafts\n":   {2, "invalid YAML: did not find expected alphabetic or numeric character; quote a value that starts with * or &"},
+		"a: 1\nb: use: this\n":   {2, `invalid YAML: mapping values are not allowed in this context; quote a value that holds ": ", and check the indentation`},
+		"```yaml\na: 1\n```\n":   {1, "invalid YAML: " + CodeFence},
+		"a:\u00a01\nb: 2\n":      {1, "invalid YAML: a no-break space follows the colon; type a plain space"},
 		"a: 1\na: 2\n":           {2, `bad YAML: mapping key "a" already defined at line 1`},
-		"a: 1\n---\nb: 2\n":      {2, `a second YAML document starts here; remove the "---" line`},
+		"a: 1\n---\nb: 2\n":      {2, `a second YAML document starts here; give each one its own file`},
 		"a: &a {b: 1, <<: *a}\n": {1, "bad YAML: anchor 'a' value contains itself"},
 	} {
 		_, err := Parse(text)
