@@ -13,7 +13,7 @@ type Options struct {
 	Ignore     []string
 	IgnoreBase string
 
-	// Matchers adds checks to the vocabulary of markdown and YAML evals. Each
+	// Matchers adds checks to markdown and YAML evals, and to [File]'s Expect. Each
 	// function gets the check's value: its text, or JSON for a YAML list or map.
 	Matchers map[string]func(value string) (assert.Matcher, error)
 

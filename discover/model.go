@@ -21,15 +21,23 @@ type Suite = spec.Suite
 // Checks, Criteria or a Trigger. [spec.Case] describes each field.
 type Case = spec.Case
 
-// The parts of a suite and of a case.
-type (
-	Check     = spec.Check     // a Matcher, at a Line
-	Criterion = spec.Criterion // a Text for the judge, at a Line
-	Trigger   = spec.Trigger   // whether a Skill Should load
-	Fixture   = spec.Fixture   // a Path in the workspace, copied From a file or holding Content
-	Rubric    = spec.Rubric    // a file of Criteria
-	Meta      = spec.Meta      // the Files that a test of Rubrics grades
-)
+// A Check is a Matcher, at a Line.
+type Check = spec.Check
+
+// A Criterion is a Text for the judge, at a Line.
+type Criterion = spec.Criterion
+
+// A Trigger says whether a Skill Should load.
+type Trigger = spec.Trigger
+
+// A Fixture is a Path in the workspace, copied From a file or holding Content.
+type Fixture = spec.Fixture
+
+// A Rubric is a file of Criteria.
+type Rubric = spec.Rubric
+
+// Meta names the Files that a test of Rubrics grades.
+type Meta = spec.Meta
 
 // A Problem is something wrong in a file: a Path, a Line, a Severity and a Message.
 type Problem = spec.Problem

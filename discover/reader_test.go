@@ -174,9 +174,15 @@ fields | Hi | file-contains | {path: notes.md, contains: done}
 judged | Hi | not-judge | is rude
 pattern | Hi | matches | (
 empty | Hi | judge | ` + "\n"})
+	shouts := func(text string) (assert.Matcher, error) {
+		if text != strings.ToUpper(text) {
+			return nil, errors.New("want capitals")
+		}
+		return assert.Contains(text), nil
+	}
 	catalog, err := discover.Load(root, discover.Options{
 		Readers:  []discover.Reader{quiz{}},
-		Matchers: map[string]func(string) (assert.Matcher, error){"shouts": func(text string) (assert.Matcher, error) { return assert.Contains(text), nil }},
+		Matchers: map[string]func(string) (assert.Matcher, error){"shouts": shouts},
 	})
 	require.NoError(t, err)
 	cases := catalog.Suites[0].Cases

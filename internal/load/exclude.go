@@ -34,8 +34,8 @@ func (set pathSet) covers(file string) bool {
 	return false
 }
 
-// markFixtures makes inert whatever the suites use as a fixture. Outer suites
-// go first, since a suite inside a fixture has no say.
+// markFixtures excludes from the catalog whatever the suites use as a fixture. Outer suites
+// go first, since a suite inside a fixture must exclude nothing.
 func (l *loader) markFixtures(suites []*spec.Suite) {
 	suites = slices.Clone(suites)
 	slices.SortStableFunc(suites, func(a, b *spec.Suite) int {

@@ -106,10 +106,10 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 		suites = append(suites, r.Suites...)
 	}
 	l.markFixtures(suites)
-	isInert := func(t *spec.Target) bool { return l.fixtures.covers(c.Abs(t.Path)) }
-	if slices.ContainsFunc(targets, isInert) {
+	isFixture := func(t *spec.Target) bool { return l.fixtures.covers(c.Abs(t.Path)) }
+	if slices.ContainsFunc(targets, isFixture) {
 		// A skill that turned out to be a fixture may have swayed who owns what.
-		l.setTargets(slices.DeleteFunc(targets, isInert), aliases, candidates)
+		l.setTargets(slices.DeleteFunc(targets, isFixture), aliases, candidates)
 		readings = mapConcurrently(candidates, l.readCandidate)
 	}
 	for i, r := range readings {

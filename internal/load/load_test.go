@@ -142,7 +142,7 @@ func TestOwnerOutsideTheFolder(t *testing.T) {
 	assert.Equal(t, []string{"evals.json skill:pdf"}, ownerLines(c), "outside git")
 }
 
-func TestInertFiles(t *testing.T) {
+func TestExcludedFiles(t *testing.T) {
 	c := fileTree{
 		"skills/lint/SKILL.md":                      plainSkill,
 		"skills/real/SKILL.md":                      plainSkill,

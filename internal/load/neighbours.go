@@ -51,7 +51,7 @@ func (l *loader) indexRepository() *index {
 // stand beside one that does, and names every owner from outside.
 func (l *loader) addNeighbours() {
 	c := l.catalog
-	outside, shelves := map[string]*spec.Target{}, map[string]bool{}
+	outside, parents := map[string]*spec.Target{}, map[string]bool{}
 	for _, suite := range c.Suites {
 		t := suite.Target
 		if t == nil {
@@ -61,13 +61,13 @@ func (l *loader) addNeighbours() {
 			outside[t.Path] = t
 		}
 		if t.Kind == spec.Skill && (t.ID == "" || t.Path == layout.SkillFile) {
-			shelves[filepath.Dir(c.FolderOf(t.Path))] = true
+			parents[filepath.Dir(c.FolderOf(t.Path))] = true
 		}
 	}
 	owners := slices.SortedFunc(maps.Values(outside), byTargetPath)
 	assignIDs(c, owners, l.ids)
-	for _, shelf := range slices.Sorted(maps.Keys(shelves)) {
-		others := slices.DeleteFunc(l.skillsOn(shelf), func(t *spec.Target) bool { return t.ID != "" })
+	for _, parent := range slices.Sorted(maps.Keys(parents)) {
+		others := slices.DeleteFunc(l.skillsIn(parent), func(t *spec.Target) bool { return t.ID != "" })
 		assignIDs(c, others, l.ids)
 		owners = append(owners, others...)
 	}
@@ -75,8 +75,8 @@ func (l *loader) addNeighbours() {
 	slices.SortFunc(c.Neighbours, byTargetPath)
 }
 
-// skillsOn returns the skills that stand side by side in dir.
-func (l *loader) skillsOn(dir string) (skills []*spec.Target) {
+// skillsIn returns the skills that stand side by side in dir.
+func (l *loader) skillsIn(dir string) (skills []*spec.Target) {
 	c := l.catalog
 	if !repo.Contains(c.Root, dir) && (filepath.Base(dir) != "skills" || layout.Exists(c.Root, ".git")) {
 		return nil

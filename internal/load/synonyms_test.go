@@ -27,7 +27,7 @@ func loadEvalFile(t testing.TB, name, text string) *spec.Catalog {
 	}.load(t, ".")
 }
 
-func TestDialects(t *testing.T) {
+func TestSynonyms(t *testing.T) {
 	tests := []struct {
 		name, file, text string
 		want             []string

@@ -28,7 +28,7 @@ func TestUnlistedKeysAndShapes(t *testing.T) {
 			"pass_criteria": ["Most cases pass"], "evals": [{"assertions": ["Is dated"], "cases": [{"prompt": "a"}]}, {"prompt": "b"}], "should_trigger": ["c"]}`,
 			want:     []string{`a | not-contains "sorry" | judge Is polite | judge Is dated`, `b | not-contains "sorry" | judge Is polite`, "c | fires"},
 			warnings: []string{"pass_criteria"}},
-		{name: "plurals and near words are no slips", file: "evals.json", text: `{"mode": "a", "models": ["b"], "evals": [{"prompt": "p", "instructions": "c", "check": "x"}]}`,
+		{name: "plurals and near words are no typos", file: "evals.json", text: `{"mode": "a", "models": ["b"], "evals": [{"prompt": "p", "instructions": "c", "check": "x"}]}`,
 			want: []string{"p | judge x"}, warnings: []string{"instructions", "models"}},
 		{name: "turns, files and prompts by other names", file: "evals.json", text: `[{"user_messages": ["a", "b"], "workspace_files": {"c": "d"}},
 			{"prompt_file": "files/form.txt"}, {"given": "e", "fixture": "form.txt"}]`,

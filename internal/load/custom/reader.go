@@ -43,7 +43,11 @@ func (a *adapter) Recognize(at source.Location) source.Likelihood {
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	file, claimed := path.Join(at.Dir, at.Name), true
-	if err := recovered(func() error { claimed = a.reader.Recognize(a.fromRoot(file)); return nil }); err != nil {
+	err := recovered(func() error {
+		claimed = a.reader.Recognize(a.fromRoot(file))
+		return nil
+	})
+	if err != nil {
 		a.panics[file] = err
 	}
 	if !claimed {

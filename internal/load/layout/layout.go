@@ -29,6 +29,7 @@ func Words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
+// HasWord reports whether one of the [Words] of name is among words.
 func HasWord(name string, words []string) bool {
 	name = strings.ToLower(name)
 	return slices.ContainsFunc(words, func(word string) bool {
@@ -36,6 +37,7 @@ func HasWord(name string, words []string) bool {
 	})
 }
 
+// Stem returns a base name without its ending.
 func Stem(file string) string {
 	return strings.TrimSuffix(path.Base(file), path.Ext(file))
 }
@@ -57,6 +59,7 @@ func HasUsualName(name string) bool {
 // A Format is the way that a file is read.
 type Format int
 
+// The formats. Those from JSON on are read by the table of synonyms.
 const (
 	Unknown     Format = iota
 	Unsupported        // one that cases are sometimes kept in, and that we only name
@@ -67,6 +70,7 @@ const (
 	YAML
 )
 
+// FormatOf goes by the ending of a name.
 func FormatOf(name string) Format {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".md", ".markdown":
@@ -86,6 +90,7 @@ func FormatOf(name string) Format {
 	return Unknown
 }
 
+// Exists reports whether there is anything at the joined path.
 func Exists(elem ...string) bool {
 	_, err := os.Stat(filepath.Join(elem...))
 	return err == nil

@@ -91,13 +91,13 @@ func (m *scanner) preamble(line textLine, number int) {
 		if len(m.shared) == 0 { // else the frontmatter is already reported as broken
 			m.shared = append(m.shared, m.Source.Errorf(number, `%s belongs in the frontmatter, between two "---" lines at the very top`, line.key))
 		}
-	case m.isMeant(line) && (line.bullet || line.isLowerCase()):
+	case m.looksLikeKey(line) && (line.bullet || line.isLowerCase()):
 		m.Errorf(number, `%s is outside any case; put a "## name" heading above it`, plain.Word(line.key))
 	}
 }
 
-// isMeant reports whether line looks like a task, an expect or a check, however spelt.
-func (m *scanner) isMeant(line textLine) bool {
+// looksLikeKey reports whether line looks like a task, an expect or a check, however spelt.
+func (m *scanner) looksLikeKey(line textLine) bool {
 	return line.key != "" && (native.Resembles(line.key, caseKeys) || m.isCheckName(line.key))
 }
 
@@ -175,7 +175,7 @@ func (m *scanner) prose(line textLine, number int) {
 		m.Errorf(number, `the check is in a quotation, where it would not run; remove the ">"`)
 	case m.isCheckName(line.key):
 		m.Errorf(number, `%s looks like a check; start it with "- ", under "expect:"`, plain.Word(line.key))
-	case m.isMeant(line), line.isLowerCase() && !line.bullet:
+	case m.looksLikeKey(line), line.isLowerCase() && !line.bullet:
 		m.Errorf(number, "unknown key %s in a case%s", plain.Word(line.key), suggest.Hint(line.key, caseKeys))
 		m.textValue(line, m.endsTask)
 	case strings.HasPrefix(line.text, "#"): // a comment or a smaller heading, which leaves a list open
@@ -234,7 +234,7 @@ func (m *scanner) skipComment(opened int) {
 	}
 	last := m.lines[m.next-1]
 	rest := parseLine(last[strings.LastIndex(last, "-->")+len("-->"):])
-	if _, heading := caseHeading(rest); heading || m.isMeant(rest) {
+	if _, heading := caseHeading(rest); heading || m.looksLikeKey(rest) {
 		m.Errorf(m.firstLine+m.next-1, "text follows the comment on its line, where it would not be read; give it a line of its own")
 	}
 }

@@ -94,7 +94,7 @@ func (m *scanner) endsTask(line textLine) bool {
 
 // endsCheck keeps an over-indented check, or a note, out of the value above it.
 func (m *scanner) endsCheck(line textLine) bool {
-	return line.blank() || line.bullet || line.isLowerCase() && line.value != "" || m.isMeant(line) ||
+	return line.blank() || line.bullet || line.isLowerCase() && line.value != "" || m.looksLikeKey(line) ||
 		strings.HasPrefix(line.text, "# ") || strings.HasPrefix(line.text, "<!--") || opensFence(line.text) != ""
 }
 
@@ -106,7 +106,7 @@ func (m *scanner) block(parent textLine) []string {
 		if first < 0 && !line.blank() {
 			first = line.indent
 		}
-		return line.indent < first && m.isMeant(line)
+		return line.indent < first && m.looksLikeKey(line)
 	})
 	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
 		lines = lines[1:]

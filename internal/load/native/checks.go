@@ -29,6 +29,7 @@ type checkType struct {
 // r, and what it returns is then unused.
 type buildCheck func(r *Decoder, key string, value *yaml.Node) assert.Matcher
 
+// Judge names the check that a model grades.
 const Judge = "judge"
 
 func builtinChecks() []checkType {
@@ -64,7 +65,7 @@ func builtinChecks() []checkType {
 	}
 }
 
-// A Check is a spelling as it is used: plain, or after "not-".
+// A Check is a type of check as a file names it: plain, or after "not-".
 type Check struct {
 	checkType
 	Negated bool
@@ -84,24 +85,25 @@ func (w Check) IsInline(value string) bool {
 
 // A Checks holds every check by its folded name.
 type Checks struct {
-	words map[string]Check
-	Names []string
+	byName map[string]Check
+	Names  []string
 }
 
 func (v *Checks) add(w Check) {
-	v.words[suggest.Fold(w.String())] = w
+	v.byName[suggest.Fold(w.String())] = w
 	v.Names = append(v.Names, w.String())
 }
 
+// Find returns the check of a name, in any letter case and with - or _.
 func (v *Checks) Find(key string) (Check, bool) {
-	w, ok := v.words[suggest.Fold(key)]
+	w, ok := v.byName[suggest.Fold(key)]
 	return w, ok
 }
 
 // NewChecks adds the host's checks to the built-in ones. A name that is
 // taken twice becomes an error wherever it is used.
 func NewChecks(matchers map[string]func(string) (assert.Matcher, error)) *Checks {
-	v := &Checks{words: map[string]Check{}}
+	v := &Checks{byName: map[string]Check{}}
 	for _, s := range builtinChecks() {
 		v.add(Check{s, false})
 		v.add(Check{s, true})
@@ -143,8 +145,8 @@ func ofHost(build func(string) (assert.Matcher, error)) buildCheck {
 	}
 }
 
-// word looks up a check, and reports one that does not exist.
-func (r *Decoder) word(key *yaml.Node) (Check, bool) {
+// lookup finds a check, and reports one that does not exist.
+func (r *Decoder) lookup(key *yaml.Node) (Check, bool) {
 	w, ok := r.Checks.Find(key.Value)
 	if !ok {
 		hint := suggest.Hint(key.Value, r.Checks.Names)
@@ -158,7 +160,7 @@ func (r *Decoder) word(key *yaml.Node) (Check, bool) {
 
 // matcher builds the check that key names. It is nil after a mistake.
 func (r *Decoder) matcher(key, value *yaml.Node) assert.Matcher {
-	w, ok := r.word(key)
+	w, ok := r.lookup(key)
 	if !ok {
 		return nil
 	}
@@ -204,7 +206,7 @@ func (r *Decoder) Expect(c *spec.Case, key, value, weight *yaml.Node) {
 	}
 }
 
-// Resembles reports whether word is one of known, or a slip of the fingers away.
+// Resembles reports whether word is one of known, or a typo of one.
 func Resembles(word string, known []string) bool {
 	const short = 6
 	nearest, distance := suggest.Nearest(word, known)

@@ -28,8 +28,8 @@ type Decoder struct {
 	Source   *source.File
 	Checks   *Checks
 	patterns map[string]assert.Matcher
-	bangs    map[textPlace]bool
-	Turn     int // the one reply that the checks being read are about, or 0
+	bangs    map[position]bool // where the text has a "!"
+	Turn     int               // the one reply that the checks being read are about, or 0
 	Problems []spec.Problem
 }
 
@@ -38,10 +38,12 @@ func NewDecoder(s *source.File, checks *Checks) *Decoder {
 	return &Decoder{Source: s, Checks: checks, patterns: map[string]assert.Matcher{}}
 }
 
+// Errorf notes an error.
 func (r *Decoder) Errorf(line int, format string, args ...any) {
 	r.Problems = append(r.Problems, r.Source.Errorf(line, "%s", plain.Line(fmt.Sprintf(format, args...))))
 }
 
+// Warn notes a warning.
 func (r *Decoder) Warn(line int, message string) {
 	r.Problems = append(r.Problems, r.Source.Warnf(line, "%s", message))
 }
@@ -66,7 +68,7 @@ func (r *Decoder) Text(key string, n *yaml.Node) string {
 	switch {
 	case n.Kind != yaml.ScalarNode:
 		r.Errorf(n.Line, `%s takes text, not a list or a map; quote text that starts with [ or {, or holds ": "`, key)
-	case (n.Style&yaml.TaggedStyle == 0 && r.bangs[textPlace{n.Line, n.Column}]) || (n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"):
+	case (n.Style&yaml.TaggedStyle == 0 && r.bangs[position{n.Line, n.Column}]) || (n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"):
 		r.Errorf(n.Line, `%s: YAML drops a first word that starts with "!"; quote the value`, key)
 	case n.Style == 0 && len(n.LineComment) > 1 && n.LineComment[1] != ' ':
 		r.Errorf(n.Line, `%s: YAML drops %s as a comment; quote the value, or put a space after a comment's "#"`, key, plain.Word(n.LineComment))
@@ -149,7 +151,7 @@ func (r *Decoder) Items(key string, n *yaml.Node) []*yaml.Node {
 	return nil
 }
 
-// words is like items, and also reads text with commas between the elements.
+// words is like Items, and also reads text with commas between the elements.
 func (r *Decoder) words(key string, n *yaml.Node) []*yaml.Node {
 	if n.Kind != yaml.ScalarNode || n.Value == "" {
 		return r.Items(key, n)
@@ -200,6 +202,7 @@ func (r *Decoder) Required(what string, n *yaml.Node, f Fields, name string) str
 	return r.Filled(name, f[name])
 }
 
+// Optional returns the text of a field that may be missing, but not empty.
 func (r *Decoder) Optional(f Fields, name string) string {
 	if f[name] == nil {
 		return ""
@@ -207,10 +210,12 @@ func (r *Decoder) Optional(f Fields, name string) string {
 	return strings.TrimSpace(r.Filled(name, f[name]))
 }
 
+// Mismatch notes a value of the wrong sort.
 func (r *Decoder) Mismatch(key string, n *yaml.Node, wanted string) {
 	r.Errorf(n.Line, "%s takes %s, not %s", key, wanted, plain.Word(n.Value))
 }
 
+// Choice reads one of a few words, in any letter case.
 func (r *Decoder) Choice(key string, n *yaml.Node, choices ...string) string {
 	word := strings.ToLower(r.Text(key, n))
 	if !slices.Contains(choices, word) {
@@ -219,6 +224,7 @@ func (r *Decoder) Choice(key string, n *yaml.Node, choices ...string) string {
 	return word
 }
 
+// ParseBool reads true, false, yes and no.
 func ParseBool(text string) (value, ok bool) {
 	switch strings.ToLower(text) {
 	case "true", "yes":
@@ -229,6 +235,7 @@ func ParseBool(text string) (value, ok bool) {
 	return false, false
 }
 
+// Bool is [ParseBool] that notes any other value.
 func (r *Decoder) Bool(key string, n *yaml.Node) bool {
 	value, ok := ParseBool(r.Text(key, n))
 	if !ok {

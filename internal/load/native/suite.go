@@ -11,19 +11,19 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 )
 
-// A textPlace is a line and a column, as YAML counts them.
-type textPlace struct{ line, column int }
+// A position is a line and a column, as YAML counts them.
+type position struct{ line, column int }
 
 // Parse is ParseYAML, noting first where a lone "!" stands. YAML takes that
 // for a tag and leaves no trace of it, which would turn "! grep x" into "grep x".
 func (r *Decoder) Parse(text string) (*yaml.Node, []spec.Problem) {
-	r.bangs = map[textPlace]bool{}
+	r.bangs = map[position]bool{}
 	if strings.Contains(text, "!") {
-		at := textPlace{1, 1}
+		at := position{1, 1}
 		for _, c := range text {
 			switch c {
 			case '\n', '\u0085', '\u2028', '\u2029':
-				at = textPlace{at.line + 1, 0}
+				at = position{at.line + 1, 0}
 			case '!':
 				r.bangs[at] = true
 			}
@@ -44,11 +44,11 @@ func (r *Decoder) InlineYAML(key, text string, number int) *yaml.Node {
 		return node.Literal("", number)
 	}
 	bangs := r.bangs
-	r.bangs = map[textPlace]bool{}
+	r.bangs = map[position]bool{}
 	for pending := []*yaml.Node{root}; len(pending) > 0; pending = pending[1:] {
 		n := pending[0]
-		if bangs[textPlace{n.Line, n.Column}] {
-			r.bangs[textPlace{number, n.Column}] = true
+		if bangs[position{n.Line, n.Column}] {
+			r.bangs[position{number, n.Column}] = true
 		}
 		n.Line, pending = number, append(pending, n.Content...)
 	}

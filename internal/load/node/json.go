@@ -11,7 +11,7 @@ import (
 	"github.com/evals/evals/internal/text/yamlmap"
 )
 
-// ParseJSON gives JSON the nodes that ParseYAML gives YAML, so that a dialect
+// ParseJSON gives JSON the nodes that ParseYAML gives YAML, so that a format
 // is read once for both.
 func ParseJSON(text string) (*yaml.Node, []Error) { return parseJSONAt(text, 1) }
 

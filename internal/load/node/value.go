@@ -14,7 +14,7 @@ import (
 	"github.com/evals/evals/internal/text/suggest"
 )
 
-// A Value is a parsed JSON or YAML value. The zero datum is an absent one.
+// A Value is a parsed JSON or YAML value. The zero Value is an absent one.
 type Value struct{ *yaml.Node }
 
 // IsMap reports whether the value is a map.

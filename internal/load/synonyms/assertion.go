@@ -95,7 +95,7 @@ func isLabel(key string, value node.Value) bool {
 	switch {
 	case suggest.Fold(key) == "weight", known.role == idRole:
 		return true
-	case known.role == remarkRole || known.role == nameRole:
+	case known.role == ignoredRole || known.role == nameRole:
 		return known.folded == "" || slices.Contains(strings.Fields(comments), known.name) || !isCriterion(value)
 	}
 	return false

@@ -83,7 +83,7 @@ func (c *caseDecoder) reportTypos(object node.Value, table keyTable) (found bool
 		if table.lookup(key.Value).role != unknownRole {
 			continue
 		}
-		if meant, slip := table.meant(key.Value); slip {
+		if meant, typo := table.correction(key.Value); typo {
 			c.fail(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name)
 			found = true
 		}

@@ -79,7 +79,7 @@ func (f *fileDecoder) lists(parent node.Value, in container) {
 
 // otherList looks for cases under a key that no table has.
 func (f *fileDecoder) otherList(parent, key, value node.Value, in container) {
-	found, strays := len(f.entries), len(f.unknownKeys)
+	found, unknown := len(f.entries), len(f.unknownKeys)
 	if commonFields(key, value) != nil {
 		return
 	}
@@ -94,7 +94,7 @@ func (f *fileDecoder) otherList(parent, key, value node.Value, in container) {
 		f.namedList(key, value, in)
 	}
 	if len(f.entries) == found || parent == f.root && isMistypedList(key.Value) {
-		f.unknownKeys = append(f.unknownKeys[:strays], key)
+		f.unknownKeys = append(f.unknownKeys[:unknown], key)
 	}
 }
 
@@ -131,8 +131,8 @@ func listsChecks(f caseField) bool {
 }
 
 func isMistypedList(key string) bool {
-	meant, slip := fileKeys.meant(key)
-	return slip && meant.name != key+"s"
+	meant, typo := fileKeys.correction(key)
+	return typo && meant.name != key+"s"
 }
 
 // namedList reads what is under a key that the author chose: a split, a
@@ -162,9 +162,9 @@ func (f *fileDecoder) list(list node.Value, in container) {
 		case item.IsList():
 			f.list(item, in)
 		case item.IsMap() && isGroup(item) && !entry.hasPrompt():
-			strays := f.unknownKeys
+			unknown := f.unknownKeys
 			f.lists(item, in)
-			f.unknownKeys = strays
+			f.unknownKeys = unknown
 		case item.IsMap(), in.should != nil, f.format == layout.JSONLines:
 			f.entries = append(f.entries, entry)
 		case item.IsText() && (in.listed || list == f.root) && (layout.FormatOf(item.Value) == layout.Unknown || isCriterion(item)): // not a manifest of files
@@ -193,7 +193,7 @@ func isGroup(item node.Value) bool {
 			if isPrompts || first.IsText() && fileKeys.lookup(key.Value).role == casesRole && item.Get("skillname", "skill", "expectedskill").IsText() {
 				return true
 			}
-			if first.IsMap() && caseKeys.lookup(key.Value).role <= remarkRole && newEntry(first, container{}).hasPrompt() {
+			if first.IsMap() && caseKeys.lookup(key.Value).role <= ignoredRole && newEntry(first, container{}).hasPrompt() {
 				return true
 			}
 		}

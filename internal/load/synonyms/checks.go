@@ -25,7 +25,7 @@ type typedCheck struct {
 	object  node.Value // {type, pattern, ...}
 	operand node.Value // or the one operand, alone
 
-	used []node.Value // the object's values that have had a say
+	used []node.Value // the object's values that were read
 }
 
 var (
@@ -81,7 +81,7 @@ func (t *typedCheck) builder() checkBuilder {
 
 func isCheckType(kind string) bool { return (&typedCheck{kind: kind}).builder() != nil }
 
-// nearestCheckType returns the type that kind is a slip for, if any.
+// nearestCheckType returns the type that kind is a typo of, if any.
 func nearestCheckType(kind string) string {
 	key, _ := checkWords(kind)
 	for _, known := range slices.Sorted(maps.Keys(checkTypes)) {
@@ -155,7 +155,7 @@ func (c *caseDecoder) addTyped(check typedCheck) {
 	}
 	for key, value := range check.object.Pairs() {
 		role := caseKeys.lookup(key.Value).role
-		if !value.IsNull() && !slices.Contains(check.used, value) && role != remarkRole && role != idRole && role != nameRole &&
+		if !value.IsNull() && !slices.Contains(check.used, value) && role != ignoredRole && role != idRole && role != nameRole &&
 			!slices.Contains(checkLabels, suggest.Fold(key.Value)) {
 			c.file.warnOnce("check "+key.Value, key.Line, "the check %s ignores its key %s", plain.Word(check.kind), plain.Word(key.Value))
 		}

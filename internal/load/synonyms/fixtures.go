@@ -101,7 +101,7 @@ func (c *caseDecoder) writeFixture(name, content node.Value) {
 func (c *caseDecoder) copyFixture(to string, from node.Value, folders []string) {
 	f := c.file
 	if !strings.Contains(from.Word(), "..") {
-		folders = slices.Concat(folders, f.fixtureStores())
+		folders = slices.Concat(folders, f.namedFixtureFolders())
 	}
 	found, problem := f.Fixture(from.Word(), from.Line, folders)
 	if c.report(problem); problem == nil {
@@ -137,8 +137,8 @@ func (f *fileDecoder) fixtureFolders() []string {
 	return folders
 }
 
-// fixtureStores lists the folders where a fixture may be known by its name alone.
-func (f *fileDecoder) fixtureStores() (folders []string) {
+// namedFixtureFolders lists the folders where a fixture may be known by its name alone.
+func (f *fileDecoder) namedFixtureFolders() (folders []string) {
 	for i, dir := range f.Catalog.FoldersAbove(f.Path) {
 		for _, name := range []string{"fixtures", "files"} {
 			if i == 0 || layout.IsEvalsFolder(filepath.Base(dir)) {
@@ -149,7 +149,7 @@ func (f *fileDecoder) fixtureStores() (folders []string) {
 	return folders
 }
 
-// addOwnFiles copies whatever lies beside the eval file, but for our stores.
+// addOwnFiles copies whatever lies beside the eval file, but for the folders that runs write.
 func (c *caseDecoder) addOwnFiles() {
 	dir := path.Dir(c.file.Path)
 	entries, err := os.ReadDir(c.file.Catalog.Abs(dir))

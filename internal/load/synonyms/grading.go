@@ -88,7 +88,7 @@ func (c *caseDecoder) readReference() {
 		case text == "", text == c.Reference, oneWord && (c.file.isJSONLSet() || outcomeLabel.MatchString(text)):
 		case graded:
 			c.Reference = strings.TrimSpace(c.Reference + "\n\n" + text)
-		case c.ownerStaysQuiet():
+		case c.ownerMustNotTrigger():
 		case oneWord && len(text) < 30 || reference.IsMap():
 			c.addCriterion(spec.Criterion{Line: reference.Line, Text: "The answer is, in substance: " + text})
 		default:

@@ -104,7 +104,7 @@ func (c *caseDecoder) explainNoPrompt() {
 		if field.role != unknownRole {
 			continue
 		}
-		if meant, _ := caseKeys.meant(field.name); meant.role == promptRole {
+		if meant, _ := caseKeys.correction(field.name); meant.role == promptRole {
 			c.report(c.file.unknownKey(field.key, caseKeys))
 			return
 		}

@@ -94,9 +94,9 @@ type fileDecoder struct {
 	// usesRubrics is set even if the rubrics could not be found.
 	usesRubrics bool
 	hasPrompts  bool                // some case has a plain one
-	unknown     map[string]knownKey // the keys already met, and what each may be a slip for
+	unknown     map[string]knownKey // the keys already met, and what each may be a typo of
 	declared    string              // the skill that the file names
-	triggerSet  *bool               // see speaksOfTriggers
+	triggerSet  *bool               // see isAboutTriggers
 }
 
 // typos returns the errors for mistyped keys around the cases.
@@ -229,12 +229,12 @@ func (f *fileDecoder) remember(name string, meant knownKey) {
 
 const didYouMeanKey = "unknown key %s; did you mean %q?"
 
-// unknownKey returns an error for a slip, which loses something that its author
+// unknownKey returns an error for a typo, which loses something that its author
 // meant to check. Any other key gets one warning a file.
 func (f *fileDecoder) unknownKey(key node.Value, table keyTable) *spec.Problem {
 	meant, seen := f.unknown[key.Value]
 	if !seen {
-		if meant, _ = table.meant(key.Value); meant.name == "" {
+		if meant, _ = table.correction(key.Value); meant.name == "" {
 			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, plain.Word(key.Value))
 		}
 		f.remember(key.Value, meant)

@@ -11,12 +11,12 @@ import (
 )
 
 // A role is what a key means in the formats that are not ours. They differ
-// mostly in spelling, so these tables are most of what there is to a dialect.
+// mostly in spelling, so these tables are most of what there is to reading them.
 type role int
 
 const (
 	unknownRole role = iota
-	remarkRole       // for people or another tool; ignored in silence
+	ignoredRole      // for people or another tool; ignored in silence
 
 	// The keys of a file.
 	casesRole
@@ -65,8 +65,8 @@ const (
 )
 
 const (
-	comments = `comment comments note notes about reason reasons rationale why`
-	remarks  = comments + ` description summary purpose context version schema_version author created updated source sources
+	comments    = `comment comments note notes about reason reasons rationale why`
+	ignoredKeys = comments + ` description summary purpose context version schema_version author created updated source sources
 		metadata split family difficulty priority severity mode suite locale language`
 )
 
@@ -83,7 +83,7 @@ var fileKeys = newKeyTable(map[role]string{
 	targetRole:  `target_id target command_name agent_name hook_plugin`,
 	rubricsRole: `repo_criteria`,
 	settingRole: `name test_data model_id model judge_model case_timeout_ms inputs`,
-	remarkRole: remarks + ` results runs id title type skill_path skill_version agent_config boundary_notes env resources routes stop_list
+	ignoredRole: ignoredKeys + ` results runs id title type skill_path skill_version agent_config boundary_notes env resources routes stop_list
 		negative_patterns recommended_threshold margin_warning_threshold should_fire_rate_min should_not_fire_rate_max`,
 })
 
@@ -126,19 +126,19 @@ var caseKeys = newKeyTable(map[role]string{
 	trialsRole:     `trials`,
 	skipRole:       `skip disabled enabled`,
 	metaRole:       `_meta`,
-	remarkRole: remarks + ` trap scenario_type case_set route owner top_k agent_config parameters questions artifacts
+	ignoredRole: ignoredKeys + ` trap scenario_type case_set route owner top_k agent_config parameters questions artifacts
 		control_baseline label intent confidence`,
 })
 
 // Objects in a list of criteria or of files have many keys that are only labels,
-// so there nothing but a slip is reported.
+// so there nothing but a typo is reported.
 var (
 	assertionKeys = newKeyTable(map[role]string{
 		criteriaRole: `pattern content_pattern regex flags value values phrase needle substring command expect negate
 			min_count max_count case_insensitive case_sensitive ignore_case weight max_score check criterion rubric`,
-		remarkRole: `expected checks criteria patterns phrases commands comment rubrics weights negated`,
+		ignoredRole: `expected checks criteria patterns phrases commands comment rubrics weights negated`,
 	})
-	fixtureKeys = newKeyTable(map[role]string{filesRole: `content contents source`, remarkRole: `context`})
+	fixtureKeys = newKeyTable(map[role]string{filesRole: `content contents source`, ignoredRole: `context`})
 )
 
 // phrasedKeys hold fragments, which these openings make into criteria. The
@@ -223,16 +223,16 @@ func (t keyTable) lookup(name string) knownKey {
 		return key
 	}
 	if strings.IndexAny(name, "_$/#") == 0 || strings.HasPrefix(name, "x-") || strings.HasSuffix(name, "_note") || strings.HasSuffix(name, "_notes") {
-		return knownKey{name: name, role: remarkRole}
+		return knownKey{name: name, role: ignoredRole}
 	}
 	return knownKey{name: name}
 }
 
-// meant returns the key that name is a slip for, among those that matter.
-func (t keyTable) meant(name string) (knownKey, bool) {
+// correction returns the key that name is a typo of, among those that matter.
+func (t keyTable) correction(name string) (knownKey, bool) {
 	name = suggest.Fold(name)
 	for _, key := range t.all {
-		if key.role != remarkRole && isTypo(name, key.folded) && !key.hasOtherPlural(name) {
+		if key.role != ignoredRole && isTypo(name, key.folded) && !key.hasOtherPlural(name) {
 			return key, true
 		}
 	}
@@ -240,14 +240,14 @@ func (t keyTable) meant(name string) (knownKey, bool) {
 }
 
 // hasOtherPlural is true of "thresholds" and "instructions", which are words of
-// their own. The plural of a key that grades must not be lost, so it is a slip.
+// their own. The plural of a key that grades must not be lost, so it is a typo.
 func (k knownKey) hasOtherPlural(name string) bool {
 	grading := k.role >= flagRole && k.role <= referenceRole && k.role != skillRole && k.name != "trigger"
 	return name == k.folded+"s" && !strings.HasSuffix(k.folded, "s") && !grading
 }
 
 // isTypo reports whether typed is a mistyping of word, and not a word of its
-// own. The longer a word is, the further a slip may be from it.
+// own. The longer a word is, the further a typo may be from it.
 func isTypo(typed, word string) bool {
 	length := len(strings.TrimPrefix(word, "expected"))
 	if len(word) < 5 || len(typed) > len(word)+2 || len(typed) < len(word)-2 || strings.TrimRight(typed, "0123456789") == word {

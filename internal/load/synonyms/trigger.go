@@ -120,14 +120,14 @@ func (f *fileDecoder) flag(field caseField) (should, ok bool) {
 		if word == "0" || word == "1" {
 			return word == "1", true
 		}
-	} else if !strings.Contains(word, "trigger") && !strings.Contains(word, "fire") && !strings.HasPrefix(word, "should") && !f.speaksOfTriggers() {
+	} else if !strings.Contains(word, "trigger") && !strings.Contains(word, "fire") && !strings.HasPrefix(word, "should") && !f.isAboutTriggers() {
 		return false, false
 	}
 	should, ok = flagWords[word]
 	return should, ok
 }
 
-func (f *fileDecoder) speaksOfTriggers() bool {
+func (f *fileDecoder) isAboutTriggers() bool {
 	if f.triggerSet == nil {
 		f.triggerSet = pointerTo(f.isTriggerFile() || layout.HasWord(f.Path, layout.TriggerWords[:2]) || slices.ContainsFunc(f.entries, func(e caseEntry) bool {
 			word := suggest.Fold(e.first(expectedRole).value.Word())
@@ -147,7 +147,7 @@ func (c *caseDecoder) impliedFlag() *bool {
 			continue
 		}
 		word := suggest.Fold(field.value.Word())
-		if should, ok := flagWords[word]; ok && (strings.HasPrefix(word, "should") || c.file.speaksOfTriggers()) {
+		if should, ok := flagWords[word]; ok && (strings.HasPrefix(word, "should") || c.file.isAboutTriggers()) {
 			return &should
 		}
 		// A bare "trigger" or "activation" names the sort of test, and not its answer.
@@ -213,7 +213,7 @@ func (c *caseDecoder) nameSkill(route caseField) {
 		return
 	}
 	// Beside a false flag, another skill's name says who should get the prompt
-	// instead. Only the JSONL types use it for the skill that must stay quiet.
+	// instead. Only the JSONL types use it for the skill that must not trigger.
 	_, typed := caseTypes[suggest.Fold(c.entry.first(typeRole).value.Word())]
 	if !c.Trigger.Should && !typed && routed && c.file.suite.Target != nil {
 		return
@@ -281,8 +281,8 @@ var (
 	// Talk of something loading, which may be a skill, a file or a database trigger.
 	saysLoading = regexp.MustCompile(`(?i)\b(trigger|activat|fire[sd]?\b|invok|load|us(e|es|ed|ing)\b|read\b|select|appl(y|ied)|route)`)
 	// The same, where it can only be a skill.
-	saysQuiet = regexp.MustCompile(`(?i)(\b(not|never|no)|n['’]t) (be )?(trigger|activat|fire)\w*\b( (for|on|here|because|since|as)\b|\s*([^\w\s]|$))|\bstays? (silent|quiet)`)
-	saysFires = regexp.MustCompile(`(?i)\b(trigger|activat|fire)\w*\W*$`)
+	saysNoTrigger = regexp.MustCompile(`(?i)(\b(not|never|no)|n['’]t) (be )?(trigger|activat|fire)\w*\b( (for|on|here|because|since|as)\b|\s*([^\w\s]|$))|\bstays? (silent|quiet)`)
+	saysFires     = regexp.MustCompile(`(?i)\b(trigger|activat|fire)\w*\W*$`)
 )
 
 // restatesTrigger reports whether a sentence only repeats the case's trigger,
@@ -291,8 +291,8 @@ func (c *caseDecoder) restatesTrigger(sentence string) bool {
 	switch {
 	case c.Trigger == nil:
 		return false
-	case c.ownerStaysQuiet():
-		return saysQuiet.MatchString(sentence) || c.mentionsSkill(sentence) && saysLoading.MatchString(sentence)
+	case c.ownerMustNotTrigger():
+		return saysNoTrigger.MatchString(sentence) || c.mentionsSkill(sentence) && saysLoading.MatchString(sentence)
 	}
 	const longest = 100
 	return len(sentence) < longest && saysTriggers.MatchString(sentence) && (c.mentionsSkill(sentence) || saysFires.MatchString(sentence))
@@ -309,6 +309,6 @@ func (c *caseDecoder) mentionsSkill(sentence string) bool {
 	})
 }
 
-func (c *caseDecoder) ownerStaysQuiet() bool {
+func (c *caseDecoder) ownerMustNotTrigger() bool {
 	return c.Trigger != nil && (!c.Trigger.Should || c.Trigger.Skill != "" && c.file.suite.Target != nil)
 }

@@ -20,8 +20,8 @@ var (
 	fillerWords = strings.Fields(`should must expect expected skill on
 		prompts queries cases examples tests evals phrases samples inputs requests`)
 
-	demandWords = strings.Fields("expected expectations criteria assertions checks rubric requirements must")
-	banWords    = strings.Fields("anti forbidden prohibited prohibitions disallowed unexpected fail failure failures avoid negative")
+	requireWords = strings.Fields("expected expectations criteria assertions checks rubric requirements must")
+	banWords     = strings.Fields("anti forbidden prohibited prohibitions disallowed unexpected fail failure failures avoid negative")
 	// Beside the cases, other criteria are as often about the run as a whole.
 	commonWords = strings.Fields("global common shared default universal expectations assertions assert graders")
 )
@@ -113,11 +113,11 @@ func isFlagWord(value node.Value) bool {
 // listRole reads keys such as "expected_properties" and "failure_conditions".
 func listRole(name string, list node.Value) role {
 	words := keyWords(name)
-	demands, bans := hasAny(words, demandWords), hasAny(words, banWords)
+	requires, bans := hasAny(words, requireWords), hasAny(words, banWords)
 	role := forbiddenRole
 	switch {
 	case slices.Contains(words, "not") && hasAny(words, []string{"must", "should", "expected"}):
-	case bans && slices.Contains(words, "expected"), !bans && !demands: // "expected_failures" could mean either
+	case bans && slices.Contains(words, "expected"), !bans && !requires: // "expected_failures" could mean either
 		return unknownRole
 	case !bans:
 		role = criteriaRole
@@ -125,7 +125,7 @@ func listRole(name string, list node.Value) role {
 	if !slices.ContainsFunc(slices.Collect(list.Items()), isCriterion) {
 		return unknownRole
 	}
-	if _, slip := caseKeys.meant(name); slip {
+	if _, typo := caseKeys.correction(name); typo {
 		return unknownRole
 	}
 	return role

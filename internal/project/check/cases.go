@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -89,7 +90,7 @@ func identityOf(s site) (id identity, noun string) {
 // reason. It is empty for a case that puts nothing, and for one with an error,
 // which may have lost the fixture that sets it apart.
 func purpose(c *discover.Case) string {
-	if c.Skip != "" || c.Meta != nil || strings.TrimSpace(c.Prompt) == "" || hasError(c.Problems) {
+	if c.Skip != "" || c.Meta != nil || strings.TrimSpace(c.Prompt) == "" || spec.HasError(c.Problems) {
 		return ""
 	}
 	key := setting(c)

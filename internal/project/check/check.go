@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
 )
 
@@ -18,7 +19,7 @@ func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
 	for _, problems := range Conflicts(cat) {
 		all = append(all, problems...)
 	}
-	if len(cat.Suites)+len(cat.Targets)+len(projects) == 0 && !hasError(all) {
+	if len(cat.Suites)+len(cat.Targets)+len(projects) == 0 && !spec.HasError(all) {
 		all = append(all, errorAt(cmp.Or(cat.File, "."), 1, "there are no evals here, and no skills, commands or agents; check the path, or run evals init"))
 	}
 	slices.SortFunc(all, func(a, b discover.Problem) int {
@@ -38,8 +39,4 @@ func warningAt(path string, line int, format string, args ...any) discover.Probl
 	problem := errorAt(path, line, format, args...)
 	problem.Severity = discover.Warning
 	return problem
-}
-
-func hasError(problems []discover.Problem) bool {
-	return slices.ContainsFunc(problems, func(p discover.Problem) bool { return p.Severity == discover.Error })
 }

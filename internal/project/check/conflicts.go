@@ -33,10 +33,10 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 			continue
 		}
 		// A suite that failed to load may have lost its rubric, and has said so.
-		broken := hasError(suite.Problems)
+		broken := spec.HasError(suite.Problems)
 		for i := range suite.Cases {
 			switch c := &suite.Cases[i]; {
-			case c.Skip != "", hasError(c.Problems): // it may have lost a check or a fixture
+			case c.Skip != "", spec.HasError(c.Problems): // it may have lost a check or a fixture
 			case c.Trigger != nil:
 				triggers = append(triggers, site{suite, c})
 			case !broken && spec.ChecksNothing(suite, c):

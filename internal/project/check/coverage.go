@@ -88,7 +88,7 @@ func Coverage(cat *discover.Catalog) []SkillCoverage {
 		owner, shared := of(suite.Target), spec.SharedCriteria(suite)
 		for i := range suite.Cases {
 			c := &suite.Cases[i]
-			if c.Skip != "" || c.Meta != nil || hasError(c.Problems) {
+			if c.Skip != "" || c.Meta != nil || spec.HasError(c.Problems) {
 				continue
 			}
 			owner.addContent(c, shared)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -49,7 +50,7 @@ func skillProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.
 				found = append(found, *problem)
 			}
 		}
-		if hasError(t.Problems) { // its frontmatter was not read
+		if spec.HasError(t.Problems) { // its frontmatter was not read
 			continue
 		}
 		if strings.TrimSpace(t.Description) == "" {
