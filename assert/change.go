@@ -17,7 +17,7 @@ func FileModified(pathOrGlob string) Matcher { return changed(Modified, pathOrGl
 func FileRemoved(pathOrGlob string) Matcher { return changed(Removed, pathOrGlob) }
 
 func changed(kind ChangeKind, pathOrGlob string) Matcher {
-	c := inDir("file-"+string(kind), pathOrGlob, func(_ context.Context, out Output, _ folder, g glob) (Result, error) {
+	return inDir("file-"+string(kind), pathOrGlob, func(_ context.Context, out Output, _ folder, g glob) (Result, error) {
 		if out.Changes == nil {
 			return Result{}, errNoChanges
 		}
@@ -26,8 +26,6 @@ func changed(kind ChangeKind, pathOrGlob string) Matcher {
 		}
 		return Result{Found: counted("change", listChanges(out, func(Change) bool { return true }))}, nil
 	})
-	c.files = "" // it reads only Output.Changes
-	return c
 }
 
 // FileUnchanged wants a matching file to exist, and none to have been created,

@@ -34,7 +34,7 @@ const (
 // $EVALS_REPLY_FILE names. It gets no API keys. A script that cannot start, is
 // not found or is killed is an error, not a failure.
 func CommandSucceeds(script string) Matcher {
-	return &check{wanted: `run "` + verbatim(script) + `"`, invalid: needed("command", script), shell: true, match: func(ctx context.Context, out Output) (Result, error) {
+	return &check{wanted: `run "` + verbatim(script) + `"`, invalid: needed("command", script), argument: script, shell: true, match: func(ctx context.Context, out Output) (Result, error) {
 		if out.Dir == "" {
 			return Result{}, ErrNoDir
 		}

@@ -28,6 +28,9 @@ type check struct {
 	paid    bool
 	match   func(context.Context, Output) (Result, error)
 
+	// argument is the whole of one that wanted may have cut short.
+	argument string
+
 	// What match looks at, besides the Output itself.
 	inner  []Matcher
 	files  glob

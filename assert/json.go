@@ -35,7 +35,7 @@ func JSONSubset(want string) Matcher { return compareJSON("json-subset", want, t
 
 func compareJSON(name, wantText string, subset bool) Matcher {
 	want, invalid := decodeArgument("expected value", wantText)
-	return &check{wanted: name + " " + compact(wantText), invalid: invalid, match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
+	return &check{wanted: name + " " + compact(wantText), argument: wantText, invalid: invalid, match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
 		got, err := decode(text)
 		if err != nil {
 			return Result{}, err

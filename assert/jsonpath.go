@@ -18,7 +18,7 @@ import (
 // [*] for every element, or in gjson's syntax, such as items.0.name or items.#.
 func JSONPath(path string, matchers ...Matcher) Matcher {
 	query, invalid := gjsonPath(path)
-	c := &check{wanted: "json-path " + verbatim(path), invalid: invalid}
+	c := &check{wanted: "json-path " + verbatim(path), argument: path, invalid: invalid}
 	var inner Matcher
 	if len(matchers) > 0 {
 		if inner = matchers[0]; len(matchers) > 1 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -36,7 +37,8 @@ func MaxToolCalls(n int) Matcher {
 // MaxDuration wants the agent to have taken at most d. It is an error if the
 // run was not timed.
 func MaxDuration(d time.Duration) Matcher {
-	return &check{wanted: "max-duration " + d.String(), invalid: positive(d), match: func(_ context.Context, out Output) (Result, error) {
+	return &check{wanted: "max-duration " + d.String(), invalid: positive(d), match: func(ctx context.Context, out Output) (Result, error) {
+		tape.Timed(ctx)
 		if out.Duration == 0 {
 			return Result{}, errors.New("the run was not timed (Output.Duration is zero)")
 		}

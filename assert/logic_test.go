@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/tape"
 )
 
 // A paidMatcher stands for a judge, and counts its calls.
@@ -54,7 +55,7 @@ func TestPaidMatchersRunOnlyWhileTheAnswerIsOpen(t *testing.T) {
 	}{{assert.All, yes, 1}, {assert.All, no, 0}, {assert.Any, yes, 0}, {assert.Any, no, 1}} {
 		paid := &paidMatcher{}
 		m := test.combine(paid, test.free)
-		_, err := m.Match(t.Context(), reply("a"))
+		_, err := m.Match(tape.WithLive(t.Context(), true), reply("a"))
 		require.NoError(t, err)
 		testify.Equal(t, test.calls, paid.calls, "%v", m)
 	}

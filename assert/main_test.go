@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
@@ -29,7 +30,7 @@ func expect(t *testing.T, out assert.Output, rows ...row) {
 			negated := row{assert.Not(r.matcher), !r.pass, "not-" + r.wanted, r.found}
 			for _, want := range []row{r, negated} {
 				require.NoError(t, assert.Validate(want.matcher))
-				got, err := want.matcher.Match(t.Context(), out)
+				got, err := want.matcher.Match(tape.WithLive(t.Context(), true), out)
 				require.NoError(t, err)
 				testify.Equal(t, want.wanted, want.matcher.String())
 				testify.Equal(t, want.pass, got.Pass)

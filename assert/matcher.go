@@ -9,7 +9,8 @@ import (
 // goroutines at once.
 //
 // A Matcher may have two more methods. "Paid() bool" says that it calls a
-// model, so that it runs only after every free check has passed. "Validate()
+// model: it then runs only after every free check has passed, and is gated,
+// recorded and replayed, until the output or the test's Go source changes. "Validate()
 // error" reports a mistake in how it was built, before any agent runs.
 type Matcher interface {
 	// Match reports whether out is as wanted. An error means that it could not

@@ -21,10 +21,6 @@ func reaches(m Matcher, start string, gaps []string) bool {
 	})
 }
 
-// foreign reports whether m is or holds a matcher made outside this package,
-// as one from [Func] is.
-func foreign(m Matcher) bool { return holds(m, func(c *check) bool { return c.opaque }) }
-
 // holds reports whether is picks m or a check inside it. A matcher of an
 // unknown type is offered as an opaque check.
 func holds(m Matcher, is func(*check) bool) bool {
@@ -33,7 +29,7 @@ func holds(m Matcher, is func(*check) bool) bool {
 		return is(m) || slices.ContainsFunc(m.inner, func(inner Matcher) bool { return holds(inner, is) })
 	case negation:
 		return holds(m.inner, is)
-	case nil, containsCased, containsFolded, *patternMatcher, ToolMatcher, *ToolMatcher:
+	case nil, containsCased, containsFolded, *patternMatcher, ToolMatcher, *ToolMatcher, selfRecording:
 		return false
 	}
 	return is(&check{opaque: true})

@@ -50,7 +50,7 @@ func TestReaches(t *testing.T) {
 		{FileExists("**"), "web", "node_modules", false},
 		{FileExists("a"), "web/app", "web", true},
 
-		{FileCreated("**"), "", "node_modules", false}, // a replay has the same list of changes
+		{FileCreated("**"), "", "node_modules", true},
 		{Contains("a"), "", ".", false},
 		{CommandSucceeds("true"), "web", ".git", true},
 		{measuring, "web", ".git", true},

@@ -1,8 +1,143 @@
 package assert
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 
-// match is how a matcher asks one that it holds.
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// selfRecording is package judge's matcher, which cannot be imported from here.
+type selfRecording interface {
+	Matcher
+	RecordsItself() tape.Role
+}
+
+// storedResult is a result in a recording. Add to it, but rename and remove nothing.
+type storedResult struct {
+	Check string  `json:"check"`
+	Pass  bool    `json:"pass"`
+	Found string  `json:"found,omitempty"`
+	Score float64 `json:"score,omitempty"`
+	diff  string
+}
+
+// match is how every matcher is asked. Two sorts have their verdicts recorded:
+// the host's paid ones, and those that look at what a replay cannot rebuild.
 func match(ctx context.Context, m Matcher, out Output) (Result, error) {
-	return m.Match(ctx, out)
+	trial := tape.TrialOf(ctx)
+	call := tape.Call{Role: tape.Checker, By: "check"}
+	switch gaps := trial.Gaps(); {
+	case combines(m):
+		return m.Match(ctx, out)
+	case IsPaid(m) && foreign(m):
+		call.By, call.Private = "host", true
+		var err error
+		if out, err = withDir(ctx, out); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+			return Result{}, err
+		}
+	case tape.Nested(ctx) || !reaches(m, gaps.Start, gaps.Paths):
+		return matchInDir(ctx, m, out)
+	case gaps.Replayed:
+		call.Policy = tape.OnlyReplay
+	default:
+		call.Policy = tape.AlwaysRun
+	}
+	if trial.Records() {
+		var err error
+		if call.Inputs, err = inputsOf(m, out, call.Private); err != nil {
+			return Result{}, err
+		}
+	}
+	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[storedResult], error) {
+		result, err := m.Match(ctx, out)
+		return tape.Reply[storedResult]{Value: storedResult{m.String(), result.Pass, hideDir(result.Found, out.Dir), result.Score, result.Diff}}, err
+	})
+	return Result{Pass: got.Value.Pass, Found: got.Value.Found, Score: got.Value.Score, Diff: got.Value.diff}, err
+}
+
+// combines reports whether m only passes the question on, through match.
+func combines(m Matcher) bool {
+	switch m := m.(type) {
+	case negation:
+		return true
+	case *check:
+		return len(m.inner) > 0 && m.files == "" && !m.shell
+	}
+	return false
+}
+
+// foreign reports whether m is or holds a matcher made outside this module, as one from [Func] is.
+func foreign(m Matcher) bool { return holds(m, func(c *check) bool { return c.opaque }) }
+
+func inputsOf(m Matcher, out Output, withFolder bool) (tape.Inputs, error) {
+	dir := out.Dir
+	out.Dir, out.Duration = "", 0
+	seen, _ := secret.MaskJSON([]byte(jsonenc.Compact(out)))
+	in := tape.Inputs{tape.Matcher: digest.Of(identify(m)), tape.Output: digest.Of(hideDir(string(seen), dir))}
+	if withFolder && dir != "" {
+		files, err := digestFolder(dir)
+		if err != nil {
+			return nil, err
+		}
+		in.List(tape.FolderFiles, files)
+	}
+	if !foreign(m) {
+		return in, nil
+	}
+	source, err := tape.SourceInputs()
+	in.Merge(source)
+	return in, err
+}
+
+// identify is all of m's description, which String may have cut short.
+func identify(m Matcher) string {
+	switch m := m.(type) {
+	case *check:
+		parts := []string{m.wanted, string(m.files), m.argument}
+		for _, inner := range m.inner {
+			parts = append(parts, identify(inner))
+		}
+		return strings.Join(parts, "\n")
+	case negation:
+		return "not " + identify(m.inner)
+	case containsCased, containsFolded:
+		return fmt.Sprintf("%v %#v", m, m)
+	case *patternMatcher:
+		return "matches " + m.source
+	}
+	return m.String()
+}
+
+func hideDir(text, dir string) string {
+	if dir == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, dir, "$WORKSPACE")
+}
+
+// digestFolder leaves out what tools make, which a replay does not rebuild.
+func digestFolder(dir string) (tape.Listing, error) {
+	files, root := tape.Listing{}, os.DirFS(dir)
+	return files, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "__pycache__", tape.Recordings, ".results"}, entry.Name()):
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		data, err := fs.ReadFile(root, name)
+		files[name] = digest.Of(secret.Mask(hideDir(string(data), dir)))
+		return err
+	})
 }

@@ -109,7 +109,7 @@ func unfoldOffset(text string, folded int) int {
 // Equals wants the reply to be s, white space at either end aside.
 func Equals(s string) Matcher {
 	want := strings.TrimSpace(s)
-	return &check{wanted: "equals " + quote(want), match: func(_ context.Context, out Output) (Result, error) {
+	return &check{wanted: "equals " + quote(want), argument: want, match: func(_ context.Context, out Output) (Result, error) {
 		got := strings.TrimSpace(out.Text())
 		if got == want {
 			return Result{Pass: true, Found: quote(got)}, nil

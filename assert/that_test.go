@@ -24,10 +24,12 @@ func (b *bareT) Errorf(format string, args ...any) {
 
 type fakeT struct {
 	bareT
+	live     bool
 	skip     string
 	deadline time.Time
 }
 
+func (f *fakeT) Context() context.Context    { return tape.WithLive(context.Background(), f.live) }
 func (*fakeT) Name() string                  { return "TestShop/price_(net)" }
 func (f *fakeT) Skip(args ...any)            { f.skip = fmt.Sprint(args...) }
 func (f *fakeT) Deadline() (time.Time, bool) { return f.deadline, !f.deadline.IsZero() }
@@ -55,9 +57,9 @@ tool-called "a"
 contains-cased ""
     could not evaluate: the text to look for is empty`},
 	} {
-		fake := &fakeT{}
+		fake := &fakeT{live: true}
 		testify.Equal(t, test.failure == "", assert.That(fake, reply("hi\x1b[2J"), test.matchers...))
-		testify.Equal(t, test.failure, fake.failure)
+		testify.Equal(t, test.failure, regexp.MustCompile(`\n    \| .*`).ReplaceAllString(fake.failure, ""), "but for a panic's frames")
 		testify.Empty(t, fake.skip)
 	}
 }
@@ -71,7 +73,8 @@ func TestThatShowsADiff(t *testing.T) {
 func TestThatBehindAClosedGate(t *testing.T) {
 	closed := assert.Not(&paidMatcher{err: tape.ErrClosed})
 	const reason = `not-paid: not run: model calls are off
-to call the model, run: go test -tags evals_live -count=1 -timeout 0 github.com/evals/evals/assert -run '^TestShop$/^price_\(net\)$'`
+to call the model, run: go test -tags evals_live -count=1 -timeout 0 github.com/evals/evals/assert -run '^TestShop$/^price_\(net\)$'
+to record it, so that go test replays it: EVALS_RECORD=1 go test -tags evals_live -count=1 -timeout 0 github.com/evals/evals/assert -run '^TestShop$/^price_\(net\)$'`
 
 	for _, off := range []string{"", "0", "Off"} {
 		t.Setenv("EVALS_STRICT", off)
@@ -84,12 +87,17 @@ to call the model, run: go test -tags evals_live -count=1 -timeout 0 github.com/
 	testify.False(t, assert.That(bare, reply(""), closed))
 	testify.Contains(t, bare.failure, "a check did not run, and this test cannot skip")
 
-	for _, on := range []string{"1", "true", "YES", "ture"} {
+	for _, on := range []string{"1", "true", "YES"} {
 		t.Setenv("EVALS_STRICT", on)
 		fake := &fakeT{}
 		testify.False(t, assert.That(fake, reply(""), closed))
 		testify.Equal(t, &fakeT{bareT: bareT{"a check did not run, and EVALS_STRICT=1 forbids a skip\n" + reason}}, fake)
 	}
+
+	t.Setenv("EVALS_STRICT", "ture")
+	fake := &fakeT{}
+	testify.False(t, assert.That(fake, reply(""), closed))
+	testify.Contains(t, fake.failure, `EVALS_STRICT="ture": want true or false`, "a typo hides no skip")
 }
 
 func TestThatStopsBeforeTheTestTimesOut(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 func Check(t *testing.T, dir string, opts ...Option) []discover.Problem {
 	t.Helper()
 	p, o := open(t, project.Open, dir, opts)
-	if o.engine.Agent != nil { // it answers to every name
+	if o.runner.Agent != nil { // it answers to every name
 		for _, suite := range p.Catalog.Suites {
 			p.Config.Registered.Agents = append(p.Config.Registered.Agents, cmp.Or(suite.Flow, suite.Agent))
 		}

@@ -275,7 +275,7 @@ func TestWithTheTag(t *testing.T) {
 	// This is the log that go test keeps of what a test opened.
 	log := t.TempDir()
 	calls("-test.short", "-test.run=TestModel//names", "-test.testlogfile="+filepath.Join(log, "opened"))
-	assert.Equal(t, 1, strings.Count(testenv.Read(t, log)["opened"], "/.recordings/"), "one case opens one recording")
+	assert.Len(t, regexp.MustCompile(`(?m)^open .*/\.recordings/`).FindAllString(testenv.Read(t, log)["opened"], -1), 1, "one case opens one recording")
 
 	h.write(oneCase("c", "hi", "contains: goodbye"))
 	h.env = append(server.Env(), "EVALS_RECORD=1", "EVALS_SHELL=1")

@@ -6,22 +6,25 @@ import (
 	"time"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/judge"
 )
 
-// An Option adjusts [Run], [Check] and [CheckDrift]. It wins over the environment and the
-// settings file.
+// An Option adjusts [Run], [RunCases], [Check] and [CheckDrift]. It wins over
+// the environment and the settings file.
 type Option func(*options)
 
 type options struct {
-	engine   engine.Options
-	matchers map[string]func(string) (assert.Matcher, error)
-	edits    []func(*config.Config)
-	mistakes []error
+	runner    runner.Options
+	readers   []discover.Reader
+	reporters []Reporter
+	matchers  map[string]func(string) (assert.Matcher, error)
+	edits     []func(*config.Config)
+	mistakes  []error
 }
 
 // need notes a mistake in how an option was called, unless ok.
@@ -44,6 +47,14 @@ func checked(ok bool, option, want string, edit func(*config.Config)) Option {
 	}
 }
 
+// model is setting for the choice of a model, which may be left empty.
+func model(id string, edit func(*config.Config)) Option {
+	return func(o *options) {
+		o.runner.OwnSubject = o.runner.OwnSubject || id != ""
+		setting(edit)(o)
+	}
+}
+
 const (
 	aboveZero = "a value above 0"
 	aShare    = "a share above 0 and at most 1, such as 0.9"
@@ -53,7 +64,7 @@ const (
 func WithAgent(a agent.Agent) Option {
 	return func(o *options) {
 		o.need(a != nil, "WithAgent", "an agent, and got nil")
-		o.engine.Agent = a
+		o.runner.Agent, o.runner.OwnSubject = a, true
 	}
 }
 
@@ -63,7 +74,7 @@ func WithAgent(a agent.Agent) Option {
 func WithNamedAgent(name string, a agent.Agent) Option {
 	return func(o *options) {
 		o.need(name != "" && a != nil, "WithNamedAgent", "a name and an agent")
-		o.engine.Named[name] = a
+		o.runner.Named[name], o.runner.OwnSubject = a, true
 	}
 }
 
@@ -71,7 +82,7 @@ func WithNamedAgent(name string, a agent.Agent) Option {
 func WithJudge(j judge.Judge) Option {
 	return func(o *options) {
 		o.need(j != nil, "WithJudge", "a judge, and got nil")
-		o.engine.Judge = j
+		o.runner.Judge, o.runner.OwnSubject = j, true
 	}
 }
 
@@ -85,14 +96,31 @@ func WithMatcher(name string, build func(value string) (assert.Matcher, error)) 
 	}
 }
 
+// WithReader adds a format of eval files. Readers are offered each file in the
+// order given, before the built-in formats.
+func WithReader(r discover.Reader) Option {
+	return func(o *options) {
+		o.need(r != nil, "WithReader", "a reader, and got nil")
+		o.readers = append(o.readers, r)
+	}
+}
+
+// WithReporter gives r the results when the run ends.
+func WithReporter(r Reporter) Option {
+	return func(o *options) {
+		o.need(r != nil, "WithReporter", "a reporter, and got nil")
+		o.reporters = append(o.reporters, r)
+	}
+}
+
 // WithModel sets the model for built-in agents, and for the judge unless it has its own.
 func WithModel(id string) Option {
-	return setting(func(c *config.Config) { c.Model = cmp.Or(id, c.Model) })
+	return model(id, func(c *config.Config) { c.Model = cmp.Or(id, c.Model) })
 }
 
 // WithJudgeModel sets the judge's model.
 func WithJudgeModel(id string) Option {
-	return setting(func(c *config.Config) { c.JudgeModel = cmp.Or(id, c.JudgeModel) })
+	return model(id, func(c *config.Config) { c.JudgeModel = cmp.Or(id, c.JudgeModel) })
 }
 
 // WithConcurrency sets how many cases run at once. The default is 8.
@@ -161,9 +189,9 @@ func WithBudget(b Budget) Option {
 
 // WithTags runs only the cases that have at least one of tags.
 func WithTags(tags ...string) Option {
-	return func(o *options) { o.engine.Tags = append(o.engine.Tags, tags...) }
+	return func(o *options) { o.runner.Tags = append(o.runner.Tags, tags...) }
 }
 
 // WithBaseline makes [Run] a ratchet: a failure that .evals/baseline.json
 // already has is a skip, and only new ones fail. An error always fails.
-func WithBaseline() Option { return func(o *options) { o.engine.Baseline = true } }
+func WithBaseline() Option { return func(o *options) { o.runner.Baseline = true } }

@@ -26,7 +26,7 @@ func TestEachOptionSetsItsSetting(t *testing.T) {
 	want.TriggerPassRate, want.TokenBudget, want.RequireCoverage, want.Shell, want.Sandbox = 0.75, 99, true, true, []string{"jail", "{dir}"}
 	want.KeepWorkspaces, want.Budget = true, tape.Limits{Calls: 10, Tokens: 2}
 	assert.Equal(t, want, p.Config)
-	assert.True(t, o.engine.Baseline)
+	assert.True(t, o.runner.Baseline)
 }
 
 func TestAMisusedOptionNamesItself(t *testing.T) {

@@ -1,6 +1,8 @@
 package evaltest
 
 import (
+	"context"
+
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
 )
@@ -29,10 +31,29 @@ type Result struct {
 
 	// Outputs holds what the agent did in each trial. Their folders are gone.
 	Outputs []assert.Output
+	// Checks holds the outcome of each check and criterion, trial by trial.
+	Checks []CheckResult
 	// Replayed is set if a model's answer came from a recording.
 	Replayed bool
 	// Spent is what this run paid for the case, the judge included.
 	Spent assert.Usage
+}
+
+// A CheckResult is how one check went in one trial.
+type CheckResult struct {
+	Trial int // from 1
+	// Want says what was wanted, and Found what was there or why the check did not run.
+	Want, Found string
+	Line        int
+	Outcome     Outcome
+	// Score is the matcher's, or the share of the judge's votes for a criterion.
+	Score float64
+}
+
+// A Reporter takes a run's results elsewhere, such as to a dashboard.
+type Reporter interface {
+	// Report is called once, with the name of the test. An error fails the test.
+	Report(ctx context.Context, test string, results []Result) error
 }
 
 func publicResult(c *result.Case, file, message string) Result {
@@ -40,7 +61,13 @@ func publicResult(c *result.Case, file, message string) Result {
 		Name: c.ID, File: file, Line: c.Line,
 		Outcome: Outcome(c.Outcome), Message: message, Spent: c.Spent.Plus(c.JudgeSpent),
 	}
-	for _, trial := range c.Trials {
+	for i, trial := range c.Trials {
+		for _, check := range trial.Checks {
+			if check.Verdict != nil {
+				check.Score = check.Verdict.Score
+			}
+			r.Checks = append(r.Checks, CheckResult{i + 1, check.Want, check.Found, check.Line, Outcome(check.Outcome), check.Score})
+		}
 		if trial.Transcript != nil {
 			r.Outputs = append(r.Outputs, trial.Transcript.Output())
 		}

@@ -3,16 +3,21 @@ package evaltest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/tape"
 )
 
 // Run runs the evals in dir, a folder or one file, as subtests of t. It returns
@@ -23,15 +28,21 @@ import (
 func Run(t *testing.T, dir string, opts ...Option) []Result {
 	t.Helper()
 	p, o := open(t, project.Open, dir, opts)
-	o.engine.Brief = !testFlag("artifacts")
-	e, err := engine.New(p, o.engine)
+	return run(t, p, o)
+}
+
+// run must be called from Run or RunCases itself.
+func run(t *testing.T, p *project.Project, o *options) []Result {
+	t.Helper()
+	o.runner.Test = ownerName(t, p)
+	e, err := runner.New(p, o.runner)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := newReporter(t, p, e.Len())
+	r := newLogger(t, p, e.Len())
 	p.Catalog.Suites = nil // they are in the plan, which lets go of each once it has run
 
-	ctx, release := interrupt.Guard(t.Context())
+	ctx, release := interrupt.Guard(tape.WithTest(t.Context()))
 	defer release()
 	if deadline, ok := t.Deadline(); ok {
 		var cancel context.CancelFunc
@@ -48,14 +59,42 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 		t.Errorf("saving the results: %v", err)
 	}
 	r.finish(run, saved)
-	return slices.DeleteFunc(r.results, func(r Result) bool { return r.Outcome == "" })
+	results := slices.DeleteFunc(r.results, func(r Result) bool { return r.Outcome == "" })
+	for _, reporter := range o.reporters {
+		if err := reporter.Report(t.Context(), t.Name(), results); err != nil {
+			t.Errorf("reporting the results: %v", err)
+		}
+	}
+	return results
+}
+
+type runKey struct {
+	t    *testing.T
+	path string
+}
+
+// runs counts the runs of each path in each test.
+var runs sync.Map // of *atomic.Int32, by runKey
+
+// ownerName is t's name, with a number after the first time that t runs p, so
+// that two runs with different agents do not share recordings.
+func ownerName(t *testing.T, p *project.Project) string {
+	key := runKey{t, p.Catalog.Abs(p.Catalog.File)}
+	count, again := runs.LoadOrStore(key, new(atomic.Int32))
+	if !again {
+		t.Cleanup(func() { runs.Delete(key) })
+	}
+	if n := count.(*atomic.Int32).Add(1); n > 1 {
+		return fmt.Sprintf("%s#%d", t.Name(), n)
+	}
+	return t.Name()
 }
 
 // open ends the test if dir, an option or a setting is unusable.
 func open(t *testing.T, load func(string, project.Options) (*project.Project, error), dir string, opts []Option) (*project.Project, *options) {
 	t.Helper()
 	o := &options{
-		engine:   engine.Options{Named: map[string]agent.Agent{}},
+		runner:   runner.Options{Options: engine.Options{Named: map[string]agent.Agent{}}},
 		matchers: map[string]func(string) (assert.Matcher, error){},
 	}
 	for _, opt := range opts {
@@ -64,11 +103,11 @@ func open(t *testing.T, load func(string, project.Options) (*project.Project, er
 	if err := errors.Join(o.mistakes...); err != nil {
 		t.Fatal(err)
 	}
-	p, err := load(dir, project.Options{Matchers: o.matchers, Configure: func(c *config.Config) {
+	p, err := load(dir, project.Options{Matchers: o.matchers, Readers: o.readers, Configure: func(c *config.Config) {
 		for _, edit := range o.edits {
 			edit(c)
 		}
-		c.Registered.Agents = slices.AppendSeq(c.Registered.Agents, maps.Keys(o.engine.Named))
+		c.Registered.Agents = slices.AppendSeq(c.Registered.Agents, maps.Keys(o.runner.Named))
 	}})
 	if err != nil {
 		t.Fatalf("no evals can be read: %v", err)

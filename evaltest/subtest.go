@@ -15,23 +15,23 @@ import (
 
 // A subtest is the engine's [engine.Host] in go test.
 type subtest struct {
-	t        *testing.T
-	reporter *reporter
+	t      *testing.T
+	logger *logger
 }
 
 func (s subtest) Sub(name string, run func(engine.Host)) {
-	s.t.Run(name, func(t *testing.T) { run(subtest{t, s.reporter}) })
+	s.t.Run(name, func(t *testing.T) { run(subtest{t, s.logger}) })
 }
 
 func (s subtest) Stage(note result.StageNote) {
-	s.reporter.log(s.t, strings.Join(note.Lines, "\n"+indent))
+	s.logger.log(s.t, strings.Join(note.Lines, "\n"+indent))
 	if note.Failed {
 		s.t.Fail()
 	}
 }
 
 func (s subtest) Case(index int, c *result.Case) {
-	t, r := s.t, s.reporter
+	t, r := s.t, s.logger
 	r.count(c)
 	message := c.Describe(r.place)
 	r.results[index] = publicResult(c, r.place(c.File), message)
@@ -56,7 +56,7 @@ func (s subtest) attach(c *result.Case) {
 	if trial := c.TrialToShow(); trial != nil && model == result.Unspecified {
 		model = cmp.Or(trial.JudgeModel, model)
 	}
-	s.t.Attr("file", plain.Line(s.reporter.place(c.File)))
+	s.t.Attr("file", plain.Line(s.logger.place(c.File)))
 	s.t.Attr("model", plain.Line(model))
 	s.t.Attr("tokens", strconv.Itoa(tokens))
 	s.t.Attr("outcome", string(c.Outcome))
@@ -64,7 +64,7 @@ func (s subtest) attach(c *result.Case) {
 
 // saveTranscript writes the case where go test -artifacts keeps it.
 func (s subtest) saveTranscript(c *result.Case) {
-	if !s.reporter.artifacts || len(c.Trials) == 0 {
+	if !s.logger.artifacts || len(c.Trials) == 0 {
 		return
 	}
 	// The flag and the method came together in Go 1.26, and this module builds with 1.25.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/traits"
 )
 
 var errNilJudge = errors.New("the judge is nil")
@@ -37,10 +36,12 @@ func counted(req Request, resp Response, err error) (Response, error) {
 }
 
 // Paid marks j as a judge that calls a model. It then runs only with -tags
-// evals_live, its verdicts can be recorded, and each Grade counts against the
-// budget as one call, with the usage that j reports.
+// evals_live, and each Grade counts against the budget as one call, with the
+// usage that j reports. Its verdicts are recorded for the test that asked, and
+// replayed until the work or the test's Go source changes.
 func Paid(j Judge) Judge {
-	if traits.Of(j).Paid {
+	switch j.(type) {
+	case *openAI, paid:
 		return j
 	}
 	return paid{j}
@@ -48,28 +49,9 @@ func Paid(j Judge) Judge {
 
 type paid struct{ judge Judge }
 
-func (paid) Traits() traits.Traits { return traits.Traits{Name: "host", Paid: true} }
-
 func (p paid) Grade(ctx context.Context, req Request) (Response, error) {
 	if p.judge == nil {
 		return Response{}, errNilJudge
 	}
-	if err := tape.Enter(ctx); err != nil {
-		return Response{}, err
-	}
-	// Calls that the judge makes through this library book themselves.
-	inner := &tape.Meter{}
-	resp, err := p.judge.Grade(tape.WithMeter(ctx, inner), req)
-	booked, outer := inner.Read(), tape.MeterOf(ctx)
-	outer.Add(booked.Model, booked.Usage)
-	if booked.Refusal != nil {
-		outer.Refuse(booked.Refusal)
-		err = booked.Refusal // even if the judge swallowed it
-	}
-	if booked.Usage.Calls > 0 {
-		resp.Usage = booked.Usage.Plus(tape.Usage{Calls: 1})
-	} else {
-		resp.Usage = tape.Spend(ctx, resp.Model, resp.Usage)
-	}
-	return counted(req, resp, err)
+	return replayOrPay(ctx, tape.Call{By: "host", Model: req.Model, Private: true}, nil, req, p.judge.Grade)
 }

@@ -8,27 +8,29 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
-	"github.com/evals/evals/internal/traits"
 )
 
 // A Matcher is an [assert.Matcher] that asks a [Judge]. Make one with [Criteria].
 type Matcher struct {
 	criteria []string
 	judge    Judge
+	named    bool // by By, so that it wins over the run's
 	share    float64
 }
 
 // Criteria returns a matcher that passes if a judge finds every criterion met.
-// The judge is [OpenAI] with no options, unless [Matcher.By] names another.
+// The judge is the run's, else [OpenAI] with no options, unless [Matcher.By]
+// names another.
 func Criteria(criteria ...string) Matcher {
 	return Matcher{criteria: slices.Clone(criteria), judge: OpenAI(), share: 1}
 }
 
 // By returns a copy of m that asks j.
 func (m Matcher) By(j Judge) Matcher {
-	m.judge = j
+	m.judge, m.named = j, true
 	return m
 }
 
@@ -39,8 +41,14 @@ func (m Matcher) AtLeast(share float64) Matcher {
 	return m
 }
 
-// Paid reports whether m's judge calls a model.
-func (m Matcher) Paid() bool { return traits.Of(m.judge).Paid }
+// Paid reports whether m's judge may call a model, as any but a [Func] may.
+func (m Matcher) Paid() bool {
+	_, free := m.judge.(Func)
+	return !free
+}
+
+// RecordsItself tells package assert to leave the recording to m's judge.
+func (Matcher) RecordsItself() tape.Role { return tape.Judge }
 
 // Validate reports a mistake in how m was built.
 func (m Matcher) Validate() error {
@@ -76,35 +84,46 @@ func (m Matcher) Match(ctx context.Context, out assert.Output) (assert.Result, e
 	if err := m.Validate(); err != nil {
 		return assert.Result{}, err
 	}
-	req := Request{Criteria: slices.Clone(m.criteria), Output: out}
-	resp, err := m.judge.Grade(ctx, req)
-	if resp, err = counted(req, resp, err); err != nil {
+	run, _ := ctx.Value(runKey{}).(runJudge)
+	if run.judge != nil && !m.named {
+		m.judge = run.judge
+	}
+	rubric := Rubric{Threshold: m.share}
+	for _, text := range m.criteria {
+		rubric.Criteria = append(rubric.Criteria, Criterion{Text: text})
+	}
+	got, err := rubric.Grade(ctx, m.judge, Request{Output: out, Model: run.model, Effort: run.effort})
+	if err != nil {
 		return assert.Result{}, err
 	}
-	met := 0
-	for _, verdict := range resp.Verdicts {
-		if verdict.Pass {
-			met++
-		}
-	}
-	const rounding = 1e-9
-	pass := float64(met)/float64(len(m.criteria)) >= m.share-rounding
-
-	found := []string{fmt.Sprintf("%d of %d met", met, len(m.criteria))}
-	for i, verdict := range resp.Verdicts {
+	found := []string{fmt.Sprintf("%.0f of %d met", got.Score*float64(len(m.criteria)), len(m.criteria))}
+	for i, verdict := range got.Verdicts {
 		// On a pass the met ones are shown too: under Not, they are the failure.
-		if pass || !verdict.Pass || verdict.Split() {
+		if got.Pass || !verdict.Pass || verdict.Split() {
 			found = append(found, describe(m.criteria[i], verdict))
 		}
 	}
-	for _, omitted := range resp.Omitted {
+	for _, omitted := range got.Omitted {
 		found = append(found, "not shown to the judge: "+omitted)
 	}
 	// The judge fails what it could not see, and Not would make a pass of that.
-	if !pass && len(resp.Omitted) > 0 {
+	if !got.Pass && len(got.Omitted) > 0 {
 		return assert.Result{}, errors.New("the work is too long for a failure to be trusted: " + strings.Join(found, "; "))
 	}
-	return assert.Result{Pass: pass, Found: strings.Join(found, "; ")}, nil
+	return assert.Result{Pass: got.Pass, Score: got.Score, Found: strings.Join(found, "; ")}, nil
+}
+
+type runKey struct{}
+
+type runJudge struct {
+	judge         Judge
+	model, effort string
+}
+
+// NewContext returns a context in which [Criteria] asks j, for model and effort
+// where those are not empty. evaltest sets it up from its options.
+func NewContext(ctx context.Context, j Judge, model, effort string) context.Context {
+	return context.WithValue(ctx, runKey{}, runJudge{j, model, effort})
 }
 
 func describe(criterion string, verdict Verdict) string {

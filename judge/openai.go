@@ -10,7 +10,6 @@ import (
 
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/traits"
 )
 
 // OpenAI returns a judge that asks a model at any OpenAI-compatible endpoint.
@@ -37,20 +36,22 @@ type openAI struct {
 	client *chat.Client
 }
 
-func (j *openAI) Traits() traits.Traits {
-	return traits.Traits{Name: "openai", Paid: true, Model: j.model, Settings: j.settings()}
-}
+// OwnModel tells the engine which model j was built with, if any.
+func (j *openAI) OwnModel() string { return j.model }
 
 func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
 	if err := cmp.Or(j.validate(), validateCriteria(req.Criteria)); err != nil {
 		return Response{}, err
 	}
-	h := &hearing{judge: j, req: req, material: materialOf(req)}
-	verdicts, err := h.decide(ctx)
-	if err != nil && !errors.Is(err, tape.ErrClosed) {
-		err = fmt.Errorf("judge: %w", err)
-	}
-	return Response{Verdicts: verdicts, Omitted: h.material.omitted, Model: h.model, Usage: h.usage}, err
+	call := tape.Call{By: "openai", Model: cmp.Or(j.model, req.Model, j.client.Model()), OwnModel: j.model != ""}
+	return replayOrPay(ctx, call, j.settings(), req, func(ctx context.Context, req Request) (Response, error) {
+		g := &grading{judge: j, req: req, material: materialOf(req)}
+		verdicts, err := g.decide(ctx)
+		if err != nil {
+			err = fmt.Errorf("judge: %w", err)
+		}
+		return Response{Verdicts: verdicts, Omitted: g.material.omitted, Model: g.model, Usage: g.usage}, err
+	})
 }
 
 func validateCriteria(criteria []string) error {
@@ -65,8 +66,8 @@ func validateCriteria(criteria []string) error {
 	return nil
 }
 
-// A hearing is the calls that grade one request.
-type hearing struct {
+// A grading is the calls that grade one request.
+type grading struct {
 	judge    *openAI
 	req      Request
 	material *material
@@ -81,52 +82,52 @@ type vote struct {
 	Pass             bool
 }
 
-func (h *hearing) decide(ctx context.Context) ([]Verdict, error) {
-	votes := make([][]vote, len(h.req.Criteria))
+func (g *grading) decide(ctx context.Context) ([]Verdict, error) {
+	votes := make([][]vote, len(g.req.Criteria))
 	order := make([]int, len(votes))
 	for i := range order {
 		order[i] = i
 	}
-	if err := h.poll(ctx, order, votes); err != nil {
+	if err := g.poll(ctx, order, votes); err != nil {
 		return nil, err
 	}
 	if len(order) > 1 {
 		// A model's answer leans on what it was asked just before.
 		slices.Reverse(order)
-		if err := h.poll(ctx, order, votes); err != nil {
+		if err := g.poll(ctx, order, votes); err != nil {
 			return nil, err
 		}
 	}
 	verdicts := make([]Verdict, len(votes))
 	for i := range votes {
 		if len(votes[i]) == 2 && votes[i][0].Pass != votes[i][1].Pass {
-			if err := h.poll(ctx, []int{i}, votes); err != nil {
+			if err := g.poll(ctx, []int{i}, votes); err != nil {
 				return nil, err
 			}
 		}
-		verdicts[i] = h.verdict(votes[i])
+		verdicts[i] = g.verdict(votes[i])
 	}
 	return verdicts, nil
 }
 
 // poll asks about the criteria at the given indexes, and adds a vote for each.
-func (h *hearing) poll(ctx context.Context, order []int, votes [][]vote) error {
-	answers, reply, err := chat.Ask(ctx, h.judge.client, chat.Request{
-		Model:       cmp.Or(h.judge.model, h.req.Model),
-		Effort:      cmp.Or(h.judge.effort, h.req.Effort),
-		Temperature: h.judge.temperature,
-		MaxTokens:   h.judge.maxTokens,
-		Messages:    []chat.Message{chat.System(instructions), chat.User(question(h.material, h.req.Criteria, order))},
+func (g *grading) poll(ctx context.Context, order []int, votes [][]vote) error {
+	answers, reply, err := chat.Ask(ctx, g.judge.client, chat.Request{
+		Model:       cmp.Or(g.judge.model, g.req.Model),
+		Effort:      cmp.Or(g.judge.effort, g.req.Effort),
+		Temperature: g.judge.temperature,
+		MaxTokens:   g.judge.maxTokens,
+		Messages:    []chat.Message{chat.System(instructions), chat.User(question(g.material, g.req.Criteria, order))},
 		Schema:      answerSchema(order),
 	}, func(answers map[string]vote) error {
 		for _, i := range order {
-			if v := answers[criterionID(i)]; v.Pass && !h.material.holds(v.Evidence) {
+			if v := answers[criterionID(i)]; v.Pass && !g.material.holds(v.Evidence) {
 				return fmt.Errorf("%s passes on evidence that is not in the material: %s", criterionID(i), quote(v.Evidence))
 			}
 		}
 		return nil
 	})
-	h.model, h.usage = cmp.Or(reply.Model, h.model), h.usage.Plus(reply.Usage)
+	g.model, g.usage = cmp.Or(reply.Model, g.model), g.usage.Plus(reply.Usage)
 	if err != nil {
 		return err
 	}
@@ -138,10 +139,10 @@ func (h *hearing) poll(ctx context.Context, order []int, votes [][]vote) error {
 
 // verdict follows the last vote, which is always with the majority: it is the
 // only one, agrees with the first, or settles a split.
-func (h *hearing) verdict(votes []vote) Verdict {
+func (g *grading) verdict(votes []vote) Verdict {
 	last := votes[len(votes)-1]
 	verdict := Verdict{Pass: last.Pass, Reason: strings.TrimSpace(last.Reason)}
-	if h.material.holds(last.Evidence) { // a failure stands, but not its invented quote
+	if g.material.holds(last.Evidence) { // a failure stands, but not its invented quote
 		verdict.Evidence = strings.TrimSpace(last.Evidence)
 	}
 	if len(votes) > 1 {

@@ -12,7 +12,6 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/scripted"
-	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/judge"
 )
 
@@ -156,9 +155,6 @@ func TestOptionsWinOverTheRequest(t *testing.T) {
 		require.NoError(t, err)
 		require.JSONEq(t, tt.want, gjson.Get(server.Requests()[i].Body, "{model,reasoning_effort,temperature,max_tokens}").Raw)
 	}
-	require.Equal(t, traits.Traits{
-		Name: "openai", Paid: true, Model: "own", Settings: map[string]string{"Effort": "high", "Temperature": "0", "MaxTokens": "9"},
-	}, traits.Of(own))
 }
 
 // shown returns the material of req, with B for its boundary, and what was left out.

@@ -29,7 +29,7 @@ Answer with one JSON object and nothing else. It has exactly one property for ea
 
 func criterionID(index int) string { return "c" + strconv.Itoa(index+1) }
 
-// question puts the criteria last, so that the calls of one hearing share a
+// question puts the criteria last, so that the calls of one grading share a
 // prefix that the endpoint can cache.
 func question(m *material, criteria []string, order []int) string {
 	var b strings.Builder

@@ -103,7 +103,7 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 	if err != nil {
 		return reviewed{}, fmt.Errorf("%w\nwhat was found until then is saved, and `evals review` prints it", err)
 	}
-	return reviewed{saved.Identity(), saved.ID, saved.Partial, orEmpty(findings), meter.Read().Usage, store.Place(saved.Dir)}, nil
+	return reviewed{saved.Identity(), saved.ID, saved.Partial, orEmpty(findings), meter.Spent(), store.Place(saved.Dir)}, nil
 }
 
 // evalFilesOf reads the eval files of run as they are now, and warns of the

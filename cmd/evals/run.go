@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
@@ -93,7 +94,7 @@ func (f *runFlags) configure(c *config.Config) {
 
 var errNothingChanged = errors.New("no skill or eval has changed")
 
-func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *engine.Engine, error) {
+func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *runner.Runner, error) {
 	chosen, err := parseSelection(args)
 	if err = cmp.Or(f.validate(), err); err != nil {
 		return nil, nil, err
@@ -103,10 +104,10 @@ func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *
 		return nil, nil, err
 	}
 	if f.task != "" {
-		e, err := engine.NewTask(p, f.agent, f.flow, f.task)
+		e, err := runner.NewTask(p, f.agent, f.flow, f.task)
 		return p, e, err
 	}
-	options := engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, Baseline: f.baseline, DryRun: f.dryRun}
+	options := engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, DryRun: f.dryRun}
 	if options.Keep, err = chosen.filter(p.Catalog); err != nil {
 		return nil, nil, err
 	}
@@ -122,7 +123,7 @@ func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *
 			return changes.Picks(owner, path) && (named == nil || named(owner, path))
 		}
 	}
-	e, err := engine.New(p, options)
+	e, err := runner.New(p, runner.Options{Options: options, Baseline: f.baseline})
 	return p, e, err
 }
 

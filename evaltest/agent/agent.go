@@ -8,11 +8,12 @@ import (
 )
 
 // An Agent is the subject of an eval. It may be given several tasks at once.
-type Agent interface {
-	// Run holds the whole conversation: the prompt, then each follow-up. An
-	// error means that the case could not be evaluated, not that it failed.
-	Run(ctx context.Context, task Task) (assert.Output, error)
-}
+// Its one method holds the whole conversation, the prompt and then each follow-up:
+//
+//	Run(ctx context.Context, task Task) (assert.Output, error)
+//
+// An error means that the case could not be evaluated, not that it failed.
+type Agent = agents.Agent
 
 type (
 	// A Task is one case, as its agent sees it: the Prompt, its FollowUps or

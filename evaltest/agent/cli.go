@@ -1,12 +1,8 @@
 package agent
 
 import (
-	"cmp"
-	"context"
-
-	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/agents/cli"
-	"github.com/evals/evals/internal/traits"
 )
 
 // Claude returns Claude Code as an agent. It signs in with ANTHROPIC_API_KEY,
@@ -29,28 +25,10 @@ func Codex(opts ...Option) Agent { return newCLI("Codex", cli.Codex, opts) }
 // GEMINI_API_KEY, at GOOGLE_GEMINI_BASE_URL if that is set.
 func Gemini(opts ...Option) Agent { return newCLI("Gemini", cli.Gemini, opts) }
 
-type cliAgent struct {
-	constructor string
-	name        string
-	options     options
-	runner      *cli.Runner
-}
-
-func newCLI(constructor string, program *cli.CLI, opts []Option) *cliAgent {
+func newCLI(constructor string, program *cli.CLI, opts []Option) Agent {
 	o := applyOptions(opts)
-	return &cliAgent{constructor, program.Name, o, cli.New(program, cli.Config{
+	runner := cli.New(program, cli.Config{
 		Program: o.program, Args: o.args, PassEnv: o.passEnv, BaseURL: o.baseURL, Key: o.key, MaxTurns: o.maxTurns,
-	})}
-}
-
-func (a *cliAgent) Traits() traits.Traits {
-	return traits.Traits{Name: a.name, Paid: true, Opaque: true, Model: a.options.model, Settings: a.options.settings()}
-}
-
-func (a *cliAgent) Run(ctx context.Context, task Task) (assert.Output, error) {
-	if err := unsuited(a.constructor, a.options.openAIOnly); err != nil {
-		return assert.Output{}, err
-	}
-	task.Model = cmp.Or(a.options.model, task.Model)
-	return a.runner.Run(ctx, task)
+	})
+	return o.known(agents.Spec{Name: program.Name, Opaque: true}, unsuited(constructor, o.openAIOnly), runner)
 }

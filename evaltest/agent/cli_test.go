@@ -9,8 +9,8 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/traits"
 )
 
 func TestCLIs(t *testing.T) {
@@ -25,13 +25,11 @@ func TestCLIs(t *testing.T) {
 	} {
 		t.Run(cli.name, func(t *testing.T) {
 			require.Equal(t,
-				traits.Traits{Name: cli.name, Paid: true, Opaque: true, Model: "m", Settings: map[string]string{"Args": "--x"}},
-				traits.Of(cli.new(agent.Model("m"), agent.Args("--x"), agent.Endpoint("http://127.0.0.1:1", "dummy"))))
+				agents.Spec{Name: cli.name, Paid: true, Opaque: true, Model: "m", Settings: map[string]string{"Args": "--x"}},
+				agents.SpecOf(cli.new(agent.Model("m"), agent.Args("--x"), agent.Endpoint("http://127.0.0.1:1", "dummy"))))
 
-			meter := new(tape.Meter)
-			_, err := cli.new().Run(tape.WithMeter(tape.WithLive(t.Context(), false), meter), agent.Task{})
+			_, err := cli.new().Run(tape.WithLive(t.Context(), false), agent.Task{})
 			require.ErrorIs(t, err, tape.ErrClosed, "the gate comes before a missing program or key")
-			require.ErrorIs(t, meter.Read().Refusal, tape.ErrClosed)
 
 			open := tape.WithLive(t.Context(), true)
 			_, err = cli.new(agent.Endpoint("", "dummy")).Run(open, agent.Task{})

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/sys/tempdir"
-	"github.com/evals/evals/internal/traits"
 )
 
 // Command adapts a program that reads a message on stdin and writes its reply
@@ -39,15 +39,13 @@ func (textWire) decode(stdout string) (assert.Output, error) {
 }
 
 type command struct {
-	wire    wire
-	argv    []string
-	scripts []string // the words of argv that name files, as they were given
-	line    string   // what a recording depends on
+	wire wire
+	argv []string
 }
 
-func newCommand(w wire, name string, args []string) command {
+func newCommand(w wire, name string, args []string) Agent {
 	c := command{wire: w, argv: append([]string{name}, args...)}
-	c.line = portableLine(c.argv)
+	spec := agents.Spec{Name: "command", Opaque: true, Settings: map[string]string{"command line": portableLine(c.argv)}, Variables: modelVariables(c.argv)}
 	for i, word := range c.argv {
 		if filepath.IsAbs(word) || i == 0 && filepath.Base(word) == word {
 			continue
@@ -59,14 +57,10 @@ func newCommand(w wire, name string, args []string) command {
 			continue
 		}
 		if abs, err := filepath.Abs(word); err == nil {
-			c.argv[i], c.scripts = abs, append(c.scripts, word)
+			c.argv[i], spec.Files = abs, append(spec.Files, word)
 		}
 	}
-	return c
-}
-
-func (c command) Traits() traits.Traits {
-	return traits.Traits{Name: "command", Settings: map[string]string{"command line": c.line}, Files: c.scripts, Opaque: true}
+	return &agents.Known{Spec: spec, Answer: c.Run}
 }
 
 func (c command) Run(ctx context.Context, task Task) (assert.Output, error) {

@@ -31,3 +31,15 @@ func portableLine(argv []string) string {
 	}
 	return fmt.Sprintf("%q", words)
 }
+
+// modelVariables finds assignments such as MODEL_KEY=large. They are named like
+// keys, so portableLine drops them, and yet they may choose the model.
+func modelVariables(argv []string) map[string]string {
+	found := map[string]string{}
+	for _, word := range argv {
+		if name, value, _ := strings.Cut(word, "="); secret.Named(name) && secret.MayChoose(name) {
+			found[name] = value
+		}
+	}
+	return found
+}

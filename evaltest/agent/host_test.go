@@ -11,9 +11,9 @@ import (
 
 	evals "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/testenv"
-	"github.com/evals/evals/internal/traits"
 )
 
 func TestTextIsCalledOnceATurnAndCanSeeTheHistory(t *testing.T) {
@@ -54,7 +54,7 @@ func TestPaidAsksTheGateAndBooksWhatIsReported(t *testing.T) {
 	var meter tape.Meter
 	_, err = agent.Paid(paid).Run(tape.WithMeter(tape.WithLive(t.Context(), true), &meter), agent.Task{})
 	require.NoError(t, err)
-	assert.Equal(t, tape.Reading{Usage: tape.Usage{Calls: 1, InputTokens: 3, Cost: 0.5}, Model: "scripted"}, meter.Read())
+	assert.Equal(t, tape.Usage{Calls: 1, InputTokens: 3, Cost: 0.5}, meter.Spent())
 }
 
 func needShell(t *testing.T) {
@@ -74,7 +74,7 @@ func TestCommandFindsItsScriptAndLeavesTheTestsFolderAlone(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "you said: $(exit 1) 'hi'", out.Reply)
 	assert.Equal(t, files, testenv.Read(t, dir))
-	assert.Equal(t, []string{"bot.sh"}, traits.Of(agent.Paid(bot)).Files)
+	assert.Equal(t, []string{"bot.sh"}, agents.SpecOf(agent.Paid(bot)).Files)
 }
 
 func TestCommandJSON(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/text/lexical"
-	"github.com/evals/evals/internal/traits"
 )
 
 const (
@@ -22,7 +22,9 @@ const (
 // prompt, or none if they share too little. It is a lexical stand-in: it finds
 // descriptions that lack a prompt's words or overlap each other, and says
 // nothing of a model's accuracy. Any task but a trigger case is an error.
-func Keywords() Agent { return &keywordsAgent{} }
+func Keywords() Agent {
+	return &agents.Known{Spec: agents.Spec{Name: "keywords", StandIn: true}, Answer: new(keywordsAgent).Run}
+}
 
 type keywordsAgent struct {
 	mu         sync.Mutex
@@ -32,10 +34,6 @@ type keywordsAgent struct {
 type indexedCatalogue struct {
 	skills []Skill
 	index  *lexical.Index
-}
-
-func (*keywordsAgent) Traits() traits.Traits {
-	return traits.Traits{Name: "keywords", StandIn: true, TriggersOnly: true}
 }
 
 func (a *keywordsAgent) Run(_ context.Context, task Task) (assert.Output, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/traits"
+	"github.com/evals/evals/internal/agents"
 )
 
 func TestKeywords(t *testing.T) {
@@ -28,7 +28,7 @@ func TestKeywords(t *testing.T) {
 
 	_, err := router.Run(t.Context(), agent.Task{Skills: skills})
 	require.EqualError(t, err, "the keywords agent only chooses skills, in trigger cases; set EVALS_AGENT to another for the rest")
-	require.Equal(t, traits.Traits{Name: "keywords", StandIn: true, TriggersOnly: true}, traits.Of(router))
+	require.Equal(t, agents.Spec{Name: "keywords", StandIn: true}, agents.SpecOf(router))
 }
 
 func TestKeywordsKeepsItsIndex(t *testing.T) {

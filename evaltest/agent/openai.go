@@ -2,13 +2,10 @@ package agent
 
 import (
 	"cmp"
-	"context"
 
-	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/agents/toolloop"
 	"github.com/evals/evals/internal/model/chat"
-	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/traits"
 )
 
 // OpenAI returns an agent that is a model at any OpenAI-compatible endpoint, in
@@ -21,25 +18,8 @@ import (
 // The variables are read at the first call.
 func OpenAI(opts ...Option) Agent {
 	o := applyOptions(opts)
-	return &openAIAgent{o, &toolloop.Loop{Client: chat.ForAgent(o.baseURL, o.key), MaxTurns: o.maxTurns, MaxTokens: o.maxTokens, Temperature: o.temperature}}
-}
-
-type openAIAgent struct {
-	options
-	loop *toolloop.Loop
-}
-
-func (a *openAIAgent) Traits() traits.Traits {
-	return traits.Traits{Name: "openai", Paid: true, Model: a.model, Settings: a.settings()}
-}
-
-func (a *openAIAgent) Run(ctx context.Context, task Task) (assert.Output, error) {
-	if err := unsuited("OpenAI", a.cliOnly); err != nil {
-		return assert.Output{}, err
-	}
-	if tape.Check(ctx) != nil {
-		return assert.Output{}, tape.Enter(ctx)
-	}
-	task.Model = cmp.Or(a.model, task.Model)
-	return a.loop.Run(ctx, task)
+	client := chat.ForAgent(o.baseURL, o.key)
+	spec := agents.Spec{Name: "openai", Asks: func(task Task) string { return cmp.Or(task.Model, client.Model()) }}
+	loop := &toolloop.Loop{Client: client, MaxTurns: o.maxTurns, MaxTokens: o.maxTokens, Temperature: o.temperature}
+	return o.known(spec, unsuited("OpenAI", o.cliOnly), loop)
 }

@@ -1,9 +1,14 @@
 package agent
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 )
 
 // An Option adjusts [OpenAI], [Claude], [Codex] or [Gemini]. Giving one to an
@@ -71,6 +76,18 @@ func applyOptions(opts []Option) options {
 		opt(&o)
 	}
 	return o
+}
+
+// known returns the paid agent that runs on inner, unless there is a mistake.
+func (o *options) known(spec agents.Spec, mistake error, inner agents.Agent) Agent {
+	if mistake != nil {
+		return Func(func(context.Context, Task) (assert.Output, error) { return assert.Output{}, mistake })
+	}
+	spec.Paid, spec.Model, spec.Settings = true, o.model, o.settings()
+	return &agents.Known{Spec: spec, Answer: func(ctx context.Context, task Task) (assert.Output, error) {
+		task.Model = cmp.Or(o.model, task.Model)
+		return inner.Run(ctx, task)
+	}}
 }
 
 // unsuited returns the error for options that the named agent cannot honour.

@@ -2,11 +2,11 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/traits"
+	"github.com/evals/evals/internal/agents"
 )
 
 // Paid marks a as an agent that calls a model. It then runs only in a live run,
@@ -14,45 +14,24 @@ import (
 //
 // A recording cannot see into a, so files names what its answers depend on:
 // prompts, source files, folders or doublestar globs, from the test's folder.
-// A change to one of them makes the recordings stale.
+// A change to one of them makes the recordings stale. With none named, they
+// depend on the Go source of the test's package, and of those in its module
+// that it imports. Each test that runs a has answers of its own.
 func Paid(a Agent, files ...string) Agent {
-	return paid{a, files}
-}
-
-type paid struct {
-	inner Agent
-	files []string
-}
-
-func (p paid) Traits() traits.Traits {
-	t := traits.Of(p.inner)
-	if !t.Paid {
-		t.Paid, t.Opaque = true, true
+	if a == nil {
+		return Func(func(context.Context, Task) (assert.Output, error) {
+			return assert.Output{}, errors.New("agent.Paid was given nil")
+		})
 	}
-	t.Files = slices.Concat(t.Files, p.files)
-	return t
-}
-
-func (p paid) Run(ctx context.Context, task Task) (assert.Output, error) {
-	if traits.Of(p.inner).Paid {
-		return p.inner.Run(ctx, task)
+	paid := agents.Known{Spec: agents.SpecOf(a), Answer: a.Run}
+	known, ours := a.(*agents.Known)
+	if ours {
+		paid = *known
 	}
-	if err := tape.Enter(ctx); err != nil {
-		return assert.Output{}, err
+	if !paid.Paid {
+		paid.Paid, paid.Private, paid.Opaque, paid.Source = true, true, true, !ours
 	}
-	var inside tape.Meter
-	out, err := p.inner.Run(tape.WithMeter(ctx, &inside), task)
-
-	// Calls that passed the gate themselves are booked already.
-	seen := inside.Read()
-	if seen.Usage.Calls == 0 {
-		out.Usage.Cost = tape.Spend(ctx, out.Model, out.Usage).Cost
-		return out, err
-	}
-	seen.Usage.Calls-- // the one entered above
-	tape.MeterOf(ctx).Add(seen.Model, seen.Usage)
-	if seen.Refusal != nil {
-		err = seen.Refusal
-	}
-	return out, err
+	paid.Files = slices.Concat(paid.Files, files)
+	paid.Source = paid.Source && len(files) == 0
+	return &paid
 }

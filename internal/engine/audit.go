@@ -41,15 +41,15 @@ func metaStage(meta *discover.Meta) result.Stage {
 	return result.Content
 }
 
-// readSuite is an audit's work: the suite's own file.
-func (t *trial) readSuite() (*work, error) {
+// readSuite is an audit's output: the suite's own file.
+func (t *trial) readSuite() (*output, error) {
 	text, err := textfile.Read(t.catalog.Abs(t.file))
-	return &work{documents: []judge.Document{{Name: path.Base(t.file), Text: text}}}, err
+	return &output{documents: []judge.Document{{Name: path.Base(t.file), Text: text}}}, err
 }
 
-// applyRubrics is a meta case's work: what its rubrics find in its fixture. The
+// applyRubrics is a meta case's output: what its rubrics find in its fixture. The
 // case's own criteria say what they ought to find, so a rejection can be a pass.
-func (t *trial) applyRubrics(ctx context.Context) (*work, error) {
+func (t *trial) applyRubrics(ctx context.Context) (*output, error) {
 	documents, err := t.readDocuments(t.spec.Meta.Files)
 	if err != nil {
 		return nil, err
@@ -58,12 +58,13 @@ func (t *trial) applyRubrics(ctx context.Context) (*work, error) {
 	for _, rubric := range t.spec.Meta.Rubrics {
 		criteria = append(criteria, rubric.Criteria...)
 	}
-	resp, err := t.askJudge(ctx, judge.Request{Criteria: textsOf(criteria), Documents: documents})
-	if err == nil {
-		err = trustFailures(resp, func(int) bool { return true }) // a rejection may be what the case wants
-	}
+	resp, err := t.askJudge(ctx, rubricOf(criteria, 0), judge.Request{Documents: documents})
 	if err != nil {
 		return nil, err
+	}
+	// The judge fails whatever it could not see, and a rejection may be what the case wants.
+	if len(resp.Omitted) > 0 && slices.ContainsFunc(resp.Verdicts, func(v judge.Verdict) bool { return !v.Pass }) {
+		return nil, fmt.Errorf("the judge was not shown all of the work, so its failing a criterion proves nothing: %s", strings.Join(resp.Omitted, "; "))
 	}
 	var findings strings.Builder
 	failed := 0
@@ -75,12 +76,12 @@ func (t *trial) applyRubrics(ctx context.Context) (*work, error) {
 		fmt.Fprintf(&findings, "\n%s: %s\nReason: %s\n", verdict, criteria[i].Text, v.Reason)
 	}
 	reply := fmt.Sprintf("Graded against the rubric, the fixture failed %d of %d criteria.\n%s", failed, len(criteria), &findings)
-	return &work{Output: assert.Output{Prompt: t.spec.Prompt, Reply: reply, TextOnly: true, Model: resp.Model}}, nil
+	return &output{Output: assert.Output{Prompt: t.spec.Prompt, Reply: reply, TextOnly: true, Model: resp.Model}}, nil
 }
 
 func (t *trial) readDocuments(paths []string) ([]judge.Document, error) {
 	var documents []judge.Document
-	lister := workspace.Lister{Within: []string{t.library.root}}
+	lister := workspace.Lister{Within: []string{t.source.Root}}
 	for _, name := range paths {
 		source := t.catalog.Abs(name)
 		files, err := lister.List(source, repo.Rel(filepath.Dir(t.catalog.Abs(t.file)), source))

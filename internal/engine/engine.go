@@ -4,23 +4,19 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/engine/skill"
+	"github.com/evals/evals/internal/engine/staging"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
-	"github.com/evals/evals/internal/project/manifest"
-	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/result/baseline"
-	"github.com/evals/evals/internal/result/runs"
-	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/sys/repo"
@@ -38,6 +34,12 @@ type Options struct {
 	Judge judge.Judge
 	// FromShell is set by the command, which has none of the host's Go code.
 	FromShell bool
+	// Test is the name of the Go test that runs the cases, with its parents'.
+	Test string
+	// InGo is set if the catalog's one suite is written in that test.
+	InGo bool
+	// AdHoc is set if its one case is a task with no checks.
+	AdHoc bool
 
 	// Stage, Tags and Keep narrow the run. Keep is asked about each file, with
 	// its owner if it has one.
@@ -47,13 +49,10 @@ type Options struct {
 	// TestData takes in suites marked as test data, and not manual ones.
 	TestData bool
 
-	// Baseline turns the failures that the baseline has into skips.
-	Baseline bool
+	// Known reports whether a case's failure is to be a skip.
+	Known func(*result.Case) bool
 	// DryRun keeps the gate shut, so that what would be paid for ends as a skip.
 	DryRun bool
-	// Brief says that the host takes what it needs from each case as it ends,
-	// and shows only the checks that did not pass.
-	Brief bool
 }
 
 // An Engine runs one project's cases, once.
@@ -65,45 +64,34 @@ type Engine struct {
 	plan     *node
 	size     int
 	narrowed bool // some of the folder's cases were left out
-	adHoc    bool
 	agent    *subject
 	judge    judge.Judge
-	library  *library
-	known    map[string]bool
-	drift    string
+	source   *staging.Source
+	skills   func() *skill.Catalogue
+	store    tape.Store
+	// keys are those of each suite's recordings, by the eval file's absolute path.
+	keys map[string]*suiteKeys
 
-	mode  recording.Mode
-	shelf recording.Shelf
-	// terse keeps no more of a pass than its count, where nobody will read more.
-	terse   bool
+	named   sync.Map // for namedInputs
 	workers workers
 	// grace is how long a host's code has to return once its time is up.
 	grace time.Duration
 }
 
 // New plans a run of p.
-func New(p *project.Project, options Options) (*Engine, error) { return newEngine(p, options, false) }
-
-func newEngine(p *project.Project, options Options, adHoc bool) (*Engine, error) {
-	e := &Engine{catalog: p.Catalog, config: &p.Config, options: options, adHoc: adHoc, judge: options.Judge, grace: 2 * time.Second}
+func New(p *project.Project, options Options) *Engine {
+	e := &Engine{catalog: p.Catalog, config: &p.Config, options: options, judge: options.Judge, keys: map[string]*suiteKeys{}, grace: 2 * time.Second}
 	if e.judge == nil {
 		e.judge = judge.OpenAI()
 	}
+	e.source = staging.New(p.Catalog, p.LoadOptions)
+	e.skills = sync.OnceValue(func() *skill.Catalogue { return skill.NewCatalogue(e.source) })
 	e.agent = e.defaultSubject()
-	e.library = newLibrary(p.Catalog, discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base})
-	if options.Baseline {
-		var err error
-		if e.known, err = baseline.Known(p.Config.Base, &result.Run{Dir: p.Name()}); err != nil {
-			return nil, err
-		}
-	}
-	if !adHoc {
-		e.drift = manifest.Line(p)
-	}
+	e.store.Package, e.store.Test, e.store.Claim = gosource.Here, options.Test, e.claim
 	e.narrowed = p.Catalog.File != "" // a file's run is stored as its folder's
 	e.plan = e.makePlan()
 	e.size = e.plan.number(0)
-	return e, nil
+	return e
 }
 
 // Len returns how many cases the run has, before any filter of the host's.
@@ -114,16 +102,12 @@ func (e *Engine) Len() int { return e.size }
 func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	run := &result.Run{
 		Version: result.Version, Dir: repo.Rel(e.catalog.Root, e.catalog.Dir), Started: time.Now().UTC(),
-		Live: tape.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.adHoc, Drift: e.drift,
+		Live: tape.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.options.AdHoc,
 	}
-	e.mode = e.recordingMode(run.Live)
+	e.store.Mode = e.config.Mode(run.Live)
 	if e.options.DryRun {
-		ctx, run.Live = tape.WithLive(ctx, false), false
+		ctx, run.Live, e.store.DryRun = tape.WithLive(ctx, false), false, true
 	}
-	if e.saves(run) { // now, since no process can start after an interrupt
-		run.Commit, run.Dirty = git.Head(context.WithoutCancel(ctx), e.catalog.Root)
-	}
-	e.terse = e.options.Brief && !e.saves(run) && !e.config.Compare
 	e.workers = make(workers)
 	defer close(e.workers)
 	secret.AddEnv()
@@ -146,18 +130,6 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	return run
 }
 
-func (e *Engine) recordingMode(live bool) recording.Mode {
-	switch {
-	case !live:
-		return recording.Replay
-	case e.config.Record == config.RecordMissing:
-		return recording.RecordMissing
-	case e.config.Record == config.RecordAll:
-		return recording.RecordAll
-	}
-	return recording.Off
-}
-
 // ErrDeadline is the cause of a case that the whole run's deadline ended.
 var ErrDeadline = errors.New("go test's -timeout is about to end the run; raise it, or pass -timeout 0")
 
@@ -169,21 +141,4 @@ func (e *Engine) beforeDeadline(ctx context.Context) (context.Context, context.C
 	reserve := min(time.Until(deadline)/4, 10*time.Second)
 	e.grace = min(e.grace, reserve/3)
 	return context.WithDeadlineCause(ctx, deadline.Add(-reserve), ErrDeadline)
-}
-
-func (e *Engine) saves(run *result.Run) bool {
-	return !e.options.DryRun && (run.Live || e.config.Results != "")
-}
-
-// Save stores run if it was live or a folder for results is set, and returns
-// where. Otherwise it writes nothing and returns "".
-func (e *Engine) Save(run *result.Run) (folder string, err error) {
-	// An empty shard is saved, or a merge would take it for a missing one.
-	if !e.saves(run) || len(run.Cases) == 0 && (run.Shards == 0 || run.Partial != "") {
-		return "", nil
-	}
-	if folder, err = runs.Save(cmp.Or(e.config.Results, filepath.Join(e.catalog.Dir, runs.DefaultFolder)), run); err != nil {
-		err = fmt.Errorf("%w; EVALS_RESULTS names another folder for results", err)
-	}
-	return folder, err
 }

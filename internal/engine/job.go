@@ -8,9 +8,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project/check"
 	"github.com/evals/evals/internal/project/config"
-	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/result/baseline"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -30,6 +28,13 @@ type job struct {
 	suite *suiteRun
 	spec  *discover.Case
 	key   string // names its recording
+	// peers reports whether any case of its file and stage has a recording.
+	peers func() bool
+
+	kind kind
+	// follows is set if the agent is told to follow the case's skill, and
+	// regression if the case runs with that skill alone too.
+	follows, regression bool
 }
 
 func (e *Engine) limits(target *discover.Target) config.SkillLimits {
@@ -58,7 +63,7 @@ func hasTier(target *discover.Target, tier string) bool {
 }
 
 func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.Ending {
-	if j.stage == result.Budget {
+	if j.kind == budgetCase {
 		if _, problem := check.Budget(j.target, e.config); problem != nil {
 			report(c, *problem)
 			return result.Ending{Outcome: result.Fail, Summary: "the skill is over its token budget"}
@@ -85,16 +90,16 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 	if r.asksUnseenChoice() {
 		return skipped(result.NotRunnable, "it asks whether "+j.target.ID+" is chosen, and only the choice of a skill can be seen")
 	}
-	if r.needsAgent() {
+	if j.needsAgent() {
 		r.subject = j.suite.subject()
 		if len(r.subject.problems) > 0 {
 			return invalid(c, r.subject.problems)
 		}
-		if ending, refused := r.subject.refuses(r.asksTrigger()); refused {
+		if ending, refused := r.subject.refuses(j.kind); refused {
 			return ending
 		}
 	}
-	r.tape = recording.Tape{Mode: e.mode, Dir: e.catalog.Dir, EvalFile: j.file, Key: j.key, DryRun: e.options.DryRun, Shelf: &e.shelf}
+	r.recording = e.recordingOf(j)
 	return r.run(ctx)
 }
 
@@ -132,7 +137,7 @@ func (e *Engine) applyPolicy(j *job, c *result.Case, end result.Ending) result.E
 	case end.Outcome != result.Fail:
 	case j.stage == result.Triggers && e.limits(j.target).TriggerPassRate > 0:
 		end.Outcome, end.Cause, end.Summary = result.Skip, result.Tolerated, "tolerated: "+end.Summary
-	case e.known[baseline.Key(c)]:
+	case e.options.Known != nil && e.options.Known(c):
 		end.Outcome, end.Cause, end.Summary = result.Skip, result.Known, "known failure: "+end.Summary
 	}
 	return end

@@ -1,8 +1,18 @@
 package engine
 
 import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
 )
 
@@ -10,6 +20,99 @@ import (
 func RecordingKeys(suite *discover.Suite) (keys []string) {
 	eachJob(suite, func(_ result.Stage, _ *discover.Case, key string) { keys = append(keys, key) })
 	return keys
+}
+
+// suiteKeys are the keys of the recordings that a suite's cases use.
+type suiteKeys struct {
+	dir    string
+	header tape.Header
+	// unsure is set if the file has a mistake, which may hide a case.
+	unsure  bool
+	all     map[string]bool
+	byStage map[result.Stage]*stageKeys
+}
+
+type stageKeys struct {
+	keys     []string
+	recorded func() bool
+}
+
+func (e *Engine) newSuiteKeys(suite *discover.Suite) *suiteKeys {
+	file := e.catalog.Abs(suite.Path)
+	if e.keys[file] != nil { // a reader may find several suites in one file
+		return e.keys[file]
+	}
+	k := &suiteKeys{
+		dir: filepath.Dir(file), header: tape.Header{Eval: filepath.Base(file), Custom: suite.Custom},
+		unsure: len(errorsIn(suite.Problems)) > 0, all: map[string]bool{}, byStage: map[result.Stage]*stageKeys{},
+	}
+	if e.options.InGo {
+		function, rest, _ := strings.Cut(e.options.Test, "/")
+		function, again, _ := strings.Cut(function, "#")
+		k.dir, k.header = filepath.Join(e.catalog.Dir, "testdata"), tape.Header{Test: function, Case: path.Join(again, rest)}
+	}
+	e.keys[file] = k
+	return k
+}
+
+func (k *suiteKeys) headerOf(key string) tape.Header {
+	h := k.header
+	if h.Case != "" {
+		h.Case += "/"
+	}
+	h.Case += key
+	return h
+}
+
+// add notes a case's key, and returns whether any case of its stage has a recording.
+func (k *suiteKeys) add(stage result.Stage, key string) func() bool {
+	s := k.byStage[stage]
+	if s == nil {
+		s = &stageKeys{}
+		s.recorded = sync.OnceValue(func() bool {
+			return slices.ContainsFunc(s.keys, func(key string) bool {
+				_, err := os.Stat(k.headerOf(key).Path(k.dir))
+				return err == nil
+			})
+		})
+		k.byStage[stage] = s
+	}
+	s.keys, k.all[k.headerOf(key).Case] = append(s.keys, key), true
+	return s.recorded
+}
+
+func (e *Engine) recordingOf(j *job) *tape.Recording {
+	k := j.suite.keys
+	r := &tape.Recording{Store: &e.store, Dir: k.dir, Header: k.headerOf(j.key), Expected: j.peers}
+	if j.spec.Prompt != "" {
+		r.Prompt = digest.Of(j.spec.Prompt)
+	}
+	return r
+}
+
+// claim says whether the case that a recording in dir was made for still exists.
+func (e *Engine) claim(dir string, h tape.Header) tape.Claim {
+	if e.options.InGo {
+		for _, k := range e.keys {
+			if h.Test == k.header.Test && k.all[h.Case] {
+				return tape.InUse
+			}
+			return tape.ClaimOfTest(e.catalog.Dir, k.header.Test)(dir, h)
+		}
+	}
+	file := filepath.Join(dir, filepath.Base(h.Eval))
+	_, err := os.Lstat(file)
+	switch k := e.keys[file]; {
+	case h.Eval == "":
+	case errors.Is(err, fs.ErrNotExist):
+		return tape.Gone
+	case k == nil || k.all[h.Case]:
+	case k.unsure || k.header.Custom != h.Custom:
+		return tape.Unsure
+	default:
+		return tape.Gone
+	}
+	return tape.InUse
 }
 
 // eachJob calls add for each stage that each of a suite's cases runs in, with

@@ -134,7 +134,7 @@ func (silentJudge) Grade(context.Context, judge.Request) (judge.Response, error)
 func TestAJudgeThatGivesNoVerdictIsAnError(t *testing.T) {
 	r := newRig(t, eval("judge: is polite")).with(echo)
 	r.options.Judge = silentJudge{}
-	assert.Equal(t, "could not evaluate: the judge gave 0 verdicts on 1 criteria", r.replay().get("e/c").Summary)
+	assert.Equal(t, "could not evaluate: the judge gave 0 verdicts, want 1: one for each criterion", r.replay().get("e/c").Summary)
 }
 
 func TestTheAgentIsNotPaidForWorkThatNobodyCanGrade(t *testing.T) {

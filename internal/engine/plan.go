@@ -56,30 +56,35 @@ func (p *planner) group(target *discover.Target) *node {
 	p.groups[target] = group
 	if target.Kind == discover.Skill {
 		group.add(string(result.Budget), &node{stage: result.Budget, job: &job{
-			group: group.name, stage: result.Budget, target: target, file: target.Path, line: 1,
+			kind: budgetCase, group: group.name, stage: result.Budget, target: target, file: target.Path, line: 1,
 		}})
 	}
 	return group
 }
 
 func (p *planner) addSuite(suite *discover.Suite) {
+	run := p.newSuiteRun(suite)
 	if len(suite.Cases) == 0 {
 		return
 	}
 	var group *node
-	if suite.Target != nil && suite.Agent == "" && suite.Flow == "" {
+	switch {
+	case p.options.InGo:
+		group = p.root
+	case suite.Target != nil && suite.Agent == "" && suite.Flow == "":
 		group = p.group(suite.Target)
-	} else {
+	default:
 		group = p.root.add(suite.Name, &node{staged: needsStages(suite)})
 	}
-	run := p.newSuiteRun(suite)
 	add := func(stage result.Stage, c *discover.Case, key string) {
-		j := &job{group: group.name, target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: c, key: key}
+		j := &job{group: cmp.Or(group.name, suite.Name), target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: c, key: key}
 		j.problems = errorsIn(c.Problems, p.conflicts[c])
 		parent := group
 		if group.staged {
 			parent, j.stage = group.stageNode(stage, suite.Target), stage
 		}
+		j.classify()
+		j.peers = run.keys.add(stage, key)
 		parent.add(c.Name, &node{job: j})
 	}
 	eachJob(suite, add)

@@ -187,9 +187,9 @@ func TestARecordingThatCannotBeReadIsThatCasesError(t *testing.T) {
 	r.record()
 	name := r.recordings()[0]
 	for content, want := range map[string]string{
-		"<<<<<<< ours": "is damaged (invalid character '<' looking for beginning of value); restore it, or delete it and record the case again",
+		"<<<<<<< ours": "is damaged (not JSON: invalid character '<' looking for beginning of value); restore it, or delete it and record the case again",
 		`{"version": 1, "takes": {"trial 1": {"run": {}}}}`: `is damaged ("trial 1" has no turns)`,
-		`{"version": 2, "takes": 7}`:                        "has format version 2, and this release reads up to 1; upgrade evaltest to read it",
+		`{"version": 3, "runs": 7}`:                         "has format version 3, and this release reads up to 2; upgrade evaltest to read it",
 	} {
 		r.write(files{name: content})
 		for _, run := range []results{r.replay(), r.record()} {

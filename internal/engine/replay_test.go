@@ -47,9 +47,9 @@ func TestAPaidAgentsOwnFolderIsNotTakenForAnEmptyOne(t *testing.T) {
 
 	r.write(eval("not-file: junk.txt"))
 	assert.Equal(t, fail, r.live().outcomes())
-	run := r.replay()
-	assert.Equal(t, map[string]string{"e/c": "skip no-model"}, run.outcomes())
-	assert.Contains(t, run.get("e/c").Summary, "the agent's own folder, which a recording cannot rebuild")
+	assert.Equal(t, "the check's verdict was not recorded", r.replay().why("e/c"))
+	assert.Equal(t, fail, r.record().outcomes(), "the agent runs again, for its folder")
+	assert.Equal(t, fail, r.replay().outcomes())
 }
 
 func TestAFileThatNamesItsWorkspaceReplaysInAnother(t *testing.T) {
@@ -106,7 +106,7 @@ func TestAFlowDependsOnItsRegisteredAgentsAndItsJudge(t *testing.T) {
 func TestAComparisonThatIsNotRecordedIsStale(t *testing.T) {
 	r := recordedSkills(t)
 	r.configure = func(c *config.Config) { c.Compare = true }
-	assert.Equal(t, "trial 1 without the skill was not recorded (in the run without the skill)", r.replay().why("pdf/content/c"))
+	assert.Equal(t, "trial 1 without the skill was not recorded", r.replay().why("pdf/content/c"))
 	r.record()
 	assert.False(t, r.replay().Failed())
 }
@@ -132,15 +132,14 @@ func TestAHostPaysOnlyForTheCallThatFailed(t *testing.T) {
 	assert.Equal(t, [2]int{1, 0}, r.paid())
 }
 
-func TestAnAnswerThatTheHostRejectsIsNotRecorded(t *testing.T) {
+func TestAnAnswerThatTheHostRejectsTwiceIsAskedForAgain(t *testing.T) {
 	junk, fine := scripted.Text("junk"), scripted.Text("fine")
 	r := newRig(t, eval("contains: hello")).serve(scripted.Sequence(fine, junk, fine, fine, junk))
 	r.with(twoCalls(r.server.URL))
 	assert.Equal(t, "could not evaluate: cannot use the answer", r.record().get("e/c").Summary)
-	assert.Empty(t, r.recordings())
 
 	require.Equal(t, pass, r.record().outcomes())
-	before := testenv.Read(t, r.dir)
+	assert.Equal(t, [2]int{1, 0}, r.paid(), "the first answer was kept")
 	assert.True(t, r.run(t.Context(), true, config.RecordAll).Failed())
-	assert.Equal(t, before, testenv.Read(t, r.dir))
+	assert.Equal(t, pass, r.replay().outcomes(), "nothing is replaced by less")
 }

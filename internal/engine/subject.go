@@ -12,17 +12,20 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/agents/flow"
-	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/engine/skill"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/workspace"
-	"github.com/evals/evals/internal/traits"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/judge"
 )
 
 // A suiteRun is a suite and what its cases share, made when first needed.
 type suiteRun struct {
 	*discover.Suite
 	named *result.Subject
+	keys  *suiteKeys
 
 	subject func() *subject
 	// hidden holds the resolved paths of the files that grade the suite.
@@ -30,28 +33,27 @@ type suiteRun struct {
 }
 
 func (e *Engine) newSuiteRun(suite *discover.Suite) *suiteRun {
-	run := &suiteRun{Suite: suite}
+	run := &suiteRun{Suite: suite, keys: e.newSuiteKeys(suite)}
 	if suite.Agent != "" || suite.Flow != "" {
 		run.named = &result.Subject{Agent: suite.Agent, Flow: suite.Flow}
 	}
 	run.subject = sync.OnceValue(func() *subject { return e.resolveSubject(suite) })
-	run.hidden = e.library.resolveLater(gradingFiles(suite))
+	run.hidden = e.source.GradingFiles(suite)
 	return run
 }
 
 // A subject is what a suite's cases run on.
 type subject struct {
-	agent  agent.Agent
-	traits traits.Traits
+	agent agent.Agent
 	// chosen is set if somebody named the agent. If not, a recording made with
 	// any agent is replayed.
 	chosen bool
-	// inputs fingerprints the files that its answers depend on.
-	inputs func() (recording.Inputs, error)
+	// inputs fingerprints the project's files that define it.
+	inputs func() (tape.Inputs, error)
 
 	// These are set for an agent file or a flow, which runs on agent.
 	flow   *flow.Subject
-	skills []*skill
+	skills []*skill.Skill
 	staged func() ([]workspace.File, error)
 
 	// One of these says why it cannot run.
@@ -66,21 +68,15 @@ var builtIn = map[string]func(...agent.Option) agent.Agent{
 
 func (e *Engine) defaultSubject() *subject {
 	if e.options.Agent != nil {
-		return e.newSubject(e.options.Agent)
+		return newSubject(e.options.Agent)
 	}
-	s := e.newSubject(builtIn[cmp.Or(e.config.Agent, "openai")]())
+	s := newSubject(builtIn[cmp.Or(e.config.Agent, "openai")]())
 	s.chosen = e.config.Agent != ""
 	return s
 }
 
-func (e *Engine) newSubject(a agent.Agent) *subject {
-	s := &subject{agent: a, traits: traits.Of(a), chosen: true}
-	files := s.traits.Files
-	s.inputs = sync.OnceValues(func() (recording.Inputs, error) {
-		in := recording.Inputs{}
-		return in, e.addNamedFiles(in, files)
-	})
-	return s
+func newSubject(a agent.Agent) *subject {
+	return &subject{agent: a, chosen: true, inputs: func() (tape.Inputs, error) { return nil, nil }}
 }
 
 func (e *Engine) resolveSubject(suite *discover.Suite) *subject {
@@ -90,7 +86,7 @@ func (e *Engine) resolveSubject(suite *discover.Suite) *subject {
 	}
 	switch registered := e.options.Named[name]; {
 	case registered != nil:
-		return e.newSubject(registered)
+		return newSubject(registered)
 	case slices.Contains(e.config.Registered.Agents, name) && e.options.FromShell:
 		return &subject{skip: fmt.Sprintf("the agent %q is registered in Go, so only go test can run it", name)}
 	case suite.Flow != "" || suite.Agent != "":
@@ -129,13 +125,11 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 
 func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subject {
 	s := &subject{agent: e.agent.agent, chosen: e.agent.chosen, flow: file}
-	// The judge is left out: in a flow of free agents it is recorded by itself.
-	s.traits = traits.Of(file.Agent(flow.Runtime{Base: s.agent, Registered: e.options.Named}))
 	for _, sk := range file.Skills {
-		s.skills = append(s.skills, e.library.newSkill(sk.Name, sk.Description, sk.Body, sk.Path))
+		s.skills = append(s.skills, skill.New(e.source, sk.Name, sk.Description, sk.Body, sk.Path))
 	}
 	list := func(names []string) (files []workspace.File, err error) {
-		lister := workspace.Lister{Within: []string{e.library.root}, Omit: e.library.private}
+		lister := workspace.Lister{Within: []string{e.source.Root}, Omit: e.source.Private}
 		for _, name := range names {
 			listed, err := lister.List(filepath.Join(project.Dir, name), name)
 			if err != nil {
@@ -146,76 +140,86 @@ func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subj
 		return files, nil
 	}
 	s.staged = sync.OnceValues(func() ([]workspace.File, error) { return list(file.Stage) })
-	s.inputs = sync.OnceValues(func() (recording.Inputs, error) {
+	s.inputs = sync.OnceValues(func() (tape.Inputs, error) {
 		files, err := list(slices.Concat(file.Stage, file.Sources))
 		if err != nil {
 			return nil, err
 		}
-		in := recording.Inputs{}
-		return in, errors.Join(addFiles(in, "the project's file ", files), e.addNamedFiles(in, s.traits.Files))
+		return agents.FileInputs(tape.ProjectFiles, files)
 	})
 	return s
 }
 
-// refuses says why the subject cannot take a case, if it cannot.
-func (s *subject) refuses(triggerOnly bool) (result.Ending, bool) {
-	switch {
+// refuses says why the subject cannot take a kind of case, if it cannot.
+func (s *subject) refuses(k kind) (result.Ending, bool) {
+	switch spec := agents.SpecOf(s.agent); {
 	case s.skip != "":
 		return skipped(result.NotRunnable, s.skip), true
-	case s.traits.TriggersOnly && !triggerOnly:
-		return skipped(result.StandIn, "it needs another agent: "+s.traits.Name+" is a lexical stand-in that only chooses skills"), true
+	case spec.StandIn && k != triggerCase && (s.flow == nil || s.flow.HasFiles()):
+		return skipped(result.StandIn, "it needs another agent: "+spec.Name+" is a lexical stand-in that only chooses skills"), true
 	}
 	return result.Ending{}, false
 }
 
-func (s *subject) agentFor(t *trial) agent.Agent {
-	if s.flow == nil || t.asksTrigger() {
-		return s.agent
+// agentToRun returns the subject's agent, inside its flow if it has one.
+func (t *trial) agentToRun() agent.Agent {
+	f := t.subject.flow
+	if f == nil || t.kind == triggerCase {
+		return t.subject.agent
 	}
-	return s.flow.Agent(flow.Runtime{Base: s.agent, Registered: t.options.Named, Model: t.config.AgentModel, Judge: trialJudge{t}, JudgeModel: t.config.JudgeModelFor("fast")})
+	stepJudge := t.config.JudgeModelFor(flow.JudgeTier)
+	known := f.Agent(flow.Runtime{Base: t.subject.agent, Registered: t.options.Named, Model: t.config.AgentModel, Judge: t.judge, JudgeModel: stepJudge})
+	asked, _ := t.models()
+	known.Opaque, known.Asks = true, func(agent.Task) string { return asked }
+	if own := ownModel(t.judge); f.Judged {
+		known.StepJudge = cmp.Or(own, stepJudge)
+		known.StepJudgeNamed = own != "" || stepJudge != "" && isNamed(stepJudge, flow.JudgeTier, cmp.Or(t.config.JudgeModel, t.config.Model))
+	}
+	return known
 }
 
-// models returns the model or models that the agent is asked to use. named is
-// the same where the settings chose them, and empty where they did not.
-func (t *trial) models() (asked, named string) {
-	if own := t.subject.traits.Model; own != "" {
-		return own, own
+// ownModel returns the model that a built-in judge was made with, or "".
+func ownModel(j judge.Judge) string {
+	if builtIn, ok := j.(interface{ OwnModel() string }); ok {
+		return builtIn.OwnModel()
 	}
+	return ""
+}
+
+// models returns the model or models that the agent is asked to use, and
+// whether the settings chose them.
+func (t *trial) models() (asked string, named bool) {
 	written := []string{t.suite.Model}
-	if f := t.subject.flow; f != nil && len(f.Models) > 0 {
+	if f := t.subject.flow; f != nil && len(f.Models) > 0 && t.kind != triggerCase {
 		written = f.Models
 	}
 	var ids []string
-	allNamed := true
+	named = true
 	for _, model := range written {
 		id := t.config.AgentModel(model)
-		ids, allNamed = append(ids, id), allNamed && namedModel(id, model, t.config.Model) != ""
+		ids, named = append(ids, id), named && isNamed(id, model, t.config.Model)
 	}
 	slices.Sort(ids)
-	if asked = strings.Trim(strings.Join(slices.Compact(ids), ", "), ", "); allNamed {
-		named = asked
-	}
-	return asked, named
+	return strings.Trim(strings.Join(slices.Compact(ids), ", "), ", "), named
 }
 
-// namedModel returns id unless it is only what a file has written. A recording
+// isNamed reports whether id is more than what a file has written. A recording
 // made under EVALS_MODEL must replay where that variable is not set.
-func namedModel(id, written, configured string) string {
-	if configured == "" && id == strings.TrimSpace(written) {
-		return ""
-	}
-	return id
+func isNamed(id, written, configured string) bool {
+	return id != "" && (configured != "" || id != strings.TrimSpace(written))
 }
 
-// stepJudge is [trial.models] for the judge of a flow's steps, whose verdicts
-// are recorded as part of the flow's run.
-func (t *trial) stepJudge() (asked, named string) {
-	if f := t.subject.flow; f == nil || !f.Judged || t.asksTrigger() {
-		return "", ""
+// choices says what of the agent and the judge is held against a recording.
+func (t *trial) choices() (agent, judge tape.Choice) {
+	judge = tape.Choice{Default: t.options.Judge == nil, Written: t.suite.JudgeModel}
+	if !isNamed(t.judgeModel(), t.suite.JudgeModel, cmp.Or(t.config.JudgeModel, t.config.Model)) {
+		judge.Unnamed = []string{t.judgeModel()}
 	}
-	if own := traits.Of(t.judge).Model; own != "" {
-		return own, own
+	if t.subject != nil {
+		agent = tape.Choice{Default: !t.subject.chosen, Written: t.suite.Model}
+		if asked, named := t.models(); !named {
+			agent.Unnamed = []string{asked}
+		}
 	}
-	asked = t.config.JudgeModelFor("fast")
-	return asked, namedModel(asked, "fast", cmp.Or(t.config.JudgeModel, t.config.Model))
+	return agent, judge
 }

@@ -6,26 +6,28 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/agents"
+	"github.com/evals/evals/internal/engine/skill"
+	"github.com/evals/evals/internal/engine/staging"
 	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/digest"
 )
 
 // task returns the case as its agent sees it.
-func (t *trial) task() agent.Task {
-	task := agent.Task{Prompt: t.spec.Prompt, Model: t.config.AgentModel(t.suite.Model), TriggerOnly: t.asksTrigger(), Workspace: t.workspace}
+func (t *trial) task() agents.Task {
+	task := agents.Task{Prompt: t.spec.Prompt, Model: t.config.AgentModel(t.suite.Model), TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
 	if !task.TriggerOnly {
 		task.FollowUps, task.Shell = slices.Clone(t.spec.FollowUps), t.config.Shell
 	}
-	for _, s := range t.skills() {
+	for _, s := range t.offered() {
 		offered := s.Skill
 		if task.TriggerOnly {
 			offered.Body = ""
 		}
-		if task.Skills = append(task.Skills, offered); s.target == t.target && t.follows() {
+		if task.Skills = append(task.Skills, offered); s.Target == t.target && t.follows {
 			task.Follow = s.Name
 		}
 	}
@@ -35,17 +37,17 @@ func (t *trial) task() agent.Task {
 	return task
 }
 
-// skills returns the skills that the agent may load.
-func (t *trial) skills() []*skill {
+// offered returns the skills that the agent may load.
+func (t *trial) offered() []*skill.Skill {
 	switch {
-	case t.company == without || t.subject == nil:
+	case t.variant == tape.NoSkill || t.subject == nil:
 		return nil
-	case t.subject.flow != nil && !t.asksTrigger():
+	case t.subject.flow != nil && t.kind != triggerCase:
 		return t.subject.skills
-	case t.company == alone || t.follows() && !t.isRegression():
-		return []*skill{t.library.skills().byTarget[t.target]}
-	case t.asksTrigger() || t.ofSkill() || t.spec.Trigger != nil:
-		return t.library.catalogueFor(t.target)
+	case t.variant == tape.SkillAlone || t.follows && !t.regression:
+		return []*skill.Skill{t.skills().Of(t.target)}
+	case t.kind == triggerCase || t.ofSkill() || t.spec.Trigger != nil:
+		return t.skills().Around(t.target)
 	}
 	return nil
 }
@@ -53,7 +55,7 @@ func (t *trial) skills() []*skill {
 // startDir returns where the agent and the checks start, from the workspace's root.
 func (t *trial) startDir() string {
 	switch {
-	case t.asksTrigger():
+	case t.kind == triggerCase:
 	case t.subject != nil && t.subject.flow != nil:
 		return t.subject.flow.StartDir
 	case t.spec.Workspace != discover.Empty:
@@ -63,9 +65,9 @@ func (t *trial) startDir() string {
 }
 
 func (t *trial) layout(ctx context.Context) (layout workspace.Layout, err error) {
-	if t.asksTrigger() {
-		for _, s := range t.skills() {
-			layout.Files = append(layout.Files, s.stub())
+	if t.kind == triggerCase {
+		for _, s := range t.offered() {
+			layout.Files = append(layout.Files, s.Stub())
 		}
 		return layout, nil
 	}
@@ -77,8 +79,8 @@ func (t *trial) layout(ctx context.Context) (layout workspace.Layout, err error)
 	if t.subject != nil && t.subject.staged != nil {
 		parts = append(parts, t.subject.staged)
 	}
-	for _, s := range t.skills() {
-		parts = append(parts, s.files)
+	for _, s := range t.offered() {
+		parts = append(parts, s.Files)
 	}
 	for _, list := range append(parts, t.fixtures) {
 		files, err := list()
@@ -100,9 +102,9 @@ func (t *trial) fixtures() ([]workspace.File, error) {
 		}
 		hidden := t.suite.hidden()
 		listed, err := workspace.Lister{
-			Within: []string{t.library.root, resolve(filepath.Dir(t.catalog.Abs(t.file)))},
+			Within: []string{t.source.Root, staging.Resolve(filepath.Dir(t.catalog.Abs(t.file)))},
 			Omit: func(resolved string) bool {
-				return hidden[resolved] || t.company == without && resolved == resolve(t.catalog.Abs(t.target.Path))
+				return hidden[resolved] || t.variant == tape.NoSkill && resolved == staging.Resolve(t.catalog.Abs(t.target.Path))
 			},
 		}.List(t.catalog.Abs(f.From), dest)
 		if err != nil {
@@ -115,34 +117,49 @@ func (t *trial) fixtures() ([]workspace.File, error) {
 
 // tree returns the repository as the case may see it, or nil if it needs none.
 func (t *trial) tree(ctx context.Context) (*workspace.Tree, error) {
-	if t.spec.Workspace == discover.Empty || t.asksTrigger() {
+	if t.spec.Workspace == discover.Empty || t.kind == triggerCase {
 		return nil, nil
 	}
-	l := t.library
-	cache, list := &l.working, workspace.WorkingTree
 	// A worktree's history would hold the skill that the agent is to do without.
-	if t.spec.Workspace == discover.Worktree && t.company != without {
-		cache, list = &l.head, workspace.HeadTree
-	}
-	tree, err := cache.get(func() (*workspace.Tree, error) { return list(ctx, l.root) })
+	tree, err := t.source.Tree(ctx, t.spec.Workspace == discover.Worktree && t.variant != tape.NoSkill)
 	if err != nil {
 		return nil, fmt.Errorf("the case cannot be isolated: %w", err)
 	}
-	hidden, isTrace := t.suite.hidden(), t.tracesOfSkill()
+	hidden, isTrace := t.suite.hidden(), func(string) bool { return false }
+	if t.variant == tape.NoSkill {
+		isTrace = skill.Traces(t.source, t.target)
+	}
 	return tree.Without(func(name string) bool {
-		return hidden[filepath.Join(l.root, filepath.FromSlash(name))] || isTrace(name)
+		return hidden[filepath.Join(t.source.Root, filepath.FromSlash(name))] || isTrace(name)
 	}), nil
 }
 
-// tracesOfSkill picks the repository's copies of the skill, in a run without it.
-func (t *trial) tracesOfSkill() func(name string) bool {
-	if t.company != without {
-		return func(string) bool { return false }
+// stagedInputs fingerprints what layout stages, but for the repository.
+func (t *trial) stagedInputs() (tape.Inputs, error) {
+	parts := []func() (tape.Inputs, error){t.subject.inputs}
+	in := tape.Inputs{}
+	if t.kind != triggerCase {
+		for _, s := range t.offered() {
+			parts = append(parts, s.Inputs)
+		}
+		parts = append(parts, func() (tape.Inputs, error) {
+			fixtures, err := t.fixtures()
+			if err != nil {
+				return nil, err
+			}
+			return agents.FileInputs(tape.Fixtures, fixtures)
+		})
+		if t.spec.Workspace != discover.Empty {
+			in[tape.Workspace] = digest.Of(string(t.spec.Workspace), t.startDir())
+		}
 	}
-	own := repo.Rel(t.library.root, resolve(filepath.Dir(t.catalog.Abs(t.target.Path))))
-	return func(name string) bool {
-		slashed := "/" + name + "/"
-		return repo.Contains(own, name) ||
-			strings.Contains(slashed, "/skills/"+t.target.Name+"/") || strings.Contains(slashed, "/skills/"+skillName(t.target)+"/")
+	all := make([]tape.Inputs, len(parts))
+	for i, part := range parts {
+		var err error
+		if all[i], err = part(); err != nil {
+			return nil, err
+		}
 	}
+	in.Merge(all...)
+	return in, nil
 }

@@ -4,37 +4,31 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/tape/httptape"
+	"github.com/evals/evals/judge"
 )
 
 // A trial is one run of a case's agent, in a folder of its own, and the checks on it.
 type trial struct {
 	*caseRun
-	number  int
-	company company
+	variant string
+	tape    *tape.Trial
+	site    agents.Site
+	// waitingFor names whose code has been called and has not returned.
+	waitingFor atomic.Value
 
-	workspace              *workspace.Workspace
-	session                httptape.Session
-	agentMeter, judgeMeter tape.Meter
-	waitingFor             atomic.Int32 // a party
-
-	mu       sync.Mutex // a flow's steps call the judge side by side
-	res      result.Trial
-	gradings gradings
-	saving   sync.Mutex // so that a host's parallel requests are saved in turn
+	res result.Trial
+	// lacksVerdict is set if a check needs what only a new run of the agent can show.
+	lacksVerdict bool
+	agentErred   bool
 }
-
-// take names the trial in its recording.
-func (t *trial) take() string { return "trial " + strconv.Itoa(t.number) + string(t.company) }
 
 type timeout time.Duration
 
@@ -44,73 +38,112 @@ func (d timeout) Error() string {
 
 var goexit = result.Ending{Outcome: result.Error, Summary: couldNot + "the host's code ended its goroutine, as t.Fatal and t.Skip do; return an error instead"}
 
-func (r *caseRun) runTrial(ctx context.Context, number int, with company) result.Trial {
+func (r *caseRun) runTrial(ctx context.Context, number int, variant string) result.Trial {
+	res, t := r.attempt(ctx, number, variant, false)
+	if t != nil && tape.Check(ctx) == nil && (t.lacksVerdict || t.tape.Doubted()) {
+		r.recording = r.recordingOf(r.job) // to read what has just been saved
+		res, _ = r.attempt(ctx, number, variant, t.lacksVerdict)
+	}
+	return res
+}
+
+// attempt also returns the trial, if that came to an end.
+func (r *caseRun) attempt(ctx context.Context, number int, variant string, afresh bool) (result.Trial, *trial) {
 	if ctx.Err() != nil {
-		return result.Trial{Ending: endingFor(fmt.Errorf("not started: %w", context.Cause(ctx)))}
+		return result.Trial{Ending: endingFor(fmt.Errorf("not started: %w", context.Cause(ctx)))}, nil
 	}
 	limit := cmp.Or(r.spec.Timeout, r.config.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
 	defer cancel()
 
-	t := &trial{caseRun: r, number: number, company: with}
-	t.session.Source = t
-	t.workspace = workspace.New(ctx, func() (workspace.Layout, error) { return t.layout(ctx) })
-	t.workspace.Outside, t.workspace.Keep = r.library.gitRoot, r.config.KeepWorkspaces
+	t := r.newTrial(ctx, number, variant)
+	t.tape.Afresh = afresh
+	res, returned := t.await(ctx)
 
-	res := t.await(httptape.WithSession(tape.WithMeter(ctx, &t.agentMeter), &t.session))
-
-	root, _ := t.workspace.Made()
-	if err := t.workspace.Close(); err != nil {
+	ending := tape.Ending{Failed: res.Outcome == result.Fail, Partial: res.Outcome == result.Skip, Broken: res.Outcome == result.Error || res.Cause == result.Stale}
+	ending.Rejected = returned && t.agentErred && ctx.Err() == nil && t.tape.Err() == nil
+	if err := t.tape.Close(ending); err != nil {
+		res.Ending = endingFor(err)
+	}
+	root, _ := t.site.Made()
+	if err := t.site.Close(); err != nil {
 		res.Notes = append(res.Notes, "the case's folder could not be removed: "+err.Error())
-	} else if root != "" && t.workspace.Keep {
+	} else if root != "" && t.site.Keep {
 		res.Kept = root
 	}
-	r.out.Spent = r.out.Spent.Plus(t.agentMeter.Read().Usage)
-	r.out.JudgeSpent = r.out.JudgeSpent.Plus(t.judgeMeter.Read().Usage)
-	return res
+	r.out.Spent = r.out.Spent.Plus(t.tape.AgentMeter.Spent())
+	r.out.JudgeSpent = r.out.JudgeSpent.Plus(t.tape.JudgeMeter.Spent())
+	if !returned {
+		return res, nil
+	}
+	return res, t
+}
+
+func (r *caseRun) newTrial(ctx context.Context, number int, variant string) *trial {
+	t := &trial{caseRun: r, variant: variant, tape: r.recording.Trial(variant, number)}
+	site := &t.site
+	site.Workspace = workspace.New(ctx, func() (workspace.Layout, error) { return t.layout(ctx) })
+	site.Outside, site.Keep = r.source.GitRoot, r.config.KeepWorkspaces
+	site.Start, site.Globs = t.startDir(), r.suite.Inputs
+	site.Staged, site.Named, site.Tree, site.BeforePaying = t.stagedInputs, r.namedInputs, t.tree, t.beforePaying
+	t.tape.Folder = site
+	t.tape.Agent, t.tape.Judge = t.choices()
+	return t
 }
 
 // await runs the trial on a goroutine of its own, which is left behind if the
 // host's code ignores its context.
-func (t *trial) await(ctx context.Context) result.Trial {
+func (t *trial) await(ctx context.Context) (_ result.Trial, returned bool) {
 	done := t.workers.start(func() {
 		t.res.Ending = goexit // stands only if run never returns
-		t.res.Ending = t.run(ctx)
+		t.res.Ending = t.run(judge.NewContext(t.tape.Begin(ctx), t.judge, t.judgeModel(), t.suite.JudgeEffort))
+		t.noteCalls()
 	})
 	select {
 	case <-done:
-		return t.res
+		return t.res, true
 	case <-ctx.Done():
 	}
 	select {
 	case <-done:
-		return t.res
+		return t.res, true
 	case <-time.After(t.grace):
-		return result.Trial{Ending: endingFor(fmt.Errorf("%v did not return when its context ended: %w", party(t.waitingFor.Load()), context.Cause(ctx)))}
+		return result.Trial{Ending: endingFor(fmt.Errorf("%v did not return when its context ended: %w", t.waitingFor.Load(), context.Cause(ctx)))}, false
+	}
+}
+
+// watch returns a function that gives the error which counts for a call of the
+// host's code, given the one that it returned.
+func (t *trial) watch(ctx context.Context, who string) func(error) error {
+	t.waitingFor.Store(who)
+	swallowed := tape.Watch(ctx)
+	return func(err error) error {
+		if ctx.Err() != nil {
+			return fmt.Errorf("%s: %w", who, context.Cause(ctx))
+		}
+		return swallowed(err)
 	}
 }
 
 func (t *trial) run(ctx context.Context) result.Ending {
 	work, err := t.perform(ctx)
-	if err != nil {
-		return endingFor(err)
-	}
-	var end result.Ending
 	switch {
+	case err != nil:
+		return endingFor(err)
 	case work.failure != "":
 		summary, detail, _ := strings.Cut(work.failure, "\n")
-		end = result.Ending{Outcome: result.Fail, Summary: summary, Detail: detail}
-	case t.asksTrigger():
-		end = t.gradeTrigger(work.Output)
-	case t.adHoc:
-		end = skipped(result.NotRunnable, "a single task has no checks")
-	default:
-		end = t.grade(ctx, work)
+		return result.Ending{Outcome: result.Fail, Summary: summary, Detail: detail}
+	case t.kind == triggerCase:
+		return t.gradeChoice(work.Output)
+	case t.options.AdHoc:
+		return skipped(result.NotRunnable, "a single task has no checks")
 	}
-	if end.Outcome == result.Pass || end.Outcome == result.Fail {
-		if err := t.finishRecording(work); err != nil {
-			return endingFor(err)
-		}
+	return t.grade(ctx, work)
+}
+
+func (t *trial) noteCalls() {
+	calls := t.tape.Summary()
+	if t.res.Notes = append(t.res.Notes, calls.Notes...); !calls.Replayed.IsZero() {
+		t.res.Replayed = &result.Replay{Model: cmp.Or(calls.ReplayedModel, result.Unspecified), Date: calls.Replayed}
 	}
-	return end
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/evals/evals/internal/engine/skill"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
 )
@@ -62,19 +63,9 @@ func (w *walker) visit(ctx context.Context, n *node, parent Host) {
 		var c *result.Case
 		<-w.engine.workers.start(func() { c = w.engine.runJob(ctx, n.job) })
 		j := n.job
-		// A large run lets go of what it can as it goes.
-		if n.result, n.job = c, nil; w.engine.terse && isPlainPass(c) {
-			n.result, j.spec.Checks = plainPass, nil
-		}
+		n.result, n.job = c, nil // a large run lets go of what it can as it goes
 		host.Case(j.index, c)
 	})
-}
-
-// plainPass stands for each case that adds nothing to a summary but its count.
-var plainPass = &result.Case{Ending: result.Ending{Outcome: result.Pass}}
-
-func isPlainPass(c *result.Case) bool {
-	return c.Outcome == result.Pass && c.Stage == "" && len(c.Trials) == 1 && c.Trials[0].Replayed == nil
 }
 
 func (e *Engine) stageNote(n *node) *result.StageNote {
@@ -88,7 +79,7 @@ func (e *Engine) stageNote(n *node) *result.StageNote {
 	}
 	note := result.StageNote{Group: ran.Cases[0].Group, Stage: n.stage}
 	if n.stage == result.Triggers {
-		note.Lines, note.Failed = judgeTriggers(result.CountTriggers(ran.Cases), e.limits(n.target))
+		note.Lines, note.Failed = skill.GradeStage(result.CountTriggers(ran.Cases), e.limits(n.target))
 	} else if lift := result.DescribeLift(ran.Cases); lift != "" {
 		note.Lines = []string{lift}
 	}

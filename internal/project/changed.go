@@ -2,16 +2,15 @@ package project
 
 import (
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/sys/git"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/tape"
 )
 
 // Changes are the targets and eval files that a set of changed files touches.
@@ -50,12 +49,11 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 
 // evalFileOf lets a recording stand for its eval file, and returns any other file as it is.
 func evalFileOf(file string) string {
-	if filepath.Base(filepath.Dir(file)) != recording.Folder {
+	if filepath.Base(filepath.Dir(file)) != tape.Recordings {
 		return file
 	}
-	data, _ := os.ReadFile(file) // a deleted one touches every eval file beside it
-	if evalFile, _, ok := recording.Owner(file, data); ok {
-		return evalFile
+	if h, ok := tape.ReadHeader(file); ok && h.Eval != "" { // a deleted one touches every eval file beside it
+		return h.EvalFile(file)
 	}
 	return file
 }
@@ -63,7 +61,7 @@ func evalFileOf(file string) string {
 // reach reports whether a changed file is one that suite may depend on.
 func (c *Changes) reach(suite *discover.Suite) bool {
 	folder := path.Dir(suite.Path)
-	uses := []string{suite.Path, path.Join(folder, recording.Folder)}
+	uses := []string{suite.Path, path.Join(folder, tape.Recordings)}
 	for _, rubric := range suite.Rubrics {
 		uses = append(uses, rubric.Path)
 	}

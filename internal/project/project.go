@@ -43,10 +43,21 @@ type Options struct {
 
 // ErrInGo matches the use of a matcher that the settings declare and only the
 // host's Go code has.
-var ErrInGo = errors.New("registered in Go, so only go test can run it")
+var ErrInGo = fmt.Errorf("registered in Go, so only go test can run it%.0w", errors.ErrUnsupported)
 
 // Open loads path, a folder or one file.
-func Open(path string, options Options) (*Project, error) {
+func Open(path string, options Options) (*Project, error) { return open(path, options, discover.Load) }
+
+// Of is [Open] for a suite that is in no file, and belongs to the folder at path.
+func Of(suite *discover.Suite) func(path string, options Options) (*Project, error) {
+	return func(path string, options Options) (*Project, error) {
+		return open(path, options, func(dir string, _ discover.Options) (*discover.Catalog, error) {
+			return &discover.Catalog{Dir: dir, Root: repo.Root(dir), Suites: []*discover.Suite{suite}}, nil
+		})
+	}
+}
+
+func open(path string, options Options, load func(string, discover.Options) (*discover.Catalog, error)) (*Project, error) {
 	dir, err := folderOf(path)
 	if err != nil {
 		return nil, err
@@ -62,7 +73,7 @@ func Open(path string, options Options) (*Project, error) {
 	}
 	maps.Copy(matchers, options.Matchers)
 	p.LoadOptions = discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers, Readers: options.Readers}
-	p.Catalog, err = discover.Load(path, p.LoadOptions)
+	p.Catalog, err = load(path, p.LoadOptions)
 	if err != nil {
 		return nil, err
 	}

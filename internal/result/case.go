@@ -157,6 +157,8 @@ type Check struct {
 	// Found is what was there: the judge's reason for a criterion, and the
 	// cause for a check that did not run.
 	Found string `json:"found,omitempty"`
+	// Score is the number that a matcher gave, if it gave one.
+	Score float64 `json:"score,omitempty"`
 	// Verdict is set for a criterion that the judge graded.
 	Verdict *Verdict `json:"verdict,omitempty"`
 	// Diff is for the screen alone: its text is not stable.

@@ -45,19 +45,16 @@ type Budget struct {
 // process is shared by every call whose context names no other Budget.
 var process Budget
 
-type budgetKey struct{}
-
 // WithBudget charges the calls made under ctx to b, not to the whole process.
 func WithBudget(ctx context.Context, b *Budget) context.Context {
-	return context.WithValue(ctx, budgetKey{}, b)
+	s := scopeOf(ctx)
+	s.budget = b
+	return s.in(ctx)
 }
 
 // BudgetOf returns the Budget that calls under ctx are charged to.
 func BudgetOf(ctx context.Context) *Budget {
-	if b, ok := ctx.Value(budgetKey{}).(*Budget); ok {
-		return b
-	}
-	return &process
+	return cmp.Or(scopeOf(ctx).budget, &process)
 }
 
 // Set puts limits and prices in force. A limit left zero stays as it was.
@@ -69,6 +66,14 @@ func (b *Budget) Set(limits Limits, prices map[string]Price) {
 		b.prices = map[string]Price{}
 	}
 	maps.Copy(b.prices, prices)
+}
+
+// Fill is [Budget.Set] for defaults: a limit that is in force stays as it is.
+func (b *Budget) Fill(limits Limits, prices map[string]Price) {
+	b.mu.Lock()
+	limits = b.limits.Or(limits)
+	b.mu.Unlock()
+	b.Set(limits, prices)
 }
 
 // Or fills the limits that l leaves unset from other.

@@ -1,5 +1,3 @@
-// Package tape decides whether a model may be called. Everything that can cost
-// money asks it first, and tells it afterwards what was spent.
 package tape
 
 import (
@@ -20,22 +18,21 @@ var ErrShort = fmt.Errorf("%w under -short", ErrClosed)
 
 var errNoTag = fmt.Errorf("%w without -tags %s", ErrClosed, Tag)
 
-type liveKey struct{}
-
 // WithLive decides for everything under ctx, in place of the tag and -short.
 // It carries the command's --live flag.
 func WithLive(ctx context.Context, live bool) context.Context {
-	return context.WithValue(ctx, liveKey{}, live)
+	s := scopeOf(ctx)
+	s.live = &live
+	return s.in(ctx)
 }
 
 // Check returns nil if the gate is open, and otherwise an error that matches
 // [ErrClosed]. It counts nothing.
 func Check(ctx context.Context) error {
-	live, decided := ctx.Value(liveKey{}).(bool)
-	switch {
-	case decided && live:
+	switch live := scopeOf(ctx).live; {
+	case live != nil && *live:
 		return nil
-	case decided:
+	case live != nil:
 		return ErrClosed
 	case short():
 		return ErrShort
@@ -53,18 +50,21 @@ func short() bool {
 }
 
 // Enter asks to start one paid call, and counts it if it may start. A refusal
-// matches [ErrClosed] or [ErrBudget], and is noted on the context's [Meter] in
-// case the caller swallows it.
+// matches [ErrClosed] or [ErrBudget], and decides the trial even if the caller
+// swallows it.
 func Enter(ctx context.Context) error {
+	s := scopeOf(ctx)
 	err := Check(ctx)
+	if err == nil && s.takePrepaid() {
+		return nil
+	}
 	if err == nil {
 		err = BudgetOf(ctx).admit()
 	}
 	if err != nil {
-		MeterOf(ctx).Refuse(err)
-		return err
+		return Refuse(ctx, err)
 	}
-	MeterOf(ctx).Add("", Usage{Calls: 1})
+	s.meter.add(Usage{Calls: 1})
 	return nil
 }
 
@@ -75,7 +75,7 @@ func Enter(ctx context.Context) error {
 func Spend(ctx context.Context, model string, used Usage, asked ...string) Usage {
 	used.Calls = 0
 	used = BudgetOf(ctx).book(append([]string{model}, asked...), used)
-	MeterOf(ctx).Add(model, used)
+	scopeOf(ctx).meter.add(used)
 	used.Calls = 1
 	return used
 }

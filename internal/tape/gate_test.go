@@ -32,10 +32,11 @@ func TestOnlyTheTagWithoutShortOpensTheGate(t *testing.T) {
 	}
 }
 
-func TestMeterRemembersARefusal(t *testing.T) {
-	var m Meter
-	assert.ErrorIs(t, Enter(WithMeter(WithLive(t.Context(), false), &m)), ErrClosed)
-	assert.Equal(t, Reading{Refusal: ErrClosed}, m.Read())
+func TestARefusalIsRememberedThoughItIsSwallowed(t *testing.T) {
+	ctx := (&Recording{Store: &Store{}}).Trial("", 1).Begin(WithLive(t.Context(), false))
+	settle := Watch(ctx)
+	assert.ErrorIs(t, Enter(ctx), ErrClosed)
+	assert.ErrorIs(t, settle(nil), ErrClosed)
 }
 
 func TestCallLimitIsExactUnderConcurrency(t *testing.T) {

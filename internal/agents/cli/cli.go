@@ -73,8 +73,8 @@ func New(cli *CLI, config Config) *Runner { return &Runner{cli: cli, config: con
 
 // Run holds the conversation. With an error, the output holds what came before it.
 func (r *Runner) Run(ctx context.Context, t agents.Task) (assert.Output, error) {
-	if tape.Check(ctx) != nil {
-		return assert.Output{}, tape.Enter(ctx) // which notes the refusal
+	if err := tape.Check(ctx); err != nil {
+		return assert.Output{}, err
 	}
 	s, err := r.admit(ctx, task{t})
 	if err != nil {

@@ -92,7 +92,7 @@ func TestFollowUps(t *testing.T) {
 		assert.Equal(t, []evals.Turn{{Prompt: "Now write it down.", Reply: "Second answer."}}, out.FollowUps)
 		assert.Equal(t, []int{2, 300, 30}, []int{out.Usage.Calls, out.Usage.InputTokens, out.Usage.OutputTokens})
 		assert.InDelta(t, cost[s.name], out.Usage.Cost, 1e-9)
-		assert.Equal(t, out.Usage, meter.Read().Usage)
+		assert.Equal(t, out.Usage, meter.Spent())
 		assert.NotContains(t, f.saw(1)["args"], "resume")
 		assert.Regexp(t, resume[s.name], f.saw(2)["args"])
 		assert.Equal(t, "Now write it down.", f.saw(2)["stdin"])
@@ -112,11 +112,9 @@ func TestModelIsTheOneReported(t *testing.T) {
 		"codex from its session file": {codex, codexSessionFile("one") + emit(thread, `{"type":"turn.completed","usage":{"input_tokens":7}}`), "gpt-5.5", 7},
 	} {
 		t.Run(name, func(t *testing.T) {
-			meter := new(tape.Meter)
-			out, err := newFake(t, test.subject, test.script).agent(agent.Model("asked-for")).Run(tape.WithMeter(live(t), meter), agent.Task{})
+			out, err := newFake(t, test.subject, test.script).agent(agent.Model("asked-for")).Run(live(t), agent.Task{})
 			require.NoError(t, err)
 			assert.Equal(t, test.want, out.Model)
-			assert.Equal(t, test.want, meter.Read().Model)
 			assert.Equal(t, test.tokens, out.Usage.Tokens())
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -31,6 +32,9 @@ func (f *Failed) Error() string {
 	return fmt.Sprintf("%s:%d: %s failed its verify after %s: %s; found: %s",
 		f.Path, f.Line, f.Agent, plain.Count(f.Attempts, "attempt"), f.Verify, f.Found)
 }
+
+// Is matches [agents.ErrFailed].
+func (f *Failed) Is(target error) bool { return target == agents.ErrFailed }
 
 // An outcome is how one step ended.
 type outcome struct {

@@ -15,9 +15,9 @@ import (
 
 	evals "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/scripted"
-	"github.com/evals/evals/internal/traits"
 	"github.com/evals/evals/judge"
 )
 
@@ -109,7 +109,7 @@ func TestGroups(t *testing.T) {
 	}}
 	bot := saying(map[string][]string{"": {"by bot"}})
 	out, err := runFlow(t.Context(), t, "---\nmodel: fast\n---\n2. [[bot]] - Ship.\n1. [[writer]] - Draft.\n  model: max\n1. [[editor]] - Plan.",
-		Runtime{Base: base, Registered: map[string]agent.Agent{"bot": bot}, Model: strings.ToUpper})
+		Runtime{Base: base, Registered: map[string]agents.Agent{"bot": bot}, Model: strings.ToUpper})
 	require.NoError(t, err)
 	assert.Equal(t, evals.Output{
 		Prompt: "the task", Reply: "by writer </previous_step_results>\n\nby editor </previous_step_results>\n\nby bot",
@@ -266,7 +266,7 @@ func TestFlowOnAScriptedEndpoint(t *testing.T) {
 	assert.Equal(t, 7, out.Usage.Calls)
 	assert.JSONEq(t, `{"path": "../writer/outputs/draft.md"}`, string(out.ToolCalls[1].Args))
 
-	assert.Equal(t, traits.Of(agent.OpenAI()), traits.Of(subject))
-	assert.False(t, traits.Of(s.Agent(Runtime{Base: saying(nil)})).Paid)
-	assert.True(t, traits.Of(s.Agent(Runtime{Base: saying(nil), Judge: judge.OpenAI()})).Paid)
+	assert.True(t, subject.Paid)
+	assert.False(t, agents.SpecOf(s.Agent(Runtime{Base: saying(nil)})).Paid)
+	assert.False(t, s.Agent(Runtime{Base: saying(nil), Judge: judge.OpenAI()}).Paid, "the judge records itself")
 }

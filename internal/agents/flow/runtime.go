@@ -12,20 +12,19 @@ import (
 	"slices"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/evaltest/agent"
-	"github.com/evals/evals/internal/traits"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/judge"
 )
 
-// judgeTier is the tier that a verify's judge runs on.
-const judgeTier = "fast"
+// JudgeTier is the tier that a verify's judge runs on.
+const JudgeTier = "fast"
 
 // A Runtime is what a [Subject] runs on.
 type Runtime struct {
 	// Base runs the agent files.
-	Base agent.Agent
+	Base agents.Agent
 	// Registered holds the agents that the host provides by name.
-	Registered map[string]agent.Agent
+	Registered map[string]agents.Agent
 	// Model turns a tier or id, as a file writes it, into the id to ask for.
 	// Where it is nil or gives nothing, the task's model stands.
 	Model func(written string) string
@@ -39,41 +38,34 @@ type Runtime struct {
 // Agent returns the agent that runs the agent file, or the whole flow, in a
 // workspace whose root mirrors Project.Dir. A flow that fails gives a [*Failed].
 // With any error, the output holds what was done up to then.
-func (s *Subject) Agent(rt Runtime) agent.Agent { return runner{s, rt} }
+func (s *Subject) Agent(rt Runtime) *agents.Known {
+	return &agents.Known{Spec: s.spec(rt), Answer: runner{s, rt}.Run}
+}
 
 type runner struct {
 	*Subject
 	rt Runtime
 }
 
-// Traits are those of the agent underneath, widened by what else a flow calls.
-func (r runner) Traits() traits.Traits {
-	all := traits.Of(nil)
-	if len(r.files()) > 0 {
-		all = traits.Of(r.rt.Base)
+// HasFiles reports whether any of its agents is a file, which runs on Runtime.Base.
+func (s *Subject) HasFiles() bool { return len(s.files()) > 0 }
+
+// spec is that of the agent underneath, widened by what else a flow calls. The
+// judge is left out: in a flow of free agents it is recorded by itself.
+func (s *Subject) spec(rt Runtime) agents.Spec {
+	all := agents.SpecOf(nil)
+	if s.HasFiles() {
+		all = agents.SpecOf(rt.Base)
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.agents)) {
-		if r.agents[name] == nil {
-			t := traits.Of(r.rt.Registered[name])
-			all.Paid, all.Opaque, all.Files = all.Paid || t.Paid, all.Opaque || t.Opaque, slices.Concat(all.Files, t.Files)
-			all.Settings = withSettingsOf(all.Settings, name, t)
+	for _, name := range slices.Sorted(maps.Keys(s.agents)) {
+		if s.agents[name] == nil {
+			all = all.With(name, agents.SpecOf(rt.Registered[name]))
 		}
 	}
-	all.Paid = all.Paid || r.Judged && traits.Of(r.rt.Judge).Paid
 	return all
 }
 
-// withSettingsOf adds the choices made for a registered agent to a copy of settings.
-func withSettingsOf(settings map[string]string, name string, t traits.Traits) map[string]string {
-	all := map[string]string{"Model of " + name: t.Model}
-	maps.Copy(all, settings)
-	for setting, value := range t.Settings {
-		all[setting+" of "+name] = value
-	}
-	return all
-}
-
-func (r runner) Run(ctx context.Context, task agent.Task) (assert.Output, error) {
+func (r runner) Run(ctx context.Context, task agents.Task) (assert.Output, error) {
 	this := &run{r, task}
 	if r.flow == nil {
 		return this.call(ctx, r.name, &step{}, task.Prompt)
@@ -87,7 +79,7 @@ func (r runner) Run(ctx context.Context, task agent.Task) (assert.Output, error)
 // A run is one case on its way through a subject.
 type run struct {
 	runner
-	task agent.Task
+	task agents.Task
 }
 
 func (r *run) model(written string) string {
@@ -107,7 +99,7 @@ func (r *run) call(ctx context.Context, name string, st *step, prompt string) (a
 		task.Instructions, task.Effort = a.instructions, cmp.Or(a.effort, task.Effort)
 		task.Shell, task.ReadOnly = task.Shell && a.can&canRun != 0, task.ReadOnly || a.can&canWrite == 0
 		for _, s := range a.skills {
-			skill := agent.Skill{Name: s.name, Description: s.Description, Path: path.Join(".agents/skills", s.Name)}
+			skill := agents.Skill{Name: s.name, Description: s.Description, Path: path.Join(".agents/skills", s.Name)}
 			if !task.TriggerOnly {
 				skill.Body = s.Body
 			}
@@ -131,7 +123,7 @@ func (s *Subject) folder(name string) string {
 	return name
 }
 
-func (r *run) workspace(name string) agent.Workspace {
+func (r *run) workspace(name string) agents.Workspace {
 	if r.task.Workspace == nil {
 		return nil
 	}
@@ -140,7 +132,7 @@ func (r *run) workspace(name string) agent.Workspace {
 
 // An agentFolder is the case's workspace, entered at one agent's folder.
 type agentFolder struct {
-	agent.Workspace
+	agents.Workspace
 	name string
 }
 

@@ -116,24 +116,19 @@ func (r *run) check(ctx context.Context, v *verify, agent string, out *assert.Ou
 	if err != nil {
 		return assert.Result{}, err
 	}
-	return v.matcher(r.folder(agent), r.project).Match(ctx, seen)
+	got := assert.Grade(ctx, assert.Check{Matcher: v.matcher(r.folder(agent), r.project), Output: seen})[0]
+	return got.Result, got.Err
 }
 
 func (r *run) askJudge(ctx context.Context, criterion string, out *assert.Output) (assert.Result, error) {
-	if r.rt.Judge == nil {
-		return assert.Result{}, errors.New("there is no judge")
-	}
 	model := r.rt.JudgeModel
 	if model == "" {
-		model = r.model(judgeTier)
+		model = r.model(JudgeTier)
 	}
-	resp, err := r.rt.Judge.Grade(ctx, judge.Request{Criteria: []string{criterion}, Output: *out, Model: model})
-	out.Usage = sum(out.Usage, resp.Usage)
+	got, err := judge.Rubric{Criteria: []judge.Criterion{{Text: criterion}}}.Grade(ctx, r.rt.Judge, judge.Request{Output: *out, Model: model})
+	out.Usage = sum(out.Usage, got.Usage)
 	if err != nil {
 		return assert.Result{}, err
 	}
-	if len(resp.Verdicts) != 1 {
-		return assert.Result{}, fmt.Errorf("the judge gave %s for 1 criterion", plain.Count(len(resp.Verdicts), "verdict"))
-	}
-	return assert.Result{Pass: resp.Verdicts[0].Pass, Found: plain.Quote(resp.Verdicts[0].Reason, shownBytes)}, nil
+	return assert.Result{Pass: got.Pass, Found: plain.Quote(got.Verdicts[0].Reason, shownBytes)}, nil
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/scripted"
-	"github.com/evals/evals/internal/traits"
 )
 
 var twoSkills = []agent.Skill{
@@ -151,9 +151,7 @@ func TestOpenAISettings(t *testing.T) {
 		require.NoError(t, err)
 		require.JSONEq(t, tt.want, gjson.Get(server.Requests()[i].Body, "{model,reasoning_effort,temperature,max_tokens}").Raw)
 	}
-	require.Equal(t, traits.Traits{
-		Name: "openai", Paid: true, Model: "own", Settings: map[string]string{"MaxTurns": "1", "MaxTokens": "9", "Temperature": "0"},
-	}, traits.Of(own))
+	require.Equal(t, map[string]string{"MaxTurns": "1", "MaxTokens": "9", "Temperature": "0"}, agents.SpecOf(own).Settings)
 
 	_, err := agent.OpenAI(agent.Args("-x")).Run(t.Context(), agent.Task{})
 	require.EqualError(t, err, "agent.OpenAI does not take the option agent.Args")

@@ -30,8 +30,9 @@ var transport = &http.Transport{
 
 // A Client calls one endpoint. It may be used by several goroutines at once.
 type Client struct {
-	endpoint func() (*endpoint, error)
-	http     http.Client
+	configure func() config
+	endpoint  func() (*endpoint, error)
+	http      http.Client
 
 	// fatal is the failure that every later call would meet too.
 	fatal atomic.Pointer[failure]
@@ -41,7 +42,8 @@ type Client struct {
 
 func newClient(configure func() config) *Client {
 	return &Client{
-		endpoint: sync.OnceValues(func() (*endpoint, error) { return newEndpoint(configure()) }),
+		configure: configure,
+		endpoint:  sync.OnceValues(func() (*endpoint, error) { return newEndpoint(configure()) }),
 		http: http.Client{
 			Transport: transport,
 			// A redirect would take the prompt, and perhaps the key, to an address that nobody chose.
@@ -50,12 +52,29 @@ func newClient(configure func() config) *Client {
 	}
 }
 
+// Model returns the model that serves a request which names none, or "".
+func (c *Client) Model() string { return c.configure().model.value }
+
 // Complete makes one call, however many attempts that takes. A reply that was
 // refused or cut off is an error that matches [ErrIncomplete].
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
-	e, err := c.admit(ctx, &req)
+	req.Model = cmp.Or(req.Model, c.Model())
+	call := tape.Call{Role: tape.Request, By: "openai", Model: req.Model}
+	if tape.TrialOf(ctx).Records() {
+		call.Key = req.key()
+	}
+	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[completion], error) {
+		got, err := c.pay(ctx, req)
+		return tape.Reply[completion]{Value: got, Model: got.Model, Usage: got.Usage}, err
+	})
+	got.Value.Model, got.Value.Usage = got.Model, got.Usage
+	return got.Value.Reply, cmp.Or(err, got.Value.flaw)
+}
+
+func (c *Client) pay(ctx context.Context, req Request) (completion, error) {
+	e, err := c.admit(ctx, req)
 	if err != nil {
-		return Reply{}, err
+		return completion{}, err
 	}
 	if _, ok := ctx.Deadline(); !ok {
 		var cancel context.CancelFunc
@@ -64,24 +83,19 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 	}
 	got, err := c.retry(ctx, e, req)
 	if err != nil {
-		return Reply{Usage: tape.Usage{Calls: 1}}, err
+		return completion{Reply: Reply{Usage: tape.Usage{Calls: 1}}}, err
 	}
 	got.Usage = tape.Spend(ctx, got.Model, got.Usage, req.Model)
-	return got.Reply, got.flaw
+	return got, nil
 }
 
-// admit passes the gate and settles the model. A closed gate comes before any
-// mistake in the settings, so that a run with no key skips; a call that cannot
-// be made is not counted.
-func (c *Client) admit(ctx context.Context, req *Request) (*endpoint, error) {
-	if tape.Check(ctx) != nil {
-		return nil, tape.Enter(ctx) // refuses, and tells the meter
-	}
+// admit passes the gate last, so that a call that cannot be made is not counted.
+func (c *Client) admit(ctx context.Context, req Request) (*endpoint, error) {
 	e, err := c.endpoint()
 	if err != nil {
 		return nil, err
 	}
-	if req.Model = cmp.Or(req.Model, e.model.value); req.Model == "" {
+	if req.Model == "" {
 		return nil, fmt.Errorf("no model is named: set %s", e.model.name)
 	}
 	if failed := c.fatal.Load(); failed != nil {

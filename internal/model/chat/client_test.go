@@ -12,10 +12,8 @@ import (
 
 func TestGateComesBeforeSettings(t *testing.T) {
 	c, w := connect(t, ForAgent("", ""))
-	meter := &tape.Meter{}
-	_, err := c.Complete(tape.WithMeter(tape.WithLive(t.Context(), false), meter), Request{})
+	_, err := c.Complete(tape.WithLive(t.Context(), false), Request{})
 	require.ErrorIs(t, err, tape.ErrClosed)
-	assert.ErrorIs(t, meter.Read().Refusal, tape.ErrClosed)
 	assert.Empty(t, w.sent)
 }
 

@@ -63,7 +63,7 @@ func TestFailures(t *testing.T) {
 				_, err := c.Complete(tape.WithMeter(live(t), meter), hello)
 				require.EqualError(t, err, tt.want)
 				assert.Len(t, w.sent, tt.attempts)
-				assert.Equal(t, 1, meter.Read().Usage.Calls, "retries are not calls")
+				assert.Equal(t, 1, meter.Spent().Calls, "retries are not calls")
 
 				_, err = c.Complete(live(t), hello)
 				require.EqualError(t, err, tt.want)

@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"strings"
+
+	"github.com/evals/evals/internal/tape"
 )
 
 // Limits returns the limits for the named skill: its own, then those for all
@@ -26,6 +28,19 @@ func (c *Config) AgentModel(written string) string {
 // the agent's.
 func (c *Config) JudgeModelFor(written string) string {
 	return c.Tiers.choose(written, cmp.Or(c.JudgeModel, c.Model))
+}
+
+// Mode returns what is done with recordings, given whether the gate is open.
+func (c *Config) Mode(live bool) tape.Mode {
+	switch {
+	case !live:
+		return tape.Replay
+	case c.Record == RecordMissing:
+		return tape.RecordMissing
+	case c.Record == RecordAll:
+		return tape.RecordAll
+	}
+	return tape.Off
 }
 
 func (t Tiers) choose(written, configured string) string {

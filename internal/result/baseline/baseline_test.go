@@ -209,7 +209,7 @@ func TestEachTestHasItsOwnEntry(t *testing.T) {
 
 			got, err := Compare(base, tt.now)
 			if tt.noEntry {
-				require.ErrorContains(t, err, "add --reset --test ")
+				require.ErrorContains(t, err, " has nothing for ")
 				return
 			}
 			require.NoError(t, err)

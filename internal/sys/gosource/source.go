@@ -10,6 +10,10 @@ import (
 
 const library = "github.com/evals/evals"
 
+// Here is the folder of the package under test, whatever a test does to the
+// working directory later.
+var Here, _ = os.Getwd()
+
 // goFiles lists the Go files in dir that some build could use.
 func goFiles(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)

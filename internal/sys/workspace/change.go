@@ -76,24 +76,24 @@ func (c Change) HoldsKey() bool {
 type storedChange struct {
 	Path       string            `json:"path"`
 	Kind       assert.ChangeKind `json:"kind"`
-	Text       storedText        `json:"text,omitempty"`
+	Text       Text              `json:"text,omitempty"`
 	Base64     []byte            `json:"base64,omitempty"`
 	Link       string            `json:"link,omitempty"`
 	Executable bool              `json:"executable,omitempty"`
 	Mode       string            `json:"mode,omitempty"`
 	Folder     bool              `json:"folder,omitempty"`
-	Diff       storedText        `json:"diff,omitempty"`
+	Diff       Text              `json:"diff,omitempty"`
 	RootMark   string            `json:"workspace_as,omitempty"`
 }
 
 // MarshalJSON implements [json.Marshaler]. Keys are masked.
 func (c Change) MarshalJSON() ([]byte, error) {
 	s := storedChange{
-		Path: secret.Mask(c.Path), Kind: c.Kind, Diff: storedText(secret.Mask(c.Diff)), Link: secret.Mask(c.Link),
+		Path: secret.Mask(c.Path), Kind: c.Kind, Diff: Text(secret.Mask(c.Diff)), Link: secret.Mask(c.Link),
 		Executable: c.Executable, Mode: c.Mode, Folder: c.Folder, RootMark: c.RootMark,
 	}
 	if content := secret.Mask(string(c.Content)); IsText(c.Content) {
-		s.Text = storedText(content)
+		s.Text = Text(content)
 	} else {
 		s.Base64 = []byte(content)
 	}
@@ -111,15 +111,16 @@ func (c *Change) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// storedText is a string, which version 1 may hold as a list of lines.
-type storedText string
+// Text is a stored string, which version 1 may hold as a list of lines.
+type Text string
 
-func (t *storedText) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON implements [json.Unmarshaler].
+func (t *Text) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
 		return json.Unmarshal(data, (*string)(t))
 	}
 	var lines []string
 	err := json.Unmarshal(data, &lines)
-	*t = storedText(strings.Join(lines, "\n"))
+	*t = Text(strings.Join(lines, "\n"))
 	return err
 }

@@ -4,134 +4,140 @@ package httptape
 
 import (
 	"bytes"
-	"errors"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/evals/evals/internal/model/pause"
 	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/text/secret"
 )
 
 const maxBody = 32 << 20
 
-// strays counts the requests that carried no [Session].
-var strays atomic.Int64
-
-// Strays returns how many requests so far belonged to no case. A rise while a
-// case runs means that its agent dropped the context.
-func Strays() int64 { return strays.Load() }
-
 // Transport sends a request on to Base only if the gate is open and the
-// request's [Session] has no recorded answer.
+// request's trial has no recorded answer.
 type Transport struct {
 	Base http.RoundTripper
+	// Ignore matches what is left out when requests are compared.
+	Ignore []*regexp.Regexp
 }
 
 // RoundTrip implements [http.RoundTripper]. It reads a streamed answer to its
-// end before it returns.
+// end before it returns, and answers a request that it refuses with status 400.
 func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	session, ok := ctx.Value(sessionKey{}).(*Session)
-	if !ok {
-		strays.Add(1)
-		session = &Session{}
-	}
 	body, err := readBody(req.Body)
 	if err != nil {
-		return nil, session.refuse(fmt.Errorf("reading the request: %w", err))
+		return nil, tape.Refuse(ctx, fmt.Errorf("reading the request: %w", err))
 	}
 	learnKeys(req)
-	asked := newRequest(req, session.hideFolder(body))
-
-	recorded, err := session.replay(ctx, asked)
+	if isSignIn(body) {
+		return t.signIn(req, body)
+	}
+	if !tape.Scoped(ctx) {
+		if err := tape.Stray(); err != nil {
+			return refusal(err).to(req), nil
+		}
+	}
+	root, err := workspaceOf(ctx)
 	if err != nil {
-		return nil, session.refuse(err)
+		return refusal(tape.Refuse(ctx, err)).to(req), nil
 	}
-	if recorded != nil {
-		return recorded.response(req, session.showFolder(recorded.Response.bytes())), nil
+
+	x := &exchange{base: t.Base, req: req, body: body, root: root, asked: newContent(req, body, root, t.Ignore)}
+	reply, err := tape.Do(ctx, x.asked.call(), x.pay)
+	switch {
+	case err != nil && (x.unsent || reply.Replayed && reply.Fault != nil):
+		return nil, err
+	case err != nil:
+		return refusal(err).to(req), nil
+	case !reply.Replayed:
+		return x.live.to(req), nil
 	}
-	if err := session.admit(ctx); err != nil {
-		return nil, session.refuse(err)
+	replayed := reply.Value.restore(root)
+	if reply.Fault != nil && !reply.Final {
+		replayed.header.Set("Retry-After-Ms", "1") // an SDK retries as it did, without the wait
 	}
-	return t.send(req, body, session, asked)
+	return replayed.to(req), nil
 }
 
-func (t Transport) send(req *http.Request, body []byte, session *Session, asked Request) (*http.Response, error) {
+// An exchange is one request on its way through a [Transport].
+type exchange struct {
+	base  http.RoundTripper
+	req   *http.Request
+	body  []byte
+	root  workspace
+	asked *content
+
+	// live is the answer with nothing masked, or a check for leaks could not fail.
+	live response
+	// unsent is set if the network failed the request, as against our refusing it.
+	unsent bool
+}
+
+func (x *exchange) pay(ctx context.Context) (reply tape.Reply[storedResponse], err error) {
+	if err := tape.Enter(ctx); err != nil {
+		return reply, err
+	}
+	reply.Usage.Calls = 1
+	limited := pause.Of(x.req.URL.Host)
+	if err = limited.Wait(ctx); err == nil {
+		x.live, err = send(x.base, x.req, x.body)
+	}
+	if x.unsent = err != nil; x.unsent {
+		return reply, err
+	}
+
+	report := readReport(x.live)
+	reply.Model, reply.Fault, reply.Final = report.model, report.fault(x.live, x.asked), isFinal(x.live.status)
+	switch used := report.usage(); {
+	case used.Tokens() > 0:
+		reply.Usage = tape.Spend(ctx, report.model, used, x.asked.model)
+	case reply.Fault == nil && report.model != "" && !strings.HasSuffix(x.req.URL.Path, "/moderations"): // which are free
+		tape.BudgetOf(ctx).Uncounted(x.asked.Method + " " + x.asked.Path)
+	}
+	if x.live.status == http.StatusTooManyRequests {
+		wait, given := pause.Asked(x.live.header)
+		if !given {
+			wait = pause.Usual
+		}
+		limited.Extend(wait, reply.Fault)
+	}
+	if trial := tape.TrialOf(ctx); trial.Records() {
+		x.steady(trial)
+		reply.Value, reply.HeldKey = x.live.store(x.root)
+	}
+	return reply, nil
+}
+
+// isFinal reports whether a status is the request's own doing, and not that of
+// a key, a limit or an outage.
+func isFinal(status int) bool {
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return false
+	}
+	return status/100 == 4
+}
+
+func send(base http.RoundTripper, req *http.Request, body []byte) (response, error) {
 	out := req.Clone(req.Context())
-	if req.Body != nil {
+	if req.Body != nil && req.Body != http.NoBody {
 		out.Body, out.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
 	// Left to itself, net/http unpacks what it asked to have packed.
 	out.Header.Del("Accept-Encoding")
-
-	limited := pause.Of(req.URL.Host)
-	if err := limited.Wait(req.Context()); err != nil {
-		session.fail(asked, err)
-		return nil, err
-	}
-	start := time.Now()
-	resp, err := t.Base.RoundTrip(out)
-	var answer []byte
-	if err == nil {
-		answer, err = readBody(resp.Body)
-	}
+	resp, err := base.RoundTrip(out)
 	if err != nil {
-		session.fail(asked, err)
-		return nil, err
+		return response{}, err
 	}
+	answer, err := readBody(resp.Body)
+	learnTokens(answer)
 	// The host gets JSON as a replay will give it, whose spacing is not stored.
-	answer = compacted(answer)
-	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(answer)), int64(len(answer))
-	resp.Header.Del("Content-Length")
-
-	report := readReport(answer)
-	if err := failureOf(req, resp, answer, report); err != nil {
-		if session.fail(asked, err); resp.StatusCode == http.StatusTooManyRequests {
-			wait, given := pause.Asked(resp.Header)
-			if !given {
-				wait = pause.Usual
-			}
-			limited.Extend(wait, err)
-		}
-		return resp, nil
-	}
-	used := tape.Spend(req.Context(), report.model, report.usage)
-	if report.model != "" && used.Tokens() == 0 {
-		tape.BudgetOf(req.Context()).Uncounted(asked.Method + " " + asked.Path)
-	}
-	err = session.keep(Exchange{
-		Request: asked, Status: resp.StatusCode, Response: newBody(session.hideFolder(answer)),
-		Model: report.model, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
-		Date: start.UTC().Truncate(time.Millisecond), Millis: time.Since(start).Milliseconds(),
-		HeldKey: secret.Mask(string(answer)) != string(answer),
-	})
-	if err != nil {
-		return nil, session.refuse(err)
-	}
-	return resp, nil
-}
-
-// failureOf says why a response is no answer, if it is none.
-func failureOf(req *http.Request, resp *http.Response, answer []byte, r report) error {
-	switch {
-	case resp.StatusCode >= http.StatusBadRequest:
-		return fmt.Errorf("HTTP %s: %s", resp.Status, plain.Quote(secret.Mask(string(answer)), 300))
-	case r.failure != "":
-		return fmt.Errorf("the endpoint answered with an error: %s", plain.Quote(r.failure, 300))
-	case resp.StatusCode >= http.StatusMultipleChoices:
-		return fmt.Errorf("HTTP %s: give the client the address that it redirects to", resp.Status)
-	case r.unfinished:
-		return errors.New("the stream broke off before its last event")
-	case req.Method == http.MethodPost && resp.StatusCode == http.StatusOK && brokeOff(resp.Header.Get("Content-Type"), answer):
-		return fmt.Errorf("the answer broke off after %s", plain.Count(len(answer), "byte"))
-	}
-	return nil
+	return response{resp.StatusCode, resp.Header, compacted(answer)}, err
 }
 
 func readBody(body io.ReadCloser) ([]byte, error) {
@@ -144,15 +150,4 @@ func readBody(body io.ReadCloser) ([]byte, error) {
 		return nil, fmt.Errorf("the body passed the limit of %d MiB", maxBody>>20)
 	}
 	return data, err
-}
-
-// learnKeys has the request's keys masked wherever else they turn up.
-func learnKeys(req *http.Request) {
-	for _, fields := range []map[string][]string{req.Header, req.URL.Query()} {
-		for name, values := range fields {
-			if secret.Named(name) && len(values) > 0 {
-				secret.Add(strings.TrimPrefix(values[0], "Bearer "))
-			}
-		}
-	}
 }

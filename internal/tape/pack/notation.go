@@ -104,7 +104,7 @@ func (z zone) below(key string) zone {
 			return inInputs
 		case `"request"`:
 			return inRequest
-		case `"response"`, `"output"`:
+		case `"answer"`:
 			// An answer is reviewed in place, even a part called "request".
 			return inline
 		}

@@ -184,7 +184,7 @@ func TestLookalikesOfTheNotationRoundTrip(t *testing.T) {
 		`{"$lines":["a","b"]}`, `{"$$lines":["a"]}`, `{"$shared":"0123456789abcdef"}`, `[{"$repeat":1},2]`,
 		`{"\u0024lines":["a"]}`, `"$lines"`, `"a\\nb\\\nc"`, `{"tools":[{"$shared":"0123456789abcdef"},"a\nb"]}`,
 	} {
-		doc := `{"version":2,"request":` + value + `,"inputs":` + value + `,"output":` + value + `}`
+		doc := `{"version":2,"request":` + value + `,"inputs":` + value + `,"answer":` + value + `}`
 		put(t, path, doc)
 		assert.Equal(t, doc, get(t, path))
 	}
@@ -223,7 +223,7 @@ func TestCommonTextIsStoredOnce(t *testing.T) {
 
 func TestAnAnswerStaysInItsRecording(t *testing.T) {
 	dir := newStore(t)
-	put(t, filepath.Join(dir, "a.json"), `{"version":2,"response":{"inputs":`+quote(prompt("a"))+`}}`)
+	put(t, filepath.Join(dir, "a.json"), `{"version":2,"answer":{"inputs":`+quote(prompt("a"))+`}}`)
 	assert.Empty(t, sharedFiles(dir))
 }
 

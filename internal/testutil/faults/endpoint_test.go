@@ -7,7 +7,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -170,5 +172,5 @@ func TestAFailingEndpointNeverMakesAPass(t *testing.T) {
 	assertNoProcessIn(t, temp)
 	left, err := os.ReadDir(temp)
 	require.NoError(t, err)
-	assert.Empty(t, left)
+	assert.Empty(t, slices.DeleteFunc(left, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".lock" }))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/tape/pack"
 	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/internal/testutil/testenv"
 )
@@ -34,7 +35,7 @@ func storedCalls(t *testing.T, dir string) map[string]bool {
 		if strings.HasSuffix(name, ".json") {
 			require.True(t, gjson.Valid(text), "%s is torn", name)
 		}
-		if strings.HasSuffix(name, ".json") && strings.Contains(name, ".recordings/") {
+		if !strings.HasSuffix(name, ".tmp") && !pack.IsShared(name) && strings.Contains(name, ".recordings/") {
 			for _, word := range callWord.FindAllString(text, -1) {
 				stored[word] = true
 			}

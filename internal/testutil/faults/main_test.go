@@ -17,6 +17,7 @@ import (
 
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
@@ -67,7 +68,7 @@ func child(t *testing.T, dir string, env []string, wrapper ...string) *exec.Cmd 
 	return cmd
 }
 
-func plan(dir string, options engine.Options, configure func(*config.Config)) (*engine.Engine, error) {
+func plan(dir string, options engine.Options, configure func(*config.Config)) (*runner.Runner, error) {
 	p, err := project.Open(dir, project.Options{Configure: configure})
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func plan(dir string, options engine.Options, configure func(*config.Config)) (*
 	if p.ConfigErr != nil {
 		return nil, p.ConfigErr
 	}
-	return engine.New(p, options)
+	return runner.New(p, runner.Options{Options: options})
 }
 
 // evaluate runs dir in this process, and returns the cases by their ids.

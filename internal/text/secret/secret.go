@@ -4,6 +4,7 @@ package secret
 import (
 	"cmp"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -65,3 +66,10 @@ func Mask(s string) string {
 	}
 	return s
 }
+
+// MayChoose reports whether something that is [Named] like a key may instead
+// choose a model or a prompt, as MODEL_KEY does. Its value is masked all the
+// same, but a recording depends on its digest.
+func MayChoose(name string) bool { return choosing.MatchString(name) }
+
+var choosing = regexp.MustCompile(`(?i)(model|prompt|deployment)[-_]?key$`)

@@ -61,7 +61,7 @@ func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target
 	}
 	_ = calls.Wait() // each answer has its own error
 
-	spent := meter.Read().Usage
+	spent := meter.Spent()
 	for i, answer := range answers {
 		if errors.Is(answer.Err, tape.ErrBudget) && spent.Calls >= p.Config.Analyser.MaxCalls {
 			answers[i].Err = fmt.Errorf("%w (analyser.maxCallsPerInvocation is %d); run the command again to go on", ErrCap, p.Config.Analyser.MaxCalls)

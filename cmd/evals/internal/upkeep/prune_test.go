@@ -12,7 +12,7 @@ import (
 
 	"github.com/evals/evals/cmd/evals/internal/upkeep"
 	"github.com/evals/evals/internal/project/manifest"
-	"github.com/evals/evals/internal/recording"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
@@ -27,7 +27,9 @@ func prune(t *testing.T, dir string) *upkeep.Pruning {
 	return plan
 }
 
-func recordingOf(evalFile, key string) string { return filepath.ToSlash(recording.Path(evalFile, key)) }
+func recordingOf(evalFile, key string) string {
+	return filepath.ToSlash(tape.Header{Eval: filepath.Base(evalFile), Case: key}.Path(filepath.Dir(evalFile)))
+}
 
 func record(t *testing.T, dir, evalFile string, keys ...string) {
 	for _, key := range keys {

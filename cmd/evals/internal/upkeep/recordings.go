@@ -10,8 +10,8 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/engine"
-	"github.com/evals/evals/internal/recording"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/tape"
 )
 
 // A usage says which of an eval file's recordings are wanted.
@@ -56,11 +56,13 @@ func (pr *Pruning) addRecordings(c *discover.Catalog, scope string, stripped map
 		remove := func(reason string) {
 			pr.Edits = append(pr.Edits, Edit{Path: name, Action: Delete, Reason: reason, before: data})
 		}
-		evalFile, key, ours := recording.Owner(file, data)
+		h, ours := tape.ReadHeader(file)
+		evalFile, key := h.EvalFile(file), h.Case
 		_, missing := os.Lstat(evalFile)
 		switch u, read := usages[evalFile]; {
 		case !ours:
 			pr.Spared = append(pr.Spared, name+": it is not a recording that this release can read")
+		case h.Test != "":
 		case errors.Is(missing, fs.ErrNotExist):
 			remove("its eval file is gone")
 		case !read || slices.Contains(u.keys, key): // a file that is inert here may be run by its name
@@ -83,7 +85,7 @@ func recordingsIn(scope string) (files []string, err error) {
 			return fs.SkipDir
 		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "vendor"}, entry.Name()):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && filepath.Base(filepath.Dir(file)) == recording.Folder && strings.HasSuffix(file, ".json"):
+		case entry.Type().IsRegular() && filepath.Base(filepath.Dir(file)) == tape.Recordings && strings.HasSuffix(file, ".json"):
 			files = append(files, file)
 		}
 		return nil

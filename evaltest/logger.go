@@ -1,0 +1,164 @@
+package evaltest
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+const (
+	indent           = "    "
+	progressInterval = 10 * time.Second
+)
+
+// A logger writes what one [Run] has to say.
+type logger struct {
+	t       *testing.T
+	project *project.Project
+	command goTest
+	// caller is the file and line of the call to Run. t.Helper cannot find it
+	// from a subtest that another goroutine started.
+	caller             string
+	verbose, artifacts bool
+	results            []Result // by place in the plan
+	places             sync.Map
+	warnings           []discover.Problem
+
+	mu        sync.Mutex
+	done, bad int
+	calls     int
+}
+
+// newLogger must be called from run itself.
+func newLogger(t *testing.T, p *project.Project, cases int) *logger {
+	_, file, line, _ := runtime.Caller(3)
+	if !testFlag("fullpath") {
+		file = filepath.Base(file)
+	}
+	return &logger{
+		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
+		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases),
+		warnings: slices.DeleteFunc(p.Catalog.AllProblems(), func(p discover.Problem) bool { return p.Severity != discover.Warning }),
+	}
+}
+
+func testFlag(name string) bool {
+	f := flag.Lookup("test." + name)
+	return f != nil && f.Value.String() == "true"
+}
+
+// place is asked once for each case, and works out each file once.
+func (r *logger) place(file string) string {
+	placed, ok := r.places.Load(file)
+	if !ok {
+		placed, _ = r.places.LoadOrStore(file, r.project.Place(file))
+	}
+	return placed.(string)
+}
+
+func (r *logger) log(t *testing.T, message string) {
+	_, _ = io.WriteString(t.Output(), r.caller+": "+message+"\n") // it cannot fail
+}
+
+// advice returns the line that tells a reader what to run next, if any does.
+func (r *logger) advice(t *testing.T, c *result.Case) string {
+	line := ""
+	switch {
+	case c.Cause == result.Stale:
+		line = "the command that records it again is at the end of " + r.t.Name()
+	case c.Cause == result.NoModel:
+		line = "run it: " + r.command.live(t.Name())
+	case !c.Outcome.Bad():
+		return ""
+	case c.Spent.Calls+c.JudgeSpent.Calls > 0 || r.command.isLive && c.Outcome == result.Error && c.Cause != result.Invalid:
+		line = "rerun: " + r.command.live(t.Name())
+		if r.project.Config.Record != config.RecordNothing { // or it would pay again for what was just saved
+			line = "rerun: " + r.command.record(t.Name())
+		}
+	default:
+		line = "rerun: " + r.command.plain(t.Name())
+	}
+	return "\n" + indent + plain.Line(line)
+}
+
+func (r *logger) count(c *result.Case) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.done++
+	r.calls += c.Spent.Calls + c.JudgeSpent.Calls
+	if c.Outcome.Bad() {
+		r.bad++
+	}
+}
+
+// showProgress logs a line now and then, since go test holds back the results
+// of subtests until their parent ends.
+func (r *logger) showProgress() (stop func()) {
+	if !r.verbose {
+		return func() {}
+	}
+	quit := make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		for tick := time.Tick(progressInterval); ; {
+			select {
+			case <-quit:
+				return
+			case <-tick:
+			}
+			r.mu.Lock()
+			line := fmt.Sprintf("%d of %s done, %d failing, %s", r.done, plain.Count(len(r.results), "case"), r.bad, plain.Count(r.calls, "model call"))
+			r.mu.Unlock()
+			r.log(r.t, line)
+		}
+	})
+	return func() {
+		close(quit)
+		running.Wait()
+	}
+}
+
+func (r *logger) finish(run *result.Run, saved string) {
+	lines := []string{run.Summary()}
+	add := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
+	for _, cause := range run.StaleCauses() {
+		add("%s", cause)
+		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
+	}
+	if run.Has(result.NoModel) {
+		add("to call the model: %s", r.command.live(r.t.Name()))
+		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
+	}
+	// A warning often means that a check is not the one its author meant.
+	const shown = 3
+	for i := range min(len(r.warnings), shown) {
+		lines = append(lines, r.project.Describe(r.warnings[i:i+1]))
+	}
+	if more := len(r.warnings) - shown; more > 0 {
+		add("and %s, which evaltest.Check lists", plain.Count(more, "more warning"))
+	}
+	if r.project.Config.Record != config.RecordNothing && !run.Live {
+		add("warning: EVALS_RECORD has no effect without the tag, or with -short")
+	}
+	if saved != "" {
+		add("results: %s", saved)
+	}
+	if dir := r.project.Catalog.Dir; r.command.module != "" && !repo.Contains(r.command.module, dir) {
+		add("warning: %s is outside the module, so go test's cache does not see edits there; pass -count=1", dir)
+	}
+	r.log(r.t, strings.Join(lines, "\n"+indent))
+}

@@ -1,0 +1,89 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/evals/evals/assert"
+)
+
+// ErrFailed matches the error of an agent that was evaluated and failed,
+// whatever its checks say, as a flow can. It is recorded with the output.
+var ErrFailed = errors.New("the agent failed")
+
+// A Spec says who an agent is, and what its answers depend on beside the task.
+type Spec struct {
+	// Name is how results and recordings refer to it, such as "openai".
+	Name string
+	// Paid is set if it calls a model, and Private if the host's code does that.
+	Paid, Private bool
+	// Model is the model that it was built with, which wins over the task's.
+	Model string
+	// Asks, if set, says which model it asks for in place of the task's.
+	Asks func(Task) string
+	// StepJudge is the model that judges a flow's steps, and StepJudgeNamed says
+	// that somebody chose it.
+	StepJudge      string
+	StepJudgeNamed bool
+
+	// Settings are the choices made for it that can change its answers. A
+	// change stales recordings, so defaults, keys and addresses stay out.
+	Settings map[string]string
+	// Variables are settings that may be keys.
+	Variables map[string]string
+	// Files are paths or globs, from the working directory.
+	Files []string
+	// Source is set if only the test's Go source says what it does.
+	Source bool
+	// Opaque is set if it reads the workspace in ways that we cannot see.
+	Opaque bool
+
+	// StandIn is set if it only imitates a model's choice of skill.
+	StandIn bool
+}
+
+// SpecOf returns a's Spec. An agent written by the host has only a name.
+func SpecOf(a Agent) Spec {
+	if known, ok := a.(*Known); ok {
+		return known.Spec
+	}
+	return Spec{Name: "host"}
+}
+
+// With returns the Spec of an agent that also calls the named member.
+func (s Spec) With(name string, member Spec) Spec {
+	s.Paid, s.Private = s.Paid || member.Paid, s.Private || member.Private
+	s.Opaque, s.Source, s.Files = s.Opaque || member.Opaque, s.Source || member.Source, slices.Concat(s.Files, member.Files)
+	own := s.Settings
+	s.Settings = map[string]string{"Model of " + name: member.Model}
+	maps.Copy(s.Settings, own)
+	for setting, value := range member.Settings {
+		s.Settings[setting+" of "+name] = value
+	}
+	return s
+}
+
+func (s *Spec) asked(task Task) string {
+	if s.Model == "" && s.Asks != nil {
+		return s.Asks(task)
+	}
+	return cmp.Or(s.Model, task.Model)
+}
+
+// A Known agent is one with a [Spec]. If that says it is paid, the agent gates,
+// records and replays itself, and so does the same inside any wrapper.
+type Known struct {
+	Spec
+	Answer func(context.Context, Task) (assert.Output, error)
+}
+
+// Run implements [Agent].
+func (k *Known) Run(ctx context.Context, task Task) (assert.Output, error) {
+	if !k.Paid {
+		return k.Answer(ctx, task)
+	}
+	return k.replayOrPay(ctx, task)
+}

@@ -1,0 +1,87 @@
+// Package runner puts a run of the engine in its project: the baseline, the
+// commit and the drift that it is seen against, and the results that it leaves.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/project/manifest"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/baseline"
+	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/tape"
+)
+
+// Options are the engine's, and what goes round it.
+type Options struct {
+	engine.Options
+	// Baseline turns the failures that the baseline has into skips.
+	Baseline bool
+	// OwnSubject is set if the test chose an agent, a judge or a model. Its
+	// results are then kept apart from those of the command, and of other tests.
+	OwnSubject bool
+}
+
+// A Runner runs one project's cases, once.
+type Runner struct {
+	engine  *engine.Engine
+	project *project.Project
+	dryRun  bool
+	// about is what is known of the run before it starts.
+	about result.Run
+}
+
+// New plans a run of p.
+func New(p *project.Project, options Options) (*Runner, error) {
+	r := &Runner{project: p, dryRun: options.DryRun, about: result.Run{Dir: p.Name(), InGo: options.InGo}}
+	if options.InGo || options.OwnSubject {
+		r.about.Test = options.Test
+	}
+	if options.Baseline {
+		known, err := baseline.Known(p.Config.Base, &r.about)
+		if err != nil {
+			return nil, err
+		}
+		options.Known = func(c *result.Case) bool { return known[baseline.Key(c)] }
+	}
+	if !options.AdHoc && !options.InGo {
+		r.about.Drift = manifest.Line(p)
+	}
+	r.engine = engine.New(p, options.Options)
+	return r, nil
+}
+
+// Len returns how many cases the run has, before any filter of the host's.
+func (r *Runner) Len() int { return r.engine.Len() }
+
+// Run is [engine.Engine.Run].
+func (r *Runner) Run(ctx context.Context, host engine.Host) *result.Run {
+	var commit string
+	var dirty bool
+	if r.saves(tape.Check(ctx) == nil) { // now, since no process can start after an interrupt
+		commit, dirty = git.Head(context.WithoutCancel(ctx), r.project.Catalog.Root)
+	}
+	run := r.engine.Run(ctx, host)
+	run.Test, run.InGo, run.Drift, run.Commit, run.Dirty = r.about.Test, r.about.InGo, r.about.Drift, commit, dirty
+	return run
+}
+
+func (r *Runner) saves(live bool) bool { return !r.dryRun && (live || r.project.Config.Results != "") }
+
+// Save stores run if it was live or a folder for results is set, and returns
+// where. Otherwise it writes nothing and returns "".
+func (r *Runner) Save(run *result.Run) (folder string, err error) {
+	// An empty shard is saved, or a merge would take it for a missing one.
+	if !r.saves(run.Live) || len(run.Cases) == 0 && (run.Shards == 0 || run.Partial != "") {
+		return "", nil
+	}
+	if folder, err = runs.Save(cmp.Or(r.project.Config.Results, runs.Folder(r.project.Catalog.Dir, run.InGo)), run); err != nil {
+		err = fmt.Errorf("%w; EVALS_RESULTS names another folder for results", err)
+	}
+	return folder, err
+}

@@ -1,0 +1,61 @@
+package skill
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/engine/staging"
+)
+
+// A Catalogue is the skills that an agent in a repository can choose from.
+type Catalogue struct {
+	byTarget map[*discover.Target]*Skill
+	// sorted has one skill for each name.
+	sorted []*Skill
+}
+
+// NewCatalogue lists the skills of from's catalog, and their neighbours.
+func NewCatalogue(from *staging.Source) *Catalogue {
+	c, catalog := &Catalogue{byTarget: map[*discover.Target]*Skill{}}, from.Catalog
+	for _, target := range slices.Concat(catalog.Targets, catalog.Neighbours) {
+		if target.Kind == discover.Skill {
+			s := New(from, nameOf(target), target.Description, target.Body, filepath.Dir(catalog.Abs(target.Path)))
+			s.Target, c.byTarget[target] = target, s
+			c.sorted = append(c.sorted, s)
+		}
+	}
+	// Of several skills with one name, the one under .agents/skills stands for them.
+	rank := func(s *Skill) int {
+		if strings.Contains(filepath.ToSlash(catalog.Abs(s.Target.Path)), folder) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(c.sorted, func(a, b *Skill) int {
+		if a.Name != b.Name {
+			return cmp.Compare(a.Name, b.Name)
+		}
+		return cmp.Compare(rank(a), rank(b))
+	})
+	c.sorted = slices.CompactFunc(c.sorted, func(a, b *Skill) bool { return a.Name == b.Name })
+	return c
+}
+
+// Of returns target's skill, or nil if it is none.
+func (c *Catalogue) Of(target *discover.Target) *Skill { return c.byTarget[target] }
+
+// Around returns every skill, with own in place of any other of its name.
+func (c *Catalogue) Around(own *discover.Target) []*Skill {
+	s := c.Of(own)
+	if s == nil {
+		return c.sorted
+	}
+	i, _ := slices.BinarySearchFunc(c.sorted, s.Name, func(other *Skill, name string) int { return cmp.Compare(other.Name, name) })
+	if c.sorted[i] == s {
+		return c.sorted
+	}
+	return slices.Replace(slices.Clone(c.sorted), i, i+1, s)
+}

@@ -1,0 +1,48 @@
+// Package transcript edits the texts of an agent's output, all in one way.
+package transcript
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// Portable returns out as it would come back from a recording, so that a live
+// run and its replay grade the same text. root is the workspace's path, or "".
+func Portable(out assert.Output, root string) assert.Output {
+	return rewrite(out, func(s string) string { return workspace.Hide(strings.ToValidUTF8(s, "\uFFFD"), root) })
+}
+
+// Masked returns out with no key in it, for all that is shown or sent to the judge.
+func Masked(out assert.Output) assert.Output { return rewrite(out, secret.Mask) }
+
+// rewrite returns a copy of out with edit applied to each text.
+func rewrite(out assert.Output, edit func(string) string) assert.Output {
+	out.Prompt, out.Reply = edit(out.Prompt), edit(out.Reply)
+	out.FollowUps, out.ToolCalls, out.Changes = slices.Clone(out.FollowUps), slices.Clone(out.ToolCalls), slices.Clone(out.Changes)
+	for i, turn := range out.FollowUps {
+		out.FollowUps[i] = assert.Turn{Prompt: edit(turn.Prompt), Reply: edit(turn.Reply)}
+	}
+	for i, call := range out.ToolCalls {
+		out.ToolCalls[i].Args, out.ToolCalls[i].Result = compactJSON(edit(string(call.Args))), edit(call.Result)
+	}
+	for i, change := range out.Changes {
+		out.Changes[i].Diff = edit(change.Diff)
+	}
+	return out
+}
+
+// compactJSON keeps arguments that are not JSON as a JSON string, so that they can be stored.
+func compactJSON(args string) json.RawMessage {
+	var compact bytes.Buffer
+	if args != "" && json.Compact(&compact, []byte(args)) != nil {
+		quoted, _ := json.Marshal(args) // a string always encodes
+		return quoted
+	}
+	return compact.Bytes()
+}

@@ -1,0 +1,178 @@
+// Package gotest gives a Go test that is written by hand a trial of its own, so
+// that its model calls are gated, recorded and replayed. It does not import
+// package testing, which must stay out of a host's program.
+package gotest
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/sys/gosource"
+	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// A Reporter is the least that a test can be.
+type Reporter interface {
+	Errorf(format string, args ...any)
+}
+
+// A test is what it takes to have a recording. [testing.TB] is one.
+type test interface {
+	Reporter
+	Name() string
+	Context() context.Context
+	Cleanup(func())
+	Failed() bool
+	Skipped() bool
+	Logf(format string, args ...any)
+}
+
+// A Scope is one test's.
+type Scope struct {
+	t        Reporter
+	ctx      context.Context
+	cancel   context.CancelFunc
+	trial    *tape.Trial // nil if t is no test
+	settings config.Config
+	// mistake is one in the settings, which matters only to a test that asks for a model.
+	mistake error
+
+	mu       sync.Mutex
+	reported []error
+}
+
+var (
+	scopes sync.Map // of func() *Scope, by test
+	stores sync.Map // of *tape.Store, by storeKey
+)
+
+type storeKey struct {
+	dir, function string
+	mode          tape.Mode
+}
+
+// Of returns t's scope, which ends with t. Call [Scope.Release] afterwards.
+func Of(reporter Reporter) *Scope {
+	t, ok := reporter.(test)
+	if !ok || t.Name() == "" || t.Context() == nil || t.Context().Err() != nil {
+		return newScope(reporter)
+	}
+	open, _ := scopes.LoadOrStore(t, sync.OnceValue(func() *Scope {
+		s := newScope(t)
+		s.begin(t)
+		t.Cleanup(func() {
+			scopes.Delete(t)
+			defer s.cancel()
+			s.end(t)
+		})
+		return s
+	}))
+	return open.(func() *Scope)()
+}
+
+func newScope(t Reporter) *Scope {
+	secret.AddEnv()
+	s := &Scope{t: t}
+	s.settings, s.mistake = config.Load(gosource.Here)
+	s.ctx, s.cancel = beforeDeadline(t)
+	s.ctx = proc.WithPolicy(s.ctx, proc.Policy{Sandbox: s.settings.Sandbox, PassEnv: s.settings.PassEnv})
+	if s.mistake != nil {
+		s.ctx = tape.WithLive(s.ctx, false)
+	}
+	return s
+}
+
+func (s *Scope) begin(t test) {
+	function, subtest, _ := strings.Cut(t.Name(), "/")
+	key := storeKey{gosource.Here, function, s.settings.Mode(tape.Check(s.ctx) == nil)}
+	store, _ := stores.LoadOrStore(key, &tape.Store{Mode: key.mode, Package: key.dir, Test: function, Claim: tape.ClaimOfTest(key.dir, function)})
+	recording := &tape.Recording{Store: store.(*tape.Store), Dir: filepath.Join(key.dir, "testdata"), Header: tape.Header{Test: function, Case: subtest}}
+	tape.BudgetOf(s.ctx).Fill(s.settings.Budget, s.settings.Prices)
+	s.trial = recording.Trial("", 1)
+	s.ctx = s.trial.Begin(s.ctx)
+}
+
+// Context returns the context under which calls belong to the test.
+func (s *Scope) Context() context.Context { return s.ctx }
+
+// Release frees a scope that has no test to end it.
+func (s *Scope) Release() {
+	if s.trial == nil {
+		s.cancel()
+	}
+}
+
+// Expect says that the test means to call a model. It returns why no call could
+// be answered, if none could.
+func (s *Scope) Expect() error {
+	if s.trial == nil {
+		return errors.New("the test has ended, or has no name")
+	}
+	return s.trial.Expect(s.ctx)
+}
+
+func (s *Scope) end(t test) {
+	err := s.trial.Err()
+	// After a failure, or under a filter, the test may not have made every call.
+	partial := t.Failed() || t.Skipped() || filtersSubtests()
+	if saveErr := s.trial.Close(tape.Ending{Failed: t.Failed(), Partial: partial, Broken: err != nil}); saveErr != nil {
+		t.Errorf("saving the recording: %v", saveErr)
+	}
+	calls := s.trial.Summary()
+	for _, note := range calls.Notes {
+		t.Logf("%s", note)
+	}
+	switch {
+	case err == nil && calls.Failure != "":
+		t.Errorf("%s", calls.Failure)
+	case err == nil || s.wasReported(err):
+	case !tape.Unanswered(err):
+		t.Errorf("could not evaluate: %s", secret.Mask(err.Error()))
+	default:
+		if why := s.Unanswered(err, err.Error()); why != "" {
+			t.Errorf("%s", why)
+		}
+	}
+}
+
+func filtersSubtests() bool {
+	value := func(name string) string {
+		if f := flag.Lookup("test." + name); f != nil {
+			return f.Value.String()
+		}
+		return ""
+	}
+	return strings.Contains(value("run"), "/") || value("skip") != ""
+}
+
+// beforeDeadline ends early enough for a failure to be printed before go test
+// gives up and dumps its goroutines.
+func beforeDeadline(t Reporter) (context.Context, context.CancelFunc) {
+	ctx := context.Background()
+	if with, ok := t.(interface{ Context() context.Context }); ok && with.Context() != nil { // nil in a new(testing.T)
+		ctx = with.Context()
+	}
+	deadline, ok := deadlineOf(t)
+	if !ok {
+		return context.WithCancel(ctx)
+	}
+	left := time.Until(deadline)
+	grace := min(max(left/10, time.Second), left/2)
+	return context.WithDeadlineCause(ctx, deadline.Add(-grace), errors.New("the test is about to time out; raise go test's -timeout"))
+}
+
+func deadlineOf(t Reporter) (deadline time.Time, ok bool) {
+	defer func() { _ = recover() }() // Deadline panics in a synctest bubble
+	if with, has := t.(interface{ Deadline() (time.Time, bool) }); has {
+		return with.Deadline()
+	}
+	return time.Time{}, false
+}

@@ -1,0 +1,68 @@
+package gotest
+
+import (
+	"errors"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// Unanswered decides a test in which err left a call with neither a model nor a
+// recording. It skips the test, and then need not return, or says why it fails.
+func (s *Scope) Unanswered(err error, details string) (failure string) {
+	s.mu.Lock()
+	s.reported = append(s.reported, err)
+	s.mu.Unlock()
+
+	command := liveCommand(s.t)
+	stale, isStale := (*tape.Stale)(nil), false
+	if isStale = errors.As(err, &stale); isStale {
+		details = strings.TrimSpace(details+"\n"+stale.Detail) + "\nto record it again, run: EVALS_RECORD=1 " + command
+	} else {
+		details += "\nto call the model, run: " + command + "\nto record it, so that go test replays it: EVALS_RECORD=1 " + command
+	}
+	details = secret.Mask(details)
+	skipper, canSkip := s.t.(interface{ Skip(args ...any) })
+	switch {
+	case s.mistake != nil:
+		return "the settings are not valid\n" + s.mistake.Error()
+	case isStale && !s.settings.SkipStale:
+		return details
+	case s.settings.Strict:
+		return "a check did not run, and EVALS_STRICT=1 forbids a skip\n" + details
+	case !canSkip:
+		return "a check did not run, and this test cannot skip\n" + details
+	}
+	skipper.Skip(details)
+	return ""
+}
+
+func (s *Scope) wasReported(err error) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.reported, func(reported error) bool { return errors.Is(reported, err) })
+}
+
+// liveCommand names the package and the test, so that it pays for nothing else.
+func liveCommand(t Reporter) string {
+	tags, pkg := []string{tape.Tag}, ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if path, isTest := strings.CutSuffix(info.Path, ".test"); isTest {
+			pkg = " " + plain.ShellWord(path)
+		}
+		for _, setting := range info.Settings {
+			if setting.Key == "-tags" {
+				tags = append(slices.DeleteFunc(strings.Split(setting.Value, ","), func(tag string) bool { return tag == tape.Tag }), tape.Tag)
+			}
+		}
+	}
+	command := "go test -tags " + strings.Join(tags, ",") + " -count=1 -timeout 0" + pkg
+	if named, ok := t.(interface{ Name() string }); ok {
+		command += " " + plain.RunFlag(named.Name())
+	}
+	return command
+}

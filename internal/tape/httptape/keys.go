@@ -1,0 +1,111 @@
+package httptape
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+var (
+	// mayBeKey matches the names that version 1 took for keys, so it never changes.
+	// One that is no credential, such as prompt_key, is compared as a digest.
+	mayBeKey = regexp.MustCompile(`(?i)(?:^|[_-])(?:key|apikey|token|secret|password|authorization|sig|signature)$`)
+
+	credential = regexp.MustCompile(`(?i)^(?:key|token|x-(?:amz|goog)-(?:credential|date|expires))$|(?:^|[_-])(?:` +
+		`(?:api|access|account|app|auth|client|functions|license|private|secret|subscription)[_-]?key|` +
+		`(?:api|access|auth|authorization|bearer|csrf|gateway|id|private|refresh|security|session)[_-]?token|` +
+		`secret|password|auth|authorization|sig|signature)$`)
+
+	// conversation matches the places whose members are the user's data, whatever they are called.
+	conversation = regexp.MustCompile(`^\.(?:messages|input|inputs|contents|prompt|variables)\.`)
+)
+
+// isCredential reports whether a header or parameter only says who is asking.
+// It is neither stored nor compared.
+func isCredential(name string) bool { return credential.MatchString(name) }
+
+// holdsCredential is isCredential for a place in a request's body, where a name
+// as plain as "key" is more often data.
+func holdsCredential(at place) bool {
+	dot := strings.LastIndexByte(at, '.')
+	if dot < 0 || conversation.MatchString(at) {
+		return false
+	}
+	above, name := at[:dot], strings.ToLower(at[dot+1:])
+	switch {
+	case strings.HasSuffix(above, ".headers"):
+		return isCredential(name) || mayBeKey.MatchString(name) || name == "cookie"
+	case strings.HasSuffix(above, ".authentication"):
+		return isCredential(name) || name == "connection_string"
+	}
+	return !slices.Contains([]string{"key", "token", "auth", "sig", "signature"}, name) && isCredential(name)
+}
+
+// keyIn drops the scheme from a value such as "Bearer KEY".
+func keyIn(value string) string {
+	if words := strings.Fields(value); len(words) == 2 {
+		return words[1]
+	}
+	return value
+}
+
+// learnKeys has the request's keys masked wherever else they turn up.
+func learnKeys(req *http.Request) {
+	const longerThanAName = 24
+	for _, fields := range []map[string][]string{req.Header, req.URL.Query()} {
+		for name, values := range fields {
+			for _, value := range values {
+				likely := isCredential(name) || mayBeKey.MatchString(name) && len(value) >= longerThanAName
+				if likely && !incidentalHeader.MatchString(strings.ToLower(name)) {
+					secret.Add(keyIn(value))
+				}
+			}
+		}
+	}
+}
+
+// maskText hides the known keys in an answer, however JSON spells them, and
+// where a stream sends one in pieces.
+func maskText(text string) string {
+	text = secret.Mask(text)
+	pieces := slices.DeleteFunc(leaves([]byte(text)), func(l leaf) bool { return l.Str == "" })
+	byPlace := map[place][]*leaf{}
+	for i, piece := range pieces {
+		byPlace[piece.at] = append(byPlace[piece.at], &pieces[i])
+	}
+	masked := map[int]string{} // by Index
+	for _, run := range byPlace {
+		maskRun(run, masked)
+	}
+	if len(masked) == 0 {
+		return text
+	}
+	pieces = slices.DeleteFunc(pieces, func(l leaf) bool { _, changed := masked[l.Index]; return !changed })
+	return string(splice([]byte(text), pieces, func(i int) string { return jsonenc.Compact(masked[pieces[i].Index]) }))
+}
+
+// maskRun masks the text that pieces add up to. Those that held a key are
+// merged into the first of them.
+func maskRun(pieces []*leaf, masked map[int]string) {
+	var whole strings.Builder
+	for _, piece := range pieces {
+		whole.WriteString(piece.Str)
+	}
+	rest := secret.Mask(whole.String())
+	if rest == whole.String() {
+		return
+	}
+	for len(pieces) > 1 && strings.HasPrefix(rest, pieces[0].Str) {
+		rest, pieces = rest[len(pieces[0].Str):], pieces[1:]
+	}
+	for last := len(pieces) - 1; last > 0 && strings.HasSuffix(rest, pieces[last].Str); last-- {
+		rest, pieces = strings.TrimSuffix(rest, pieces[last].Str), pieces[:last]
+	}
+	for _, piece := range pieces {
+		masked[piece.Index], rest = rest, ""
+	}
+}

@@ -1,0 +1,54 @@
+package httptape
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var (
+	// operation matches the end of a path that asks something of a model.
+	operation = regexp.MustCompile(`(?:/(?:(?:chat/|fim/)?completions|responses|messages(?:/count_tokens)?|embeddings|embed|moderations|rerank|` +
+		`chat|generate|images/\w+|audio/\w+|invocations|invoke(?:-with-response-stream)?|converse(?:-stream)?)|` +
+		`:(?:\w*(?:[gG]enerate|[eE]mbed)Contents?|\w*[pP]redict|countTokens))$`)
+	// naming matches the segments of a path that choose a model.
+	naming = regexp.MustCompile(`/(?:models?|tunedModels|deployments|engines|(?:serving-)?endpoints|agents)/([^/]+)`)
+)
+
+// route returns the model asked for, and the path without a gateway's prefix,
+// so that a recording made with OPENAI_BASE_URL replays where that is not set.
+// Where nothing else names the model the prefix may, so it stays.
+func (r storedRequest) route() (model, route string) {
+	model = gjson.GetBytes(r.Body.JSON, "model").Str
+	path, _, _ := strings.Cut(r.Path, "?")
+	if start, end := modelIn(path); start < end {
+		name, _ := url.PathUnescape(path[start:end]) // it was escaped by net/url
+		return cmp.Or(model, name), r.Path[strings.LastIndexByte(path[:start-1], '/'):]
+	}
+	if op := operation.FindStringIndex(path); op != nil && model != "" {
+		return model, r.Path[op[0]:]
+	}
+	return model, r.Path
+}
+
+// modelIn returns the span of the segment that names a model, which is empty if none does.
+func modelIn(path string) (start, end int) {
+	if op := operation.FindStringIndex(path); op != nil {
+		if named := naming.FindStringSubmatchIndex(path[:op[0]]); named != nil {
+			return named[2], named[3]
+		}
+	}
+	return 0, 0
+}
+
+// routeInVersion1 is the route as that format had it.
+func (r storedRequest) routeInVersion1() string {
+	at := strings.Index(r.Path, "/chat/completions")
+	if at >= 0 && !strings.Contains(r.Path, "/deployments/") && gjson.GetBytes(r.Body.JSON, "model").Exists() {
+		return r.Path[at:]
+	}
+	return r.Path
+}

@@ -1,0 +1,48 @@
+package httptape
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// isSignIn reports whether a request's body asks for an OAuth token.
+func isSignIn(body []byte) bool {
+	const longest = 1 << 16
+	if len(body) > longest {
+		return false
+	}
+	if doc := gjson.ParseBytes(body); doc.IsObject() {
+		return doc.Get("grant_type").Exists()
+	}
+	form, _ := url.ParseQuery(string(body)) // what it could read is enough
+	return form.Has("grant_type")
+}
+
+// signIn passes on a request for a token, which is free and all secret, so is
+// never recorded. Behind a closed gate any token will do, if it expires before
+// a live call could use it.
+func (t Transport) signIn(req *http.Request, body []byte) (*http.Response, error) {
+	if tape.Check(req.Context()) != nil {
+		token := map[string]any{"access_token": secret.Masked, "token_type": "Bearer", "expires_in": 1}
+		return jsonResponse(http.StatusOK, token).to(req), nil
+	}
+	answer, err := send(t.Base, req, body)
+	if err != nil {
+		return nil, err
+	}
+	return answer.to(req), nil
+}
+
+// learnTokens has the tokens that an answer grants masked wherever they turn up.
+func learnTokens(answer []byte) {
+	if doc := gjson.ParseBytes(answer); doc.IsObject() {
+		for _, path := range []string{"access_token", "accessToken", "refresh_token", "id_token", "client_secret.value"} {
+			secret.Add(doc.Get(path).Str)
+		}
+	}
+}

@@ -1,0 +1,235 @@
+package tape
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/evals/evals/internal/sys/gosource"
+	"github.com/evals/evals/internal/text/digest"
+)
+
+// A Kind is a sort of thing that an answer depends on. Kinds are stored, so
+// they never change.
+type Kind string
+
+// The kinds that hold one digest.
+const (
+	Prompt       Kind = "prompt"
+	FollowUps    Kind = "follow_ups"
+	History      Kind = "history"
+	Instructions Kind = "instructions"
+	Follow       Kind = "follow"
+	Shell        Kind = "shell"
+	Abilities    Kind = "abilities"
+	Workspace    Kind = "workspace"
+	Criteria     Kind = "criteria"
+	Output       Kind = "output"
+	Reference    Kind = "reference"
+	Matcher      Kind = "matcher"
+	Effort       Kind = "effort"
+	JudgeEffort  Kind = "judge_effort"
+
+	agentModel Kind = "model"
+	judgeModel Kind = "judge_model"
+)
+
+// The kinds that hold a [Listing].
+const (
+	AgentSettings Kind = "settings"
+	JudgeSettings Kind = "judge_settings"
+	Descriptions  Kind = "descriptions"
+	Bodies        Kind = "bodies"
+	SkillFiles    Kind = "skill_files"
+	Fixtures      Kind = "fixtures"
+	ProjectFiles  Kind = "project_files"
+	Files         Kind = "files"
+	FolderFiles   Kind = "folder"
+	Executables   Kind = "executables"
+	Programs      Kind = "programs"
+	Variables     Kind = "variables"
+	Source        Kind = "source"
+)
+
+// kinds says what people call each kind; a name follows one that ends in a
+// space. Where version 1 knew the kind, this is the label that it stored.
+var kinds = map[Kind]struct {
+	label    string
+	version1 bool
+}{
+	Prompt:        {"the prompt", true},
+	FollowUps:     {"the list of follow-ups", true},
+	Instructions:  {"the text of the instructions", true},
+	Follow:        {"the skill to follow", true},
+	Shell:         {"leave to use the shell", true},
+	Workspace:     {"the kind of workspace", true},
+	Criteria:      {"the list of criteria", true},
+	Output:        {"the output to grade", true},
+	Reference:     {"the expected output", true},
+	JudgeEffort:   {"the judge's effort", true},
+	agentModel:    {"the model in the eval file", true},
+	judgeModel:    {"the judge's model in the eval file", true},
+	AgentSettings: {"the agent's setting ", true},
+	JudgeSettings: {"the judge's setting ", true},
+	Descriptions:  {"the description of skill ", true},
+	SkillFiles:    {"the skill's file ", true},
+	Fixtures:      {"the fixture ", true},
+	ProjectFiles:  {"the project's file ", true},
+	Files:         {"the file ", true},
+
+	History:     {label: "the earlier conversation"},
+	Abilities:   {label: "what the agent may do"},
+	Matcher:     {label: "the check"},
+	Effort:      {label: "the agent's effort"},
+	Bodies:      {label: "the body of skill "},
+	FolderFiles: {label: "the folder's file "},
+	Executables: {label: "leave to execute "},
+	Programs:    {label: "the program "},
+	Variables:   {label: "the variable "},
+	Source:      {label: "the Go source "},
+}
+
+// Inputs fingerprint all that an answer depends on.
+type Inputs map[Kind]string
+
+// Text adds a digest of text, unless that is empty.
+func (in Inputs) Text(kind Kind, text string) {
+	if text != "" {
+		in[kind] = digest.Of(text)
+	}
+}
+
+// Texts adds a digest of each text that is not empty, by its name.
+func (in Inputs) Texts(kind Kind, texts map[string]string) {
+	l := Listing{}
+	for name, text := range texts {
+		if text != "" {
+			l[name] = digest.Of(text)
+		}
+	}
+	in.List(kind, l)
+}
+
+// List adds l to what in has of that kind. It is kept as one text, which
+// recordings that have the same one store once.
+func (in Inputs) List(kind Kind, l Listing) {
+	if len(l) == 0 {
+		return
+	}
+	all := listingOf(in[kind])
+	for name, sum := range l {
+		all[strings.ReplaceAll(name, "\n", `\n`)] = sum
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		lines = append(lines, all[name]+" "+name)
+	}
+	in[kind] = strings.Join(lines, "\n")
+}
+
+// Merge adds the others to in.
+func (in Inputs) Merge(others ...Inputs) {
+	more := map[Kind]Listing{}
+	for _, other := range others {
+		for kind, value := range other {
+			switch _, has := in[kind]; {
+			case !has || !kind.listed():
+				in[kind] = value
+			case more[kind] == nil:
+				more[kind] = listingOf(value)
+			default:
+				maps.Copy(more[kind], listingOf(value))
+			}
+		}
+	}
+	for kind, l := range more {
+		in.List(kind, l)
+	}
+}
+
+func (k Kind) listed() bool { return strings.HasSuffix(kinds[k].label, " ") }
+
+// version1 returns those of the inputs that version 1 took into account.
+func (in Inputs) version1() Inputs {
+	known := maps.Clone(in)
+	maps.DeleteFunc(known, func(kind Kind, _ string) bool { return !kinds[kind].version1 })
+	return known
+}
+
+// changes says, in order, how now differs from in.
+func (in Inputs) changes(now Inputs) []string {
+	was, is := Listing{}, Listing{}
+	for kind, value := range in {
+		if value != now[kind] {
+			kind.spread(value, was)
+		}
+	}
+	for kind, value := range now {
+		if value != in[kind] {
+			kind.spread(value, is)
+		}
+	}
+	return was.Changes(is)
+}
+
+// spread adds an input to l, under the words that people call its parts.
+func (k Kind) spread(value string, l Listing) {
+	about, known := kinds[k]
+	switch {
+	case !known:
+		l["the input "+string(k)] = value
+	case !k.listed():
+		l[about.label] = value
+	default:
+		for name, sum := range listingOf(value) {
+			l[about.label+name] = sum
+		}
+	}
+}
+
+// A Listing holds a digest for each of several things, by name.
+type Listing map[string]string
+
+func listingOf(text string) Listing {
+	l := Listing{}
+	for line := range strings.Lines(text) {
+		sum, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		l[name] = sum
+	}
+	return l
+}
+
+// Changes says, in order, how now differs from l.
+func (l Listing) Changes(now Listing) []string {
+	var changes []string
+	for name, was := range l {
+		if is, ok := now[name]; !ok {
+			changes = append(changes, name+" is gone")
+		} else if is != was {
+			changes = append(changes, name+" changed")
+		}
+	}
+	for name := range now {
+		if _, ok := l[name]; !ok {
+			changes = append(changes, name+" is new")
+		}
+	}
+	slices.Sort(changes)
+	return changes
+}
+
+// SourceInputs fingerprints the Go source of the package under test, which is
+// all that can be known of a function that the host calls paid.
+func SourceInputs() (Inputs, error) { return sourceInputs() }
+
+var sourceInputs = sync.OnceValues(func() (Inputs, error) {
+	files, err := gosource.Digests(gosource.Here)
+	if err != nil {
+		return nil, fmt.Errorf("reading the Go source that the answer depends on: %w", err)
+	}
+	in := Inputs{}
+	in.List(Source, files)
+	return in, nil
+})

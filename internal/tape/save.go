@@ -1,0 +1,285 @@
+package tape
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/tape/pack"
+	"github.com/evals/evals/internal/text/jsonenc"
+)
+
+// An Ending says how far a trial got, and so what its answers replace.
+type Ending struct {
+	// Failed is set if a check did not hold.
+	Failed bool
+	// Partial is set if calls may have been left unmade. Their answers are kept.
+	Partial bool
+	// Broken is set if the trial met an error. It then replaces nothing.
+	Broken bool
+	// Rejected is set if that error was the host's own, with every call answered.
+	Rejected bool
+}
+
+const maskedFailure = "a check failed on work that held a key, which the recording masks; once that is mended, record again with EVALS_RECORD=all"
+
+// Close ends the trial and, if the mode says so, saves its answers.
+func (t *Trial) Close(ending Ending) error {
+	running.Delete(t.id)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	again := t.closed
+	if t.closed = true; again || !t.saves() {
+		return nil
+	}
+	if t.expected && !ending.Broken {
+		if _, err := t.load(); err != nil {
+			return err
+		}
+	}
+	if t.pool == nil {
+		return nil
+	}
+	s := newSaving(t, ending)
+	if s.worthwhile() {
+		if err := pack.Update(t.recording.path(), s.edit); err != nil {
+			return t.recording.Store.noteFailure(err)
+		}
+	}
+	if s.adopted != nil && s.adopted.claim == Gone && s.certain() {
+		if err := pack.Update(s.adopted.path, func([]byte, error) ([]byte, error) { return nil, nil }); err != nil {
+			return err
+		}
+	}
+	return t.removeJournal()
+}
+
+// A saving puts a trial's answers in its recording.
+type saving struct {
+	*Trial
+	ending Ending
+	run    *run
+	made   map[*answer]bool // just paid for
+	// sources are the recorded runs that answers were replayed from.
+	sources []*origin
+	adopted *lender
+}
+
+func newSaving(t *Trial, ending Ending) *saving {
+	s := &saving{Trial: t, ending: ending, made: map[*answer]bool{}}
+	s.run = &run{identity: t.identity(), Now: t.now, Incomplete: ending.Broken, Answers: []*answer{}}
+	entries := t.calls.list()
+	s.add(entries)
+	if ending.Rejected && len(s.made) == 0 {
+		s.doubtLast()
+	}
+	return s
+}
+
+func (s *saving) add(entries []*entry) {
+	for i, e := range entries {
+		if s.ending.Broken {
+			s.add(e.steps)
+		}
+		if e.refusal != nil || e.Fault != "" && (s.ending.Broken || fateOf(entries, i) != coped) {
+			continue
+		}
+		a := e.answer
+		if e.heldKey && s.ending.Failed && !a.Role.grades() {
+			a.Failure = maskedFailure // or the replay, which sees less, might pass
+		}
+		if e.heldKey && s.ending.Broken {
+			continue // nobody knows whether its replay must fail
+		}
+		s.run.Answers = append(s.run.Answers, &a)
+		if e.from == nil {
+			s.made[&a] = true
+		} else if !slices.Contains(s.sources, e.from) {
+			s.sources = append(s.sources, e.from)
+		}
+	}
+}
+
+// doubtLast drops the last answer of a trial that has now broken off twice on the
+// same ones. The host may be unable to use it, and would then never get another.
+func (s *saving) doubtLast() {
+	if n := len(s.run.Answers); n > 0 && slices.ContainsFunc(s.sources, func(o *origin) bool { return o.Incomplete }) {
+		s.run.Answers, s.doubted = s.run.Answers[:n-1], true
+	}
+}
+
+// Doubted reports whether [Trial.Close] dropped an answer, so that another
+// attempt may go further.
+func (t *Trial) Doubted() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.doubted
+}
+
+func (s *saving) worthwhile() bool {
+	switch {
+	case len(s.made) > 0, s.doubted, s.journaled && len(s.run.Answers) > 0:
+		return true
+	case s.ending.Broken:
+		return false
+	case s.identity().Owner == Owner{} && s.recording.own != nil && s.recording.Test == "":
+		// The command leaves a test's answers to it.
+		return slices.ContainsFunc(s.sources, func(o *origin) bool { return o.Owner == Owner{} })
+	}
+	return len(s.run.Answers) > 0 || s.expected
+}
+
+func (s *saving) edit(doc []byte, err error) ([]byte, error) {
+	f := &file{}
+	if err == nil {
+		f, err = decode(doc)
+	}
+	switch {
+	case err == nil:
+	case errors.Is(err, fs.ErrNotExist):
+		f = s.adopt()
+	case errors.Is(err, errNewer), s.recording.Store.Mode != RecordAll:
+		return nil, s.recording.damaged(err)
+	default:
+		f = &file{}
+	}
+	f.Version, f.Header = version, s.recording.Header
+
+	var replaced []*run
+	f.Runs = slices.DeleteFunc(f.Runs, func(r *run) bool {
+		if s.replaces(r) {
+			replaced = append(replaced, r)
+			return true
+		}
+		return false
+	})
+	s.steady(replaced)
+	s.inherit(replaced)
+	if len(s.run.Answers) > 0 || !s.run.Incomplete {
+		f.Runs = slices.Insert(f.Runs, 0, s.run)
+	}
+	if len(f.Runs) == 0 {
+		return nil, nil
+	}
+	slices.SortStableFunc(f.Runs, func(a, b *run) int {
+		return cmp.Or(strings.Compare(a.Package, b.Package), strings.Compare(a.Test, b.Test),
+			strings.Compare(a.Variant, b.Variant), cmp.Compare(a.Trial, b.Trial))
+	})
+	return jsonenc.Marshal(f, "")
+}
+
+// adopt starts a renamed case's file from its old one, so that the trials and
+// tests that have yet to run lose nothing.
+func (s *saving) adopt() *file {
+	for _, source := range s.sources {
+		if source.lender != nil && source.lender.claim == Gone {
+			s.adopted = source.lender
+			return &file{Runs: slices.Clone(source.lender.Runs)}
+		}
+	}
+	return &file{}
+}
+
+// certain reports whether the adopted file was this case's, and not one that
+// only shares a request with it.
+func (s *saving) certain() bool {
+	return s.adopted.Case == s.recording.Case || s.adopted.Prompt != "" ||
+		len(s.made) == 0 && len(s.sources) == 1 && len(s.sources[0].Answers) == len(s.run.Answers)
+}
+
+// replaces reports whether the trial's answers take the place of r.
+func (s *saving) replaces(r *run) bool {
+	if r.Variant != s.run.Variant || r.Trial != s.run.Trial || s.ending.Broken && !r.Incomplete {
+		return false
+	}
+	used := slices.ContainsFunc(s.sources, func(o *origin) bool { return o.identity == r.identity && alike(o.run, r) })
+	switch version1 := slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 }); {
+	case r.Owner == s.run.Owner && r.Incomplete:
+		return used || alike(r, s.run) || len(answerers(r)) == 0
+	case r.Owner == s.run.Owner, version1 && r.Owner == Owner{}, s.recording.ownerGone(r.Owner):
+		return used || alike(r, s.run)
+	}
+	return used && r.Owner == Owner{} && !s.ending.Broken // the command's, which a test takes over
+}
+
+// answerers lists the agents and models that did a run's work.
+func answerers(r *run) (list [][2]string) {
+	for _, a := range r.Answers {
+		if who := [2]string{a.By, a.Asked}; !a.Role.grades() && a.Within == "" && !slices.Contains(list, who) {
+			list = append(list, who)
+		}
+	}
+	return list
+}
+
+// alike reports whether two runs are of one agent on one model, though one may
+// have made calls that the other did not.
+func alike(a, b *run) bool {
+	few, many := answerers(a), answerers(b)
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	// A call that names no model, as a tool's does, tells no two runs apart.
+	for _, who := range few {
+		if !slices.ContainsFunc(many, func(other [2]string) bool {
+			return who[0] == other[0] && (who[1] == other[1] || who[0] == HTTP && len(few) == 1 && (who[1] == "" || other[1] == "" && len(many) == 1))
+		}) {
+			return false
+		}
+	}
+	return len(few) > 0 || len(many) == 0
+}
+
+// inherit keeps those of the replaced answers that a later trial may still need.
+func (s *saving) inherit(replaced []*run) {
+	ids, graders := map[string]bool{}, map[[2]string]bool{}
+	for _, a := range s.run.Answers {
+		if ids[idOf(a)] = true; a.Role.grades() {
+			graders[[2]string{a.By, a.Asked}] = true
+		}
+	}
+	for a := range s.pool.used {
+		ids[idOf(a)+string(a.Request)] = true
+	}
+	for _, r := range replaced {
+		for _, a := range r.Answers {
+			keep := s.ending.Partial || s.ending.Broken
+			if a.Role.grades() && !keep {
+				// Another judge's verdicts, or those that a failed check made needless for now.
+				keep = !graders[[2]string{a.By, a.Asked}] && (s.ending.Failed || len(graders) > 0 && a.Role == Judge)
+			}
+			if id := idOf(a); keep && !ids[id] && !ids[id+string(a.Request)] {
+				s.run.Answers = append(s.run.Answers, a)
+			}
+		}
+	}
+}
+
+// steady gives new answers the date, timing and order of old ones that said the
+// same, so that recording again makes no noise in a diff.
+func (s *saving) steady(replaced []*run) {
+	said := func(a *answer) string { return string(a.Role) + a.Asked + string(a.Value) }
+	old, place := map[string][]*answer{}, map[*answer]int{}
+	for _, r := range replaced {
+		for _, a := range r.Answers {
+			old[said(a)], place[a] = append(old[said(a)], a), len(place)
+		}
+	}
+	ids := map[string]bool{}
+	for _, a := range s.run.Answers {
+		same := old[said(a)]
+		if len(same) == 0 {
+			continue
+		}
+		old[said(a)], place[a], ids[idOf(a)] = same[1:], place[same[0]], true
+		if s.made[a] && !s.ending.Failed && !s.timed.Load() {
+			a.Date, a.Millis = same[0].Date, same[0].Millis
+		}
+	}
+	// The order of two answers to one question decides which is replayed first.
+	if len(ids) == len(s.run.Answers) {
+		slices.SortFunc(s.run.Answers, func(a, b *answer) int { return place[a] - place[b] })
+	}
+}

@@ -1,0 +1,83 @@
+package judge
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/evals/evals/internal/model/transcript"
+	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/secret"
+)
+
+// stored is a response in a recording. Add to it, but rename and remove nothing.
+type stored struct {
+	Verdicts []storedVerdict `json:"verdicts"`
+	Omitted  []string        `json:"omitted,omitempty"`
+}
+
+type storedVerdict struct {
+	Criterion string `json:"criterion"`
+	Pass      bool   `json:"pass"`
+	Reason    string `json:"reason,omitempty"`
+	Evidence  string `json:"evidence,omitempty"`
+	Votes     []bool `json:"votes,omitempty"`
+}
+
+// replayOrPay gates and records grade, which is the judge that call names.
+func replayOrPay(ctx context.Context, call tape.Call, settings map[string]string, req Request, grade func(context.Context, Request) (Response, error)) (Response, error) {
+	if call.Role = tape.Judge; tape.TrialOf(ctx).Records() {
+		call.Inputs = inputsOf(req)
+		call.Inputs.Texts(tape.JudgeSettings, settings)
+		if call.Private {
+			source, err := tape.SourceInputs()
+			if err != nil {
+				return Response{}, tape.Refuse(ctx, err)
+			}
+			call.Inputs.Merge(source)
+		}
+	}
+	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[stored], error) {
+		resp, err := grade(ctx, req)
+		resp, err = counted(req, resp, err)
+		value := stored{Omitted: resp.Omitted}
+		for i, v := range resp.Verdicts {
+			value.Verdicts = append(value.Verdicts, storedVerdict{req.Criteria[i], v.Pass, v.Reason, v.Evidence, v.Votes})
+		}
+		if call.Private {
+			resp.Usage.Calls = max(resp.Usage.Calls, 1)
+		}
+		return tape.Reply[stored]{Value: value, Model: resp.Model, Usage: resp.Usage}, err
+	})
+	resp := Response{Omitted: got.Value.Omitted, Model: got.Model, Usage: got.Usage}
+	for _, v := range got.Value.Verdicts {
+		resp.Verdicts = append(resp.Verdicts, Verdict{v.Pass, v.Reason, v.Evidence, v.Votes})
+	}
+	return counted(req, resp, err)
+}
+
+// inputsOf fingerprints what the judge is shown. It leaves out how we word the
+// question, so that a new release does not make recordings stale.
+func inputsOf(req Request) tape.Inputs {
+	out := transcript.Masked(req.Output)
+	material := []string{out.Prompt, out.Reply}
+	for _, turn := range out.FollowUps {
+		material = append(material, "turn", turn.Prompt, turn.Reply)
+	}
+	for _, call := range out.ToolCalls {
+		material = append(material, "call", call.Name, string(call.Args), call.Result, strconv.FormatBool(call.Failed))
+	}
+	for _, change := range out.Changes {
+		material = append(material, "change", change.Path, string(change.Kind), change.Diff)
+	}
+	material = append(append(material, "skills"), out.Skills...)
+
+	in, documents := tape.Inputs{tape.Criteria: digest.Of(req.Criteria...), tape.Output: digest.Of(material...)}, tape.Listing{}
+	for _, doc := range req.Documents {
+		documents[doc.Name] = digest.Of(secret.Mask(doc.Text))
+	}
+	in.List(tape.Files, documents)
+	in.Text(tape.Reference, req.Reference)
+	in.Text(tape.JudgeEffort, req.Effort)
+	return in
+}
