@@ -33,20 +33,31 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "**/internal/{atomicfile,casefile,chat,config,digest,gate,git,httptape,interrupt,jsonenc,lexical,pause,plain}/*.go"
-            - "**/internal/{proc,repo,secret,stats,stored,suggest,tempdir,textfile,traits,yamlmap}/*.go"
+            - "**/internal/{text,tape}/**"
+            - "**/internal/model/{chat,pause}/*.go"
+            - "**/internal/project/config/*.go"
+            - "**/internal/sys/{atomicfile,git,gosource,interrupt,proc,repo,shield,tempdir}/*.go"
             - "!$test"
           allow: [github.com/evals/evals/internal]
           deny:
             - {pkg: github.com/evals/evals, desc: a leaf imports no public package}
         above-assert:
-          files: ["**/{assert,judge,discover,evaltest/agent}/*.go", "**/internal/{agentcli,result,workspace}/*.go", "!$test"]
+          files:
+            - "**/{assert,judge,discover,evaltest/agent}/*.go"
+            - "**/internal/{load,result,model}/**"
+            - "**/internal/{agents,agents/cli,agents/toolloop,sys/workspace}/*.go"
+            - "!$test"
           deny:
             - {pkg: github.com/evals/evals/judge, desc: "of the public packages, import only assert"}
             - {pkg: github.com/evals/evals/discover, desc: "of the public packages, import only assert"}
             - {pkg: github.com/evals/evals/evaltest, desc: "of the public packages, import only assert"}
+        engine:
+          files: ["**/internal/engine/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/evals/evals/internal/result/, desc: "the runner loads baselines and saves runs"}
+            - {pkg: github.com/evals/evals/internal/project/manifest, desc: "the runner looks for drift"}
         one-model-client:
-          files: ["$all", "!**/internal/chat/*.go", "!**/examples/**", "!$test"]
+          files: ["$all", "!**/internal/model/chat/*.go", "!**/examples/**", "!$test"]
           deny:
             - {pkg: github.com/sashabaranov/go-openai, desc: only internal/model/chat speaks to endpoints}
         command-only:
@@ -54,7 +65,7 @@ linters:
           deny:
             - {pkg: github.com/spf13/cobra, desc: "the command's dependencies stay out of test binaries"}
         no-testing:
-          files: ["$all", "!**/evaltest/*.go", "!**/internal/scripted/*.go", "!**/internal/testenv/*.go", "!$test"]
+          files: ["$all", "!**/evaltest/*.go", "!**/internal/testutil/**", "!$test"]
           deny:
             - {pkg: testing$, desc: only evaltest adapts the engine to package testing}
             - {pkg: github.com/evals/evals/evaltest$, desc: nothing but a host imports evaltest}

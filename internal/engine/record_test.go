@@ -266,13 +266,15 @@ func TestPaidDependsOnTheFilesThatItNames(t *testing.T) {
 }
 
 // app is a host's own code. It swallows every error, as one with a fallback reply does.
-func app(url, system string, passOn bool) agent.Agent {
+func app(url, system string, passOn bool) agent.Agent { return appOn(url, "m", system, passOn) }
+
+func appOn(url, model, system string, passOn bool) agent.Agent {
 	client := agent.HTTPClient()
 	return agent.Text(func(ctx context.Context, prompt string) (string, error) {
 		if !passOn {
 			ctx = tape.WithLive(context.Background(), false)
 		}
-		body := fmt.Sprintf(`{"model":"m","messages":[{"role":"system","content":%q},{"role":"user","content":%q}]}`, system, prompt)
+		body := fmt.Sprintf(`{"model":%q,"messages":[{"role":"system","content":%q},{"role":"user","content":%q}]}`, model, system, prompt)
 		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url+"/chat/completions", strings.NewReader(body))
 		resp, err := client.Do(req)
 		if err != nil {

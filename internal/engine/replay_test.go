@@ -17,8 +17,6 @@ import (
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
-var fail = map[string]string{"e/c": "fail"}
-
 func TestMaskingAKeyNeverTurnsAFailureIntoAPass(t *testing.T) {
 	t.Run("in an answer to the host", func(t *testing.T) {
 		r := newRig(t, eval("not-contains: sk-")).serve(scripted.Sequence(scripted.Text("It is " + scripted.Key)))

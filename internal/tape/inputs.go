@@ -159,19 +159,25 @@ func (in Inputs) version1() Inputs {
 }
 
 // changes says, in order, how now differs from in.
-func (in Inputs) changes(now Inputs) []string {
+func (in Inputs) changes(now Inputs) (changes []string) {
 	was, is := Listing{}, Listing{}
 	for kind, value := range in {
-		if value != now[kind] {
+		switch {
+		case value == now[kind]:
+		case strings.HasPrefix(value, foldedPrefix):
+			changes = append(changes, kind.foldedChanges(value, now[kind])...)
+		default:
 			kind.spread(value, was)
 		}
 	}
 	for kind, value := range now {
-		if value != in[kind] {
+		if value != in[kind] && !strings.HasPrefix(in[kind], foldedPrefix) {
 			kind.spread(value, is)
 		}
 	}
-	return was.Changes(is)
+	changes = append(changes, was.Changes(is)...)
+	slices.Sort(changes)
+	return slices.Compact(changes)
 }
 
 // spread adds an input to l, under the words that people call its parts.

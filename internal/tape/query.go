@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/evals/evals/internal/text/digest"
@@ -13,6 +14,8 @@ import (
 type query struct {
 	Call
 	choice Choice
+	// unfolded are the Inputs before they were folded for storing.
+	unfolded Inputs
 	// within identifies the call that this is a step of.
 	within string
 	// id is the same for calls that ask the same of the same.
@@ -29,10 +32,14 @@ func newQuery(s scope, call Call) *query {
 		case Agent:
 			q.choice = s.trial.Agent
 			q.Inputs.Text(agentModel, q.choice.Written)
+			if runtime.GOOS == "windows" {
+				q.Inputs[Executables] = unknown
+			}
 		case Judge:
 			q.choice = s.trial.Judge
 			q.Inputs.Text(judgeModel, q.choice.Written)
 		}
+		q.unfolded, q.Inputs = q.Inputs, q.Inputs.folded()
 	}
 	q.id = idOf(&answer{Role: q.Role, By: q.By, Asked: q.Model, Within: q.within, Key: q.Key, Inputs: q.Inputs})
 	return q
@@ -65,11 +72,21 @@ func (q *query) entry(a answer) *entry {
 // concerns reports whether a is an answer to a call of q's sort.
 func (q *query) concerns(a *answer) bool { return a.Role == q.Role && a.Within == q.within }
 
-func (q *query) inputsFor(a *answer) Inputs {
-	if a.Version1 {
-		return q.Inputs.version1()
+// unknown stands for an input that this system cannot see, and matches any.
+const unknown = "unknown"
+
+// asIn returns in, which are q's inputs in some form, as a would hold them.
+func (q *query) asIn(in Inputs, a *answer) Inputs {
+	switch was, has := a.Inputs[Executables]; {
+	case a.Version1:
+		return q.unfolded.version1()
+	case was == unknown || in[Executables] == unknown:
+		in = maps.Clone(in)
+		if in[Executables] = was; !has {
+			delete(in, Executables)
+		}
 	}
-	return q.Inputs
+	return in
 }
 
 // mismatches says how a came from someone else than q asks.
@@ -90,7 +107,7 @@ func (q *query) mismatches(a *answer, in *origin) []string {
 
 // fits reports whether a answers q.
 func (q *query) fits(a *answer, in *origin) (bool, error) {
-	if !q.concerns(a) || a.Inputs[Output] != q.Inputs[Output] || !maps.Equal(a.Inputs, q.inputsFor(a)) || len(q.mismatches(a, in)) > 0 {
+	if !q.concerns(a) || a.Inputs[Output] != q.Inputs[Output] || !maps.Equal(a.Inputs, q.asIn(q.Inputs, a)) || len(q.mismatches(a, in)) > 0 {
 		return false, nil
 	}
 	if q.Changes == nil || a.Value == nil {
@@ -102,7 +119,7 @@ func (q *query) fits(a *answer, in *origin) (bool, error) {
 
 // changes says why a does not answer q.
 func (q *query) changes(a *answer, in *origin) []string {
-	changes := append(q.mismatches(a, in), a.Inputs.changes(q.inputsFor(a))...)
+	changes := append(q.mismatches(a, in), a.Inputs.changes(q.asIn(q.unfolded, a))...)
 	if len(changes) == 0 && q.Changes != nil && a.Value != nil {
 		changes, _ = q.Changes(a.Value) // an error has ended the search already
 	}

@@ -195,19 +195,27 @@ func (s *saving) replaces(r *run) bool {
 		return false
 	}
 	used := slices.ContainsFunc(s.sources, func(o *origin) bool { return o.identity == r.identity && alike(o.run, r) })
-	switch version1 := slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 }); {
+	switch {
 	case r.Owner == s.run.Owner && r.Incomplete:
-		return used || alike(r, s.run) || len(answerers(r)) == 0
-	case r.Owner == s.run.Owner, version1 && r.Owner == Owner{}, s.recording.ownerGone(r.Owner):
-		return used || alike(r, s.run)
+		return alike(r, s.run) || len(answerers(r, false)) == 0
+	case r.Owner == s.run.Owner, r.Owner == Owner{} && slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 }), s.recording.ownerGone(r.Owner):
+		return alike(r, s.run)
 	}
-	return used && r.Owner == Owner{} && !s.ending.Broken // the command's, which a test takes over
+	return used && r.Owner == Owner{} && !s.ending.Broken && alike(r, s.run) // the command's, which a test takes over
+}
+
+func (r *run) hasVersion1Requests() bool {
+	return slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 && a.Role == Request })
 }
 
 // answerers lists the agents and models that did a run's work.
-func answerers(r *run) (list [][2]string) {
+func answerers(r *run, anyModel bool) (list []string) {
 	for _, a := range r.Answers {
-		if who := [2]string{a.By, a.Asked}; !a.Role.grades() && a.Within == "" && !slices.Contains(list, who) {
+		who := a.By
+		if !anyModel {
+			who += " " + a.Asked
+		}
+		if !a.Role.grades() && a.Within == "" && !slices.Contains(list, who) {
 			list = append(list, who)
 		}
 	}
@@ -217,19 +225,12 @@ func answerers(r *run) (list [][2]string) {
 // alike reports whether two runs are of one agent on one model, though one may
 // have made calls that the other did not.
 func alike(a, b *run) bool {
-	few, many := answerers(a), answerers(b)
+	anyModel := a.hasVersion1Requests() || b.hasVersion1Requests() // which did not note a request's model
+	few, many := answerers(a, anyModel), answerers(b, anyModel)
 	if len(few) > len(many) {
 		few, many = many, few
 	}
-	// A call that names no model, as a tool's does, tells no two runs apart.
-	for _, who := range few {
-		if !slices.ContainsFunc(many, func(other [2]string) bool {
-			return who[0] == other[0] && (who[1] == other[1] || who[0] == HTTP && len(few) == 1 && (who[1] == "" || other[1] == "" && len(many) == 1))
-		}) {
-			return false
-		}
-	}
-	return len(few) > 0 || len(many) == 0
+	return len(many) == 0 || len(few) > 0 && !slices.ContainsFunc(few, func(who string) bool { return !slices.Contains(many, who) })
 }
 
 // inherit keeps those of the replaced answers that a later trial may still need.

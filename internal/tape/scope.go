@@ -58,7 +58,11 @@ func Nested(ctx context.Context) bool { return scopeOf(ctx).outer != nil }
 // Refuse notes why a call was not served, so that it decides the trial even if
 // the host's code swallows it. It returns err.
 func Refuse(ctx context.Context, err error) error {
-	scopeOf(ctx).ledger().add(&entry{refusal: err})
+	s := scopeOf(ctx)
+	if s.ledger() == nil && s.live == nil {
+		noteUnscoped(err)
+	}
+	s.ledger().add(&entry{refusal: err})
 	return err
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
+	"fmt"
 	"regexp"
 	"runtime"
 	"runtime/pprof"
@@ -68,6 +70,28 @@ func Stray() (err error) {
 		}
 	}
 	return err
+}
+
+// unscoped holds the first refusal that a test met with no trial, by its goroutine.
+var unscoped sync.Map
+
+func noteUnscoped(err error) {
+	if flag.Lookup("test.short") == nil { // a host's own program
+		return
+	}
+	all := goroutines()
+	line := all.ancestry(ownGoroutine())
+	if test := slices.IndexFunc(line, func(id string) bool { return all[id].isTest }); test >= 0 {
+		unscoped.LoadOrStore(line[test], err)
+	}
+}
+
+// TakeUnscoped makes t answer for a call that the calling test was refused
+// before it had a trial. What its code made of that must not pass a check.
+func (t *Trial) TakeUnscoped() {
+	if err, ok := unscoped.LoadAndDelete(ownGoroutine()); ok {
+		t.calls.add(&entry{refusal: fmt.Errorf("%w, and a call was made without evaltest.Context(t), so it has no recording", err.(error))})
+	}
 }
 
 // senders returns the trials that the calling goroutine may be working for.

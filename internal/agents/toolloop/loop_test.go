@@ -55,6 +55,13 @@ func TestOpenAIConversation(t *testing.T) {
 	require.Equal(t, `["system","user","assistant","tool","tool","assistant","user"]`, gjson.Get(requests[2].Body, "messages.#.role").Raw)
 }
 
+func TestOpenAISendsTheHistory(t *testing.T) {
+	task := agent.Task{Prompt: "and now?", History: []assert.Turn{{Prompt: "before", Reply: "answered"}}}
+	_, requests, err := scriptedRun(t.Context(), t, task, scripted.Text("ok"))
+	require.NoError(t, err)
+	require.JSONEq(t, `["before", "answered", "and now?"]`, gjson.Get(requests[0].Body, "messages.#.content").Raw)
+}
+
 func TestOpenAIFollowsASkill(t *testing.T) {
 	workspace := newToolWorkspace(t, nil)
 	out, requests, err := scriptedRun(t.Context(), t, agent.Task{Skills: twoSkills, Follow: "pdf", Workspace: workspace}, scripted.Text("ok"))

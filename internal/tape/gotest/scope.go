@@ -98,6 +98,7 @@ func (s *Scope) begin(t test) {
 	tape.BudgetOf(s.ctx).Fill(s.settings.Budget, s.settings.Prices)
 	s.trial = recording.Trial("", 1)
 	s.ctx = s.trial.Begin(s.ctx)
+	s.trial.TakeUnscoped()
 }
 
 // Context returns the context under which calls belong to the test.

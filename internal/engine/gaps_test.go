@@ -1,0 +1,93 @@
+//go:build unix
+
+package engine_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/testutil/testenv"
+)
+
+func shell(script string) agent.Agent { return agent.Paid(agent.Command("sh", "-c", script)) }
+
+func TestAReplayGivesTheLiveVerdictOnWhatItCannotRebuild(t *testing.T) {
+	const (
+		install = "mkdir -p node_modules/a && echo x >node_modules/a/index.js"
+		commit  = "git init -q && git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m one"
+	)
+	for _, tt := range []struct {
+		script, check string
+		want          map[string]string
+	}{
+		{install, "not-file: node_modules", fail},
+		{install, "file: node_modules/a/index.js", pass},
+		{commit, `not-run: test "$(git rev-list --count HEAD)" = 1`, fail},
+		{commit, `run: test "$(git rev-list --count HEAD)" = 1`, pass},
+		{"echo x >a; chmod 666 a", "not-run: find a -perm -002 | grep -q a", fail},
+	} {
+		t.Run(tt.check, func(t *testing.T) {
+			r := newRig(t, eval(tt.check)).with(shell(tt.script))
+			assert.Equal(t, tt.want, r.record().outcomes())
+			assert.Equal(t, tt.want, r.replay().outcomes())
+		})
+	}
+}
+
+func TestOnlyANewCheckThatReachesAGapNeedsTheAgentAgain(t *testing.T) {
+	r := newRig(t, eval("file: a")).with(shell("echo x >a; mkdir node_modules; echo x >node_modules/b"))
+	r.record()
+	r.write(eval("file: a", "not-file: b", "not-contains: x"))
+	assert.Equal(t, pass, r.replay().outcomes())
+
+	r.write(eval("not-file: node_modules"))
+	assert.Equal(t, stale, r.replay().outcomes())
+	assert.Equal(t, fail, r.record().outcomes())
+	assert.Equal(t, fail, r.replay().outcomes())
+}
+
+func skillWith(extra string) files {
+	return files{
+		"skills/pdf/SKILL.md":          skillFile("pdf", "Reads PDFs.", extra),
+		"skills/pdf/run.sh":            "#!/bin/sh\necho hello\n",
+		"skills/pdf/evals/c.eval.yaml": "cases: [{name: c, task: go, expect: [{contains: hello}]}]",
+	}
+}
+
+func TestAReadOnlySkillMayNotWriteWhereNothingIsMeasured(t *testing.T) {
+	r := newRig(t, skillWith("tier: read-only\n")).with(shell("mkdir node_modules; echo x >node_modules/a; echo hello"))
+	for _, run := range []results{r.live(), r.record(), r.replay()} {
+		assert.Contains(t, run.text("pdf/content/c"), "changed node_modules")
+	}
+}
+
+func TestAScriptThatLosesItsExecutableBitStalesItsCases(t *testing.T) {
+	r := newRig(t, skillWith("")).with(shell(".agents/skills/pdf/run.sh"))
+	script := filepath.Join(r.dir, "skills/pdf/run.sh")
+	require.NoError(t, os.Chmod(script, 0o755))
+	require.False(t, r.record().Failed())
+	require.NoError(t, os.Chmod(script, 0o644))
+	assert.Equal(t, "leave to execute pdf/run.sh is gone", r.replay().why("pdf/content/c"))
+}
+
+func TestAnEditedStubOnPathStalesItsCases(t *testing.T) {
+	stub := func(text string) {
+		dir := testenv.Dir(t, files{"gh": "#!/bin/sh\necho " + text + "\n"})
+		require.NoError(t, os.Chmod(filepath.Join(dir, "gh"), 0o755))
+		t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	}
+	r := newRig(t, eval("contains: merged")).with(shell("gh"))
+	r.configure = func(c *config.Config) { c.Shell = true }
+	stub("merged")
+	r.record()
+	stub("merged")
+	assert.Equal(t, pass, r.replay().outcomes(), "wherever it is")
+	stub("closed")
+	assert.Equal(t, "the program gh changed", r.replay().why("e/c"))
+}
