@@ -2,7 +2,9 @@ package gosource
 
 import (
 	"go/ast"
+	"go/parser"
 	"go/token"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,22 +12,18 @@ import (
 	"unicode/utf8"
 )
 
-// Recorders lists, in order, the tests that may reach evaltest.Context or
-// evaltest.RunCases through the package's own code. It goes by names, not types,
-// so it can list too many. It does not look into helpers in other packages.
+// Recorders lists, in order, the tests that may reach evaltest.Context,
+// evaltest.RunCases, or assert.That and a matcher that could call a model. It
+// goes by names, not types, so it can list too many. It does not look into
+// helpers in other modules.
 func (p *Package) Recorders() []string {
-	reached := map[string]bool{}
-	for queue := []string{recording}; len(queue) > 0; queue = queue[1:] {
-		for user := range p.uses[queue[0]] {
-			if !reached[user] {
-				reached[user] = true
-				queue = append(queue, user)
-			}
-		}
-	}
+	const assert, evaltest = library + "/assert", library + "/evaltest"
+	records := p.uses.reach(append(p.helpers(), evaltest+".Context", evaltest+".RunCases")...)
+	asserts := p.uses.reach(assert + ".That")
+	pays := p.uses.reach(library+"/judge", assert+".Func", "Match") // which a matcher of the host's declares
 	var tests []string
-	for name := range reached {
-		if p.Declares(name) && isTestName(name) {
+	for name := range p.files {
+		if IsTest(name) && (records[name] || asserts[name] && pays[name]) {
 			tests = append(tests, name)
 		}
 	}
@@ -33,35 +31,83 @@ func (p *Package) Recorders() []string {
 	return tests
 }
 
-func isTestName(name string) bool {
-	rest, ok := strings.CutPrefix(name, "Test")
-	first, _ := utf8.DecodeRuneInString(rest)
-	return ok && name != "TestMain" && !unicode.IsLower(first)
+// helpers lists the packages of p's module that p imports, and that may record for it.
+func (p *Package) helpers() []string {
+	m, _ := moduleOf(p.dir) // with no module there are none
+	return slices.DeleteFunc(slices.Clone(p.imports), func(path string) bool {
+		dir, ok := m.folderOf(path)
+		return !ok || !m.mayRecord(dir, map[string]bool{})
+	})
 }
 
-// graph maps a name to the names whose declarations mention it.
+// mayRecord reports whether the package in dir imports one of the library's that
+// record, itself or through others of the module.
+func (m module) mayRecord(dir string, seen map[string]bool) bool {
+	if seen[dir] {
+		return false
+	}
+	seen[dir] = true
+	paths, err := goFiles(dir)
+	return err != nil || slices.ContainsFunc(slices.DeleteFunc(paths, isTestFile), func(path string) bool {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		return err != nil || slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+			if below, ok := m.folderOf(importPath(spec)); ok {
+				return m.mayRecord(below, seen)
+			}
+			return slices.Contains([]string{library + "/assert", library + "/evaltest", library + "/judge"}, importPath(spec))
+		})
+	})
+}
+
+func importPath(spec *ast.ImportSpec) string {
+	path, _ := strconv.Unquote(spec.Path.Value) // it parsed
+	return path
+}
+
+// IsTest reports whether go test would run a function of that name as a test,
+// a benchmark or a fuzz test.
+func IsTest(name string) bool {
+	return token.IsIdentifier(name) && name != "TestMain" && slices.ContainsFunc([]string{"Test", "Benchmark", "Fuzz"}, func(prefix string) bool {
+		rest, ok := strings.CutPrefix(name, prefix)
+		first, _ := utf8.DecodeRuneInString(rest)
+		return ok && !unicode.IsLower(first)
+	})
+}
+
+// graph maps a name to the names whose declarations mention it. What is imported
+// is mentioned both as "path" and as "path.Name".
 type graph map[string]map[string]bool
 
-// recording stands in a graph for evaltest's functions that record.
-const recording = "evaltest.Context"
+// reach returns the names that lead to any of those in queue.
+func (g graph) reach(queue ...string) map[string]bool {
+	reached := map[string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for user := range g[queue[0]] {
+			if !reached[user] {
+				reached[user] = true
+				queue = append(queue, user)
+			}
+		}
+	}
+	return reached
+}
 
 // assigned marks a name as the target of an assignment. Only a package-level
 // variable mentions that form, so a local one leads nowhere.
 const assigned = "="
 
 func (g graph) addFile(file *ast.File) {
-	imports := map[string]bool{} // the file's names for evaltest
+	imports := map[string][]string{} // paths, by the file's name for them
 	for _, spec := range file.Imports {
-		if path, _ := strconv.Unquote(spec.Path.Value); path != library+"/evaltest" {
-			continue
+		name := path.Base(importPath(spec))
+		if spec.Name != nil {
+			name = spec.Name.Name
 		}
-		if spec.Name == nil {
-			imports["evaltest"] = true
-		} else {
-			imports[spec.Name.Name] = true
-		}
+		imports[name] = append(imports[name], importPath(spec))
 	}
-	imports["."] = imports["."] || file.Name.Name == "evaltest"
+	if file.Name.Name == "evaltest" {
+		imports["."] = append(imports["."], library+"/evaltest")
+	}
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
@@ -72,7 +118,7 @@ func (g graph) addFile(file *ast.File) {
 	}
 }
 
-func (g graph) addFunc(fn *ast.FuncDecl, imports map[string]bool) {
+func (g graph) addFunc(fn *ast.FuncDecl, imports map[string][]string) {
 	used := mentions(fn, imports)
 	g.add(fn.Name.Name, used)
 	if fn.Recv != nil {
@@ -94,7 +140,7 @@ func (g graph) addFunc(fn *ast.FuncDecl, imports map[string]bool) {
 	}
 }
 
-func (g graph) addDecl(decl *ast.GenDecl, imports map[string]bool) {
+func (g graph) addDecl(decl *ast.GenDecl, imports map[string][]string) {
 	for _, spec := range decl.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
@@ -129,24 +175,26 @@ func baseName(expr ast.Expr) string {
 	return "_"
 }
 
-func mentions(root ast.Node, imports map[string]bool) []string {
+func mentions(root ast.Node, imports map[string][]string) []string {
 	var names []string
+	qualify := func(pkg, name string) {
+		for _, path := range imports[pkg] {
+			names = append(names, path, path+"."+name)
+		}
+	}
 	selected := map[*ast.Ident]bool{}
 	for node := range ast.Preorder(root) {
 		switch node := node.(type) {
 		case *ast.SelectorExpr:
 			selected[node.Sel] = true
-			if pkg, ok := node.X.(*ast.Ident); ok && imports[pkg.Name] && records(node.Sel.Name) {
-				names = append(names, recording)
+			if pkg, ok := node.X.(*ast.Ident); ok {
+				qualify(pkg.Name, node.Sel.Name)
 			}
 		case *ast.Ident:
-			names = append(names, node.Name)
-			if imports["."] && !selected[node] && records(node.Name) {
-				names = append(names, recording)
+			if names = append(names, node.Name); !selected[node] {
+				qualify(".", node.Name)
 			}
 		}
 	}
 	return names
 }
-
-func records(function string) bool { return function == "Context" || function == "RunCases" }

@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,6 +13,8 @@ import (
 
 // Package is what the source of a package says about its tests.
 type Package struct {
+	dir     string
+	imports []string
 	files   map[string]string // top-level function of a test file to that file's name
 	spelled map[string]bool
 	uses    graph
@@ -24,7 +27,7 @@ func Tests(dir string) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Package{files: map[string]string{}, spelled: map[string]bool{}, uses: graph{}}
+	p := &Package{dir: dir, files: map[string]string{}, spelled: map[string]bool{}, uses: graph{}}
 	for _, path := range paths {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err != nil {
@@ -32,6 +35,11 @@ func Tests(dir string) (*Package, error) {
 		}
 		p.uses.addFile(file)
 		p.addLiterals(file)
+		for _, spec := range file.Imports {
+			if path := importPath(spec); !slices.Contains(p.imports, path) {
+				p.imports = append(p.imports, path)
+			}
+		}
 		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && isTestFile(path) && !p.Declares(fn.Name.Name) {
 				p.files[fn.Name.Name] = filepath.Base(path)

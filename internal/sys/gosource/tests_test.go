@@ -50,6 +50,7 @@ func TestSpells(t *testing.T) {
 
 func TestRecorders(t *testing.T) {
 	const header = `package a; import "` + library + `/evaltest"; `
+	const that = `package a; import ("` + library + `/assert"; "` + library + `/judge"); `
 	for name, c := range map[string]struct{ src, want string }{
 		"direct":        {header + "func TestB() { evaltest.Context(t) }; func TestA() { evaltest.RunCases[int](t) }", "TestA TestB"},
 		"others":        {header + "func TestA() { evaltest.Run(t); t.Context(); Context() }", ""},
@@ -63,6 +64,10 @@ func TestRecorders(t *testing.T) {
 		"set in init":   {header + "func init() { run = evaltest.Context }; func TestA() { run(t) }; func TestB() {}", "TestA"},
 		"set in helper": {header + "var run F; func setup() { run = evaltest.Context }; func TestA() { run(t) }; func TestB() {}", "TestA"},
 		"local names":   {header + "func TestA() { ctx := evaltest.Context(t); err = f(ctx) }; func TestB() { g(ctx, err) }", "TestA"},
+		"benchmark":     {header + "func BenchmarkA() { evaltest.Context(b) }; func FuzzA() { evaltest.Context(t) }", "BenchmarkA FuzzA"},
+		"judged":        {that + "var polite = judge.Criteria(s); func TestA() { assert.That(t, out, polite) }; func TestB() { f(polite) }", "TestA"},
+		"free":          {that + "func TestA() { assert.That(t, out, assert.Contains(s)) }", ""},
+		"own matcher":   {that + "func (M) Match() {}; func TestA() { assert.That(t, out, M{}) }; func TestB() { assert.That(t, out, assert.Func(s, f)) }", "TestA TestB"},
 		"local in main": {header + "func TestMain() { err := f(evaltest.Context) }; func TestA() { g(err) }", ""},
 	} {
 		assert.Equal(t, c.want, strings.Join(testsOf(t, testenv.Files{"a_test.go": c.src}).Recorders(), " "), name)
@@ -73,5 +78,16 @@ func TestRecordersLookThroughEveryFileOfThePackage(t *testing.T) {
 	assert.Equal(t, []string{"TestA"}, testsOf(t, testenv.Files{
 		"a_test.go": "package a_test; func TestA() { a.Helper(t) }",
 		"helper.go": `package a; import "` + library + `/evaltest"; func Helper() { evaltest.Context(t) }`,
+	}).Recorders())
+}
+
+func TestRecordersLookIntoTheModulesHelpers(t *testing.T) {
+	assert.Equal(t, []string{"TestA"}, testsOf(t, testenv.Files{
+		"go.mod":          "module m",
+		"a_test.go":       `package a; import ("m/outer"; "m/plain"); func TestA() { outer.Ask(t) }; func TestB() { plain.F(t) }`,
+		"outer/a.go":      `package outer; import "m/inner"`,
+		"inner/a.go":      `package inner; import "` + library + `/evaltest"`,
+		"plain/a.go":      "package plain",
+		"plain/a_test.go": `package plain; import "` + library + `/evaltest"`,
 	}).Recorders())
 }
