@@ -17,6 +17,7 @@ type pruneFlags struct {
 	format              *format
 	check, apply, force bool
 	token               string
+	models              []string
 }
 
 func (a *app) pruneCommand() *cobra.Command {
@@ -32,6 +33,7 @@ within an hour and while the plan is unchanged, or --force. A person's cases sta
 	cmd.Flags().BoolVar(&f.apply, "apply", false, "delete, and not only list")
 	cmd.Flags().StringVar(&f.token, "token", "", "the `token` that was shown with the plan")
 	cmd.Flags().BoolVar(&f.force, "force", false, "with --apply, do without a token")
+	cmd.Flags().StringArrayVar(&f.models, "model", nil, "also remove the recorded runs and verdicts of the model of this `name`; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.validate(); err != nil {
 			return err
@@ -40,7 +42,7 @@ within an hour and while the plan is unchanged, or --force. A person's cases sta
 		if err != nil {
 			return err
 		}
-		plan, err := upkeep.Prune(p, scope)
+		plan, err := upkeep.Prune(p, scope, f.models...)
 		if err == nil && f.apply && !f.force {
 			err = plan.Admit(f.token, time.Now())
 		}
@@ -63,6 +65,8 @@ func (f *pruneFlags) validate() error {
 		return errors.New("--apply needs the --token that evals prune shows with its plan, or --force")
 	case !f.apply && (f.token != "" || f.force):
 		return errors.New("--token and --force go with --apply")
+	case slices.Contains(f.models, ""):
+		return errors.New("--model needs a model's name")
 	}
 	return nil
 }
@@ -92,7 +96,11 @@ func (a *app) printPruning(p *project.Project, plan *upkeep.Pruning, f *pruneFla
 	case f.apply:
 		fmt.Fprintln(a.stdout, files, "pruned")
 	default:
-		command := slices.Concat([]string{"evals", "prune"}, args, []string{"--apply", "--token", token})
+		command := slices.Concat([]string{"evals", "prune"}, args)
+		for _, model := range f.models {
+			command = append(command, "--model", model)
+		}
+		command = append(command, "--apply", "--token", token)
 		fmt.Fprintf(a.stdout, "%s to prune; within an hour, run: %s\n", files, plain.Line(plain.ShellLine(command...)))
 	}
 	return nil

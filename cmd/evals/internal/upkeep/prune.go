@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project"
@@ -24,16 +25,18 @@ type Pruning struct {
 
 	project *project.Project
 	gone    []manifest.Delta
+	planned time.Time
 }
 
 // Prune plans the removal of the generated cases whose target is gone or
-// ignored, and of the recordings that no case uses, at or below scope.
-func Prune(p *project.Project, scope string) (*Pruning, error) {
+// ignored, of the recordings that nothing uses, and of the recorded answers of
+// models, at or below scope.
+func Prune(p *project.Project, scope string, models ...string) (*Pruning, error) {
 	all, err := p.Unfiltered()
 	if err != nil {
 		return nil, err
 	}
-	pr := &Pruning{project: p}
+	pr := &Pruning{project: p, planned: time.Now()}
 	m, err := manifest.Load(p.Config.Base)
 	if errors.Is(err, manifest.ErrMissing) {
 		m = &manifest.Manifest{}
@@ -50,7 +53,7 @@ func Prune(p *project.Project, scope string) (*Pruning, error) {
 			stripped[suite] = pr.strip(suite, orphans[suite])
 		}
 	}
-	if err := pr.addRecordings(all.Catalog, scope, stripped); err != nil {
+	if err := pr.addRecordings(all.Catalog, scope, stripped, models); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(pr.Edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
@@ -126,7 +129,7 @@ func (pr *Pruning) strip(suite *discover.Suite, reason string) bool {
 // Apply makes the edits, and drops from the manifest each removed target that
 // is left with no cases.
 func (pr *Pruning) Apply(ctx context.Context) error {
-	if err := applyEdits(pr.project.Catalog, pr.Edits); err != nil {
+	if err := pr.applyEdits(); err != nil {
 		return err
 	}
 	_, deleted := touched(pr.Edits)

@@ -21,8 +21,8 @@ const (
 	made = `{"name": "made", "prompt": "Made.", "expectations": ["Made."], "_meta": {"generated": true}}`
 )
 
-func prune(t *testing.T, dir string) *upkeep.Pruning {
-	plan, err := upkeep.Prune(open(t, dir), dir)
+func prune(t *testing.T, dir string, models ...string) *upkeep.Pruning {
+	plan, err := upkeep.Prune(open(t, dir), dir, models...)
 	require.NoError(t, err)
 	return plan
 }
@@ -101,15 +101,15 @@ func TestAnyDoubtSparesARecording(t *testing.T) {
 		"test_data/evals/inert.md":     "## a" + task,
 	})
 	record(t, dir, evals+"evals.json", "trigger a", "a")
-	for _, file := range []string{"evals/manual.md", "evals/mistyped.eval.yaml", "drafts/evals/draft.md", "test_data/evals/inert.md", "evals/renamed.md"} {
+	for _, file := range []string{"evals/manual.md", "evals/mistyped.eval.yaml", "drafts/evals/draft.md", "test_data/evals/inert.md", "evals/renamed.md", "app/evals/renamed.md"} {
 		record(t, dir, file, "a")
 	}
 	plan := prune(t, dir)
 	assert.Equal(t, map[string]string{
-		recordingOf(evals+"evals.json", "a"): "delete: no case uses it",
-		recordingOf("evals/renamed.md", "a"): "delete: its eval file is gone",
+		recordingOf(evals+"evals.json", "a"):     "delete: no case uses it",
+		recordingOf("app/evals/renamed.md", "a"): "delete: its eval file is gone",
 	}, reasons(plan))
-	assert.Len(t, plan.Spared, 2)
+	assert.Len(t, plan.Spared, 3)
 }
 
 func TestAToken(t *testing.T) {

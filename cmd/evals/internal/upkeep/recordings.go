@@ -2,93 +2,185 @@ package upkeep
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/pack"
+	"github.com/evals/evals/internal/text/plain"
 )
 
-// A usage says which of an eval file's recordings are wanted.
-type usage struct {
-	keys, freed []string
-	// unsure is set if the file has a mistake, which may hide a case or change its name.
-	unsure bool
+// A fate says why a recording goes, or why it is spared though it may be unused.
+// It is zero for one that is in use.
+type fate struct {
+	goes bool
+	why  string
 }
 
-func usageOf(suite *discover.Suite, stripped bool) usage {
-	_, unsure := firstError(suite.Problems)
-	u := usage{keys: engine.RecordingKeys(suite), unsure: unsure || slices.ContainsFunc(suite.Cases, func(c discover.Case) bool {
-		_, found := firstError(c.Problems)
-		return found
-	})}
-	if stripped {
-		rest := *suite
-		rest.Cases = keep(slices.Clone(suite.Cases), func(c discover.Case) bool { return !c.Generated })
-		u.freed, u.keys = u.keys, engine.RecordingKeys(&rest)
-		u.unsure = u.unsure && len(rest.Cases) > 0
-	}
-	return u
+func goes(why string) fate { return fate{true, why} }
+
+func spared(format string, args ...any) fate { return fate{why: fmt.Sprintf(format, args...)} }
+
+// A folder is what one [tape.Recordings] holds.
+type folder struct {
+	dir                          string // the one above it
+	recordings, journals, shared []string
 }
 
-// addRecordings plans the deletion of each recording that is surely unused.
-// They were paid for, so any doubt spares them.
-func (pr *Pruning) addRecordings(c *discover.Catalog, scope string, stripped map[*discover.Suite]bool) error {
-	usages := map[string]usage{}
+// addRecordings plans the removal of what is surely unused, and of what models
+// gave. It was all paid for, so any doubt spares it.
+func (pr *Pruning) addRecordings(c *discover.Catalog, scope string, stripped map[*discover.Suite]bool, models []string) error {
+	usages := map[string]evalFiles{}
 	for _, suite := range c.Suites {
-		usages[c.Abs(suite.Path)] = usageOf(suite, stripped[suite])
+		dir, name := filepath.Split(c.Abs(suite.Path))
+		if dir = filepath.Clean(dir); usages[dir] == nil {
+			usages[dir] = evalFiles{}
+		}
+		usages[dir][name] = usageOf(suite, dir, stripped[suite])
 	}
-	files, err := recordingsIn(scope)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
+	for _, f := range foldersIn(scope) {
+		if err := pr.addFolder(f, usages[f.dir], models); err != nil {
 			return err
-		}
-		name := repo.Rel(c.Dir, file)
-		remove := func(reason string) {
-			pr.Edits = append(pr.Edits, Edit{Path: name, Action: Delete, Reason: reason, before: data})
-		}
-		h, ours := tape.ReadHeader(file)
-		evalFile, key := h.EvalFile(file), h.Case
-		_, missing := os.Lstat(evalFile)
-		switch u, read := usages[evalFile]; {
-		case !ours:
-			pr.Spared = append(pr.Spared, name+": it is not a recording that this release can read")
-		case h.Test != "":
-		case errors.Is(missing, fs.ErrNotExist):
-			remove("its eval file is gone")
-		case !read || slices.Contains(u.keys, key): // a file that is inert here may be run by its name
-		case slices.Contains(u.freed, key):
-			remove("its case goes too")
-		case u.unsure:
-			pr.Spared = append(pr.Spared, name+": its eval file has an error, which may hide its case; see evals check")
-		default:
-			remove("no case uses it")
 		}
 	}
 	return nil
 }
 
-// recordingsIn follows no link.
-func recordingsIn(scope string) (files []string, err error) {
-	err = filepath.WalkDir(scope+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
+func (pr *Pruning) addFolder(f *folder, files evalFiles, models []string) error {
+	headers := map[string]tape.Header{}
+	for _, file := range f.recordings {
+		if h, ours := tape.ReadHeader(file); ours {
+			headers[file] = h
+		}
+	}
+	recorded := slices.Collect(maps.Values(headers))
+	tests, thinner := newGoTests(f.dir, recorded), &tape.Thinner{Dir: f.dir, Models: models}
+	after := map[string][]byte{} // of each recording that changes; nil if it goes
+	for _, file := range f.recordings {
+		h, ours := headers[file]
+		var its fate
 		switch {
-		case err != nil: // what cannot be read is not deleted
+		case !ours:
+			pr.spare(file, "it is not a recording that this release can read")
+			continue
+		case h.Test != "":
+			its = tests.fateOf(h)
+		default:
+			its = files.fateOf(file, h, recorded)
+		}
+		var err error
+		if its.goes {
+			after[file], err = nil, errors.Join(pr.add(file, its.why, nil), pr.addJournals(f, file))
+		} else {
+			pr.spare(file, its.why)
+			err = pr.thin(thinner, file, after)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, journal := range f.journals {
+		if !slices.Contains(f.recordings, recordingOf(journal)) { // it has no header to say whose it is
+			pr.spare(journal, "it holds the answers of a run that was cut short, which the next record run takes up; delete it if its case is gone")
+		}
+	}
+	return pr.addShared(f, after)
+}
+
+// thin plans what goes from a recording that stays, and notes the result in after.
+func (pr *Pruning) thin(thinner *tape.Thinner, file string, after map[string][]byte) error {
+	th, err := thinner.Thin(file)
+	if err != nil {
+		if len(thinner.Models) > 0 { // otherwise it is for a run to report
+			pr.spare(file, "its runs cannot be read: "+err.Error())
+		}
+		return nil
+	}
+	for _, test := range th.Spared {
+		pr.spare(file, test+" is gone, but under another name it would still replay its runs; a record run takes them over, and --model drops them")
+	}
+	var reasons []string
+	if th.Answers > 0 {
+		reasons = append(reasons, fmt.Sprintf("it has %s from %s", plain.Count(th.Answers, "answer"), strings.Join(thinner.Models, " or ")))
+	}
+	if th.Copies > 0 {
+		reasons = append(reasons, fmt.Sprintf("it has %s whose test is gone, and whose answers another run holds", plain.Count(th.Copies, "run")))
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	after[file] = th.Doc
+	return pr.add(file, strings.Join(reasons, "; "), th.Doc)
+}
+
+// addJournals plans the removal of the journals of a recording whose case is gone.
+func (pr *Pruning) addJournals(f *folder, recording string) (err error) {
+	for _, journal := range f.journals {
+		if recordingOf(journal) == recording {
+			err = errors.Join(err, pr.add(journal, "its recording goes", nil))
+		}
+	}
+	return err
+}
+
+func recordingOf(journal string) string {
+	trial := strings.TrimSuffix(journal, tape.JournalExt)
+	return strings.TrimSuffix(trial, filepath.Ext(trial)) + ".json"
+}
+
+// add plans to give file the document doc, or to delete it if that is nil.
+func (pr *Pruning) add(file, reason string, doc []byte) error {
+	before, err := os.ReadFile(file)
+	e := Edit{Path: repo.Rel(pr.project.Catalog.Dir, file), Action: Rewrite, Reason: reason, before: before, after: doc}
+	if doc == nil {
+		e.Action = Delete
+	}
+	pr.Edits = append(pr.Edits, e)
+	return err
+}
+
+func (pr *Pruning) spare(file, why string) {
+	if why != "" {
+		pr.Spared = append(pr.Spared, repo.Rel(pr.project.Catalog.Dir, file)+": "+why)
+	}
+}
+
+// foldersIn follows no link.
+func foldersIn(scope string) (folders []*folder) {
+	byDir := map[string]*folder{}
+	at := func(recordings string) *folder {
+		dir := filepath.Dir(recordings)
+		if byDir[dir] == nil {
+			byDir[dir] = &folder{dir: dir}
+			folders = append(folders, byDir[dir])
+		}
+		return byDir[dir]
+	}
+	// What cannot be read is not deleted, so there is no error to return.
+	_ = filepath.WalkDir(scope+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
+		switch dir := filepath.Dir(file); {
+		case err != nil, entry.IsDir() && slices.Contains([]string{".git", "node_modules", "vendor"}, entry.Name()):
 			return fs.SkipDir
-		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "vendor"}, entry.Name()):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && filepath.Base(filepath.Dir(file)) == tape.Recordings && strings.HasSuffix(file, ".json"):
-			files = append(files, file)
+		case !entry.Type().IsRegular():
+		case pack.IsShared(file):
+			f := at(filepath.Dir(dir))
+			f.shared = append(f.shared, file)
+		case filepath.Base(dir) != tape.Recordings:
+		case filepath.Ext(file) == ".json":
+			f := at(dir)
+			f.recordings = append(f.recordings, file)
+		case filepath.Ext(file) == tape.JournalExt:
+			f := at(dir)
+			f.journals = append(f.journals, file)
 		}
 		return nil
 	})
-	return files, err
+	return folders
 }
