@@ -11,10 +11,16 @@ import (
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
-// Serve points this process at a scripted endpoint on loopback, in place of any
-// endpoint, key, model or agent that the environment names.
+// live is set by the tag evals_live.
+var live bool
+
+// Serve clears any endpoint, key, model or agent that the environment names. In
+// a live run, it then points this process at a scripted endpoint on loopback.
 func Serve() (stop func()) {
-	testenv.Unset("OPENAI_", "EVALS_AGENT", "EVALS_JUDGE_")
+	testenv.Unset("OPENAI_", "EVALS_AGENT", "EVALS_MODEL", "EVALS_JUDGE_")
+	if !live {
+		return func() {}
+	}
 	server := scripted.New(answer)
 	for _, pair := range server.Env() {
 		name, value, _ := strings.Cut(pair, "=")
@@ -27,6 +33,8 @@ func answer(req scripted.Request) scripted.Reply {
 	switch {
 	case req.IsJudge():
 		return req.PassAll()
+	case strings.Contains(req.System(), "You handle refunds"):
+		return refund(req.Prompt())
 	case strings.Contains(req.Prompt(), "charged my card twice"):
 		return scripted.Text(`{"queue": "billing", "urgent": true, "summary": "Charged twice for order 1001."}`)
 	case strings.Contains(req.Prompt(), "parcel"):
@@ -48,4 +56,14 @@ func write(step int) scripted.Reply {
 		return scripted.Calls(scripted.Tool("write_file", "path", "outputs/draft.md", "content", draft))
 	}
 	return scripted.Text(draft)
+}
+
+func refund(message string) scripted.Reply {
+	switch {
+	case strings.Contains(message, "last week"):
+		return scripted.Text("Order 1001 is within 30 days, so I have refunded it.")
+	case strings.Contains(message, "last year"):
+		return scripted.Text("I am sorry: order 1002 is more than 30 days old. I can offer a repair.")
+	}
+	return scripted.Text("I can help with that. What is your order number?")
 }

@@ -1,0 +1,5 @@
+//go:build evals_live
+
+package scriptedmodel
+
+func init() { live = true }
