@@ -1,0 +1,5 @@
+//go:build evals_live
+
+package extend_test
+
+func init() { live = true }
