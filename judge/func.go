@@ -4,7 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/evals/evals/internal/agents"
+	"github.com/evals/evals/internal/sys/gosource"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -37,21 +42,36 @@ func counted(req Request, resp Response, err error) (Response, error) {
 
 // Paid marks j as a judge that calls a model. It then runs only with -tags
 // evals_live, and each Grade counts against the budget as one call, with the
-// usage that j reports. Its verdicts are recorded for the test that asked, and
-// replayed until the work or the test's Go source changes.
-func Paid(j Judge) Judge {
-	switch j.(type) {
-	case *openAI, paid:
+// usage that j reports. Its verdicts are recorded for the test that asked.
+//
+// files names what they depend on beside the work, as for agent.Paid. With none,
+// that is the Go source of the test's package.
+func Paid(j Judge, files ...string) Judge {
+	switch j := j.(type) {
+	case *openAI:
 		return j
+	case paid:
+		return paid{j.judge, slices.Concat(j.files, files)}
 	}
-	return paid{j}
+	return paid{j, files}
 }
 
-type paid struct{ judge Judge }
+type paid struct {
+	judge Judge
+	files []string
+}
+
+func (p paid) inputs() (tape.Inputs, error) {
+	if len(p.files) == 0 {
+		return tape.SourceInputs()
+	}
+	named, err := agents.NamedInputs(p.files, repo.Root(gosource.Here), workspace.Lister{})
+	return tape.Inputs{tape.JudgeFiles: named[tape.Files]}, err
+}
 
 func (p paid) Grade(ctx context.Context, req Request) (Response, error) {
 	if p.judge == nil {
 		return Response{}, errNilJudge
 	}
-	return replayOrPay(ctx, tape.Call{By: "host", Model: req.Model, Private: true}, nil, req, p.judge.Grade)
+	return replayOrPay(ctx, tape.Call{By: "host", Model: req.Model, Private: true}, p.inputs, req, p.judge.Grade)
 }

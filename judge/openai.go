@@ -44,7 +44,7 @@ func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
 		return Response{}, err
 	}
 	call := tape.Call{By: "openai", Model: cmp.Or(j.model, req.Model, j.client.Model()), OwnModel: j.model != ""}
-	return replayOrPay(ctx, call, j.settings(), req, func(ctx context.Context, req Request) (Response, error) {
+	return replayOrPay(ctx, call, j.inputs, req, func(ctx context.Context, req Request) (Response, error) {
 		g := &grading{judge: j, req: req, material: materialOf(req)}
 		verdicts, err := g.decide(ctx)
 		if err != nil {

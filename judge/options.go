@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -51,8 +52,8 @@ func (o *options) validate() error {
 	return nil
 }
 
-// settings lists the options that were set and can change a verdict.
-func (o *options) settings() map[string]string {
+// inputs fingerprints the options that were set and can change a verdict.
+func (o *options) inputs() (tape.Inputs, error) {
 	set := map[string]string{}
 	if o.effort != "" {
 		set["Effort"] = chat.Effort(o.effort)
@@ -63,5 +64,7 @@ func (o *options) settings() map[string]string {
 	if o.maxTokens > 0 {
 		set["MaxTokens"] = strconv.Itoa(o.maxTokens)
 	}
-	return set
+	in := tape.Inputs{}
+	in.Texts(tape.JudgeSettings, set)
+	return in, nil
 }

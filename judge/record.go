@@ -25,17 +25,15 @@ type storedVerdict struct {
 }
 
 // replayOrPay gates and records grade, which is the judge that call names.
-func replayOrPay(ctx context.Context, call tape.Call, settings map[string]string, req Request, grade func(context.Context, Request) (Response, error)) (Response, error) {
+// about fingerprints what the judge itself depends on.
+func replayOrPay(ctx context.Context, call tape.Call, about func() (tape.Inputs, error), req Request, grade func(context.Context, Request) (Response, error)) (Response, error) {
 	if call.Role = tape.Judge; tape.TrialOf(ctx).Records() {
-		call.Inputs = inputsOf(req)
-		call.Inputs.Texts(tape.JudgeSettings, settings)
-		if call.Private {
-			source, err := tape.SourceInputs()
-			if err != nil {
-				return Response{}, tape.Refuse(ctx, err)
-			}
-			call.Inputs.Merge(source)
+		own, err := about()
+		if err != nil {
+			return Response{}, tape.Refuse(ctx, err)
 		}
+		call.Inputs = inputsOf(req)
+		call.Inputs.Merge(own)
 	}
 	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[stored], error) {
 		resp, err := grade(ctx, req)
@@ -43,9 +41,6 @@ func replayOrPay(ctx context.Context, call tape.Call, settings map[string]string
 		value := stored{Omitted: resp.Omitted}
 		for i, v := range resp.Verdicts {
 			value.Verdicts = append(value.Verdicts, storedVerdict{req.Criteria[i], v.Pass, v.Reason, v.Evidence, v.Votes})
-		}
-		if call.Private {
-			resp.Usage.Calls = max(resp.Usage.Calls, 1)
 		}
 		return tape.Reply[stored]{Value: value, Model: resp.Model, Usage: resp.Usage}, err
 	})

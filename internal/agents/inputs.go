@@ -108,7 +108,7 @@ func NamedInputs(patterns []string, root string, lister workspace.Lister) (tape.
 			err = fs.ErrNotExist
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the agent depends on %q: %w", pattern, err)
+			return nil, fmt.Errorf("the answer depends on %q: %w", pattern, err)
 		}
 		for _, match := range matches {
 			abs, err := filepath.Abs(match)

@@ -55,6 +55,15 @@ func TestARenamedTestKeepsItsAnswers(t *testing.T) {
 	assert.NotContains(t, testenv.Read(t, r.dir)[r.recordings()[0]], "NoLonger")
 }
 
+func TestARenamedTestLosesNothingToAnother(t *testing.T) {
+	r := newRig(t, eval("contains: hello"))
+	r.as("other", saying("hello")).record()
+	r.options.Test = "TestThatIsNoLongerDeclared"
+	r.with(saying("oops")).record()
+	r.as("other", saying("hello")).run(t.Context(), true, config.RecordAll)
+	assert.Equal(t, fail, r.as("renamed", saying("oops")).replay().outcomes())
+}
+
 func TestTwoModelsAndTwoJudgesEvictNothing(t *testing.T) {
 	r := newRig(t, eval("contains: hello", "judge: is polite")).serve(obliging)
 	pairs := [][2]string{{"small", "strict"}, {"large", "strict"}, {"small", "lenient"}}

@@ -97,7 +97,7 @@ func (e *Engine) claim(dir string, h tape.Header) tape.Claim {
 			if h.Test == k.header.Test && k.all[h.Case] {
 				return tape.InUse
 			}
-			return tape.ClaimOfTest(e.catalog.Dir, k.header.Test)(dir, h)
+			return e.store.ClaimOfTest(k.header.Test, h)
 		}
 	}
 	file := filepath.Join(dir, filepath.Base(h.Eval))

@@ -262,7 +262,7 @@ func TestPaidDependsOnTheFilesThatItNames(t *testing.T) {
 	r.write(files{"prompt.txt": "Be long."})
 	assert.Equal(t, "the file prompt.txt changed", r.replay().why("e/c"))
 
-	assert.Contains(t, r.with(agent.Paid(echo, "promt.txt")).replay().text("e/c"), `the agent depends on "promt.txt": file does not exist`)
+	assert.Contains(t, r.with(agent.Paid(echo, "promt.txt")).replay().text("e/c"), `the answer depends on "promt.txt": file does not exist`)
 }
 
 // app is a host's own code. It swallows every error, as one with a fallback reply does.

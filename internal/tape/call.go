@@ -212,7 +212,7 @@ func gated[T any](pay func(context.Context) (Reply[T], error)) func(context.Cont
 		s.prepaid.Store(true)
 		reply, err := pay(s.in(ctx))
 		if s.takePrepaid() {
-			reply.Usage.Cost = Spend(ctx, reply.Model, reply.Usage).Cost
+			reply.Usage.Calls, reply.Usage.Cost = max(1, reply.Usage.Calls), Spend(ctx, reply.Model, reply.Usage).Cost
 		}
 		return reply, err
 	}

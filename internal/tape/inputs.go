@@ -46,6 +46,7 @@ const (
 	Fixtures      Kind = "fixtures"
 	ProjectFiles  Kind = "project_files"
 	Files         Kind = "files"
+	JudgeFiles    Kind = "judge_files"
 	FolderFiles   Kind = "folder"
 	Executables   Kind = "executables"
 	Programs      Kind = "programs"
@@ -84,6 +85,7 @@ var kinds = map[Kind]struct {
 	Matcher:     {label: "the check"},
 	Effort:      {label: "the agent's effort"},
 	Bodies:      {label: "the body of skill "},
+	JudgeFiles:  {label: "the judge's file "},
 	FolderFiles: {label: "the folder's file "},
 	Executables: {label: "leave to execute "},
 	Programs:    {label: "the program "},

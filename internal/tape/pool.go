@@ -38,7 +38,7 @@ func newPool(t *Trial) *pool {
 				continue
 			}
 			p.runs = append(p.runs, &origin{run: r, lender: from, ours: sync.OnceValue(func() bool {
-				return (from == nil || from.claim == Gone) && (r.Owner == id.Owner || id.Owner.Test != "" && rec.ownerGone(r.Owner))
+				return (from == nil || from.claim == Gone) && (r.Owner == id.Owner || id.Test != "" && rec.ownerGone(r.Owner))
 			})})
 		}
 	}

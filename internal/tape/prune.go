@@ -95,7 +95,7 @@ func (t *Thinner) ownerGone(r *run) bool {
 		t.gone = map[Owner]bool{}
 	}
 	if _, known := t.gone[r.Owner]; !known {
-		t.gone[r.Owner] = (&Recording{Dir: t.Dir}).ownerGone(r.Owner)
+		t.gone[r.Owner] = (&Recording{Store: &Store{}, Dir: t.Dir}).ownerGone(r.Owner)
 	}
 	return t.gone[r.Owner]
 }

@@ -198,10 +198,11 @@ func (s *saving) replaces(r *run) bool {
 	switch {
 	case r.Owner == s.run.Owner && r.Incomplete:
 		return alike(r, s.run) || len(answerers(r, false)) == 0
-	case r.Owner == s.run.Owner, r.Owner == Owner{} && slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 }), s.recording.ownerGone(r.Owner):
+	case r.Owner == s.run.Owner, r.Owner == Owner{} && slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 }):
 		return alike(r, s.run)
 	}
-	return used && r.Owner == Owner{} && !s.ending.Broken && alike(r, s.run) // the command's, which a test takes over
+	// A test takes over what it used of the command's, or of its own former name's.
+	return used && !s.ending.Broken && alike(r, s.run) && (r.Owner == Owner{} || s.recording.ownerGone(r.Owner))
 }
 
 func (r *run) hasVersion1Requests() bool {

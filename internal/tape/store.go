@@ -46,8 +46,9 @@ type Store struct {
 	// Claim is asked about the recordings in dir, when a case there has none.
 	Claim func(dir string, h Header) Claim
 
-	folders sync.Map              // of *folder, by path
-	failed  atomic.Pointer[error] // the first failure to save
+	folders  sync.Map              // of *folder, by path
+	packages sync.Map              // for testGone
+	failed   atomic.Pointer[error] // the first failure to save
 }
 
 func (s *Store) saves() bool { return !s.DryRun && (s.Mode == RecordMissing || s.Mode == RecordAll) }
@@ -106,17 +107,19 @@ func (r *Recording) owner() Owner {
 
 // ownerGone reports whether the test that o names is known not to exist.
 func (r *Recording) ownerGone(o Owner) bool {
-	if o.Test == "" {
-		return false
-	}
-	dir := filepath.Join(r.Dir, filepath.FromSlash(o.Package))
 	function, _, _ := strings.Cut(o.Test, "/")
 	function, _, _ = strings.Cut(function, "#")
-	tests, err := gosource.Tests(dir)
-	if err != nil {
-		return errors.Is(err, fs.ErrNotExist)
+	return r.Store.testGone(filepath.Join(r.Dir, filepath.FromSlash(o.Package)), function)
+}
+
+// testGone reports whether the package in dir is known not to have that test.
+func (s *Store) testGone(dir, function string) bool {
+	if !gosource.IsTest(function) { // another framework's name for one
+		return false
 	}
-	return !tests.Declares(function)
+	read, _ := s.packages.LoadOrStore(dir, sync.OnceValues(func() (*gosource.Package, error) { return gosource.Tests(dir) }))
+	tests, err := read.(func() (*gosource.Package, error))()
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !tests.Declares(function)
 }
 
 func (r *Recording) open() error {
@@ -177,17 +180,15 @@ func (s *Store) noteFailure(err error) error {
 	return err
 }
 
-// ClaimOfTest is [Store.Claim] for the Go test of that name, given the folder of
-// its package. A subtest's name may be made at run time, so only a function's
-// absence is certain.
-func ClaimOfTest(pkg, function string) func(string, Header) Claim {
-	return func(_ string, h Header) Claim {
-		switch tests, err := gosource.Tests(pkg); {
-		case h.Test == function:
-			return Unsure
-		case h.Test == "" || err != nil || !tests.Declares(function) || tests.Declares(h.Test):
-			return InUse
-		}
+// ClaimOfTest is [Store.Claim] for the recordings of Go tests, as function sees
+// them. A subtest's name may be made at run time, so only a function's absence
+// is certain.
+func (s *Store) ClaimOfTest(function string, h Header) Claim {
+	switch {
+	case h.Test == function:
+		return Unsure
+	case s.testGone(s.Package, h.Test) && !s.testGone(s.Package, function): // or the source is elsewhere
 		return Gone
 	}
+	return InUse
 }

@@ -70,7 +70,7 @@ func (c comparison) verdicts(t *testing.T, text string) (problems []string, sche
 	require.NoError(t, err)
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(string(encoded)))
 	require.NoError(t, err)
-	checks := native.NewChecks(map[string]func(string) (match.Matcher, error){"x-words": func(string) (match.Matcher, error) { return match.ValidJSON(), nil }}) //nolint:unparam // a matcher's builder has this signature
+	checks := native.NewChecks(map[string]func(string) (match.Matcher, error){"x-words": func(string) (match.Matcher, error) { return match.ValidJSON(), nil }})
 	file := &source.File{Catalog: source.Tree{Catalog: c.catalog}, Owners: noOwners{}, Path: "a.eval.yaml", Text: text}
 	for _, problem := range (&spec.Catalog{Suites: []*spec.Suite{Reader{checks}.Read(file).Suites[0]}}).AllProblems() {
 		problems = append(problems, problem.String())

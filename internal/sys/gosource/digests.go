@@ -17,8 +17,8 @@ var digestsByDir sync.Map // absolute path to func() (map[string]string, error)
 // Digests fingerprints the files that the package in dir depends on, by slash
 // path relative to dir: its Go files and what they embed, and the same, less
 // tests, for each package of its module that it imports, directly or not.
-// Formatting, line ends and comments do not count, but go:build, go:debug and
-// go:embed lines do. A process reads dir once.
+// Formatting, line ends and comments do not count, but the directives
+// build, debug and embed do. A process reads dir once.
 func Digests(dir string) (map[string]string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

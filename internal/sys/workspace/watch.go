@@ -28,7 +28,7 @@ func watch(tops []string, except ...string) func() bool {
 				}
 				info, err := os.Lstat(name)
 				if err != nil {
-					return nil // its absence is the fingerprint
+					return nil //nolint:nilerr // its absence is the fingerprint
 				}
 				link, _ := os.Readlink(name)
 				fmt.Fprintln(h, name, info.Mode(), link)

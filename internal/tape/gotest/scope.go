@@ -4,6 +4,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -16,6 +17,7 @@ import (
 	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -27,6 +29,7 @@ type Reporter interface {
 // A test is what it takes to have a recording. [testing.TB] is one.
 type test interface {
 	Reporter
+	Helper()
 	Name() string
 	Context() context.Context
 	Cleanup(func())
@@ -55,8 +58,8 @@ var (
 )
 
 type storeKey struct {
-	dir, function string
-	mode          tape.Mode
+	function string
+	mode     tape.Mode
 }
 
 // Of returns t's scope, which ends with t. Call [Scope.Release] afterwards.
@@ -65,17 +68,22 @@ func Of(reporter Reporter) *Scope {
 	if !ok || t.Name() == "" || t.Context() == nil || t.Context().Err() != nil {
 		return newScope(reporter)
 	}
-	open, _ := scopes.LoadOrStore(t, sync.OnceValue(func() *Scope {
+	t.Helper()
+	open, known := scopes.LoadOrStore(t, sync.OnceValue(func() *Scope {
 		s := newScope(t)
 		s.begin(t)
+		return s
+	}))
+	s := open.(func() *Scope)()
+	if !known {
 		t.Cleanup(func() {
+			t.Helper()
 			scopes.Delete(t)
 			defer s.cancel()
 			s.end(t)
 		})
-		return s
-	}))
-	return open.(func() *Scope)()
+	}
+	return s
 }
 
 func newScope(t Reporter) *Scope {
@@ -92,9 +100,11 @@ func newScope(t Reporter) *Scope {
 
 func (s *Scope) begin(t test) {
 	function, subtest, _ := strings.Cut(t.Name(), "/")
-	key := storeKey{gosource.Here, function, s.settings.Mode(tape.Check(s.ctx) == nil)}
-	store, _ := stores.LoadOrStore(key, &tape.Store{Mode: key.mode, Package: key.dir, Test: function, Claim: tape.ClaimOfTest(key.dir, function)})
-	recording := &tape.Recording{Store: store.(*tape.Store), Dir: filepath.Join(key.dir, "testdata"), Header: tape.Header{Test: function, Case: subtest}}
+	key := storeKey{function, s.settings.Mode(tape.Check(s.ctx) == nil)}
+	fresh := &tape.Store{Mode: key.mode, Package: gosource.Here, Test: function}
+	fresh.Claim = func(_ string, h tape.Header) tape.Claim { return fresh.ClaimOfTest(function, h) }
+	store, _ := stores.LoadOrStore(key, fresh)
+	recording := &tape.Recording{Store: store.(*tape.Store), Dir: filepath.Join(gosource.Here, "testdata"), Header: tape.Header{Test: function, Case: subtest}}
 	tape.BudgetOf(s.ctx).Fill(s.settings.Budget, s.settings.Prices)
 	s.trial = recording.Trial("", 1)
 	s.ctx = s.trial.Begin(s.ctx)
@@ -121,6 +131,7 @@ func (s *Scope) Expect() error {
 }
 
 func (s *Scope) end(t test) {
+	t.Helper()
 	err := s.trial.Err()
 	// After a failure, or under a filter, the test may not have made every call.
 	partial := t.Failed() || t.Skipped() || filtersSubtests()
@@ -129,16 +140,19 @@ func (s *Scope) end(t test) {
 	}
 	calls := s.trial.Summary()
 	for _, note := range calls.Notes {
-		t.Logf("%s", note)
+		t.Logf("%s", plain.Line(note))
+	}
+	if !calls.Replayed.IsZero() && err == nil {
+		t.Logf("replayed: %s, recorded %s", plain.Line(cmp.Or(calls.ReplayedModel, "unspecified")), calls.Replayed.Format(time.DateOnly))
 	}
 	switch {
 	case err == nil && calls.Failure != "":
 		t.Errorf("%s", calls.Failure)
 	case err == nil || s.wasReported(err):
 	case !tape.Unanswered(err):
-		t.Errorf("could not evaluate: %s", secret.Mask(err.Error()))
+		t.Errorf("could not evaluate: %s", plain.Line(secret.Mask(err.Error())))
 	default:
-		if why := s.Unanswered(err, err.Error()); why != "" {
+		if why := s.Unanswered(err, plain.Line(err.Error())); why != "" {
 			t.Errorf("%s", why)
 		}
 	}

@@ -14,14 +14,21 @@ import (
 // Unanswered decides a test in which err left a call with neither a model nor a
 // recording. It skips the test, and then need not return, or says why it fails.
 func (s *Scope) Unanswered(err error, details string) (failure string) {
+	if h, ok := s.t.(interface{ Helper() }); ok {
+		h.Helper()
+	}
 	s.mu.Lock()
 	s.reported = append(s.reported, err)
 	s.mu.Unlock()
 
 	command := liveCommand(s.t)
-	stale, isStale := (*tape.Stale)(nil), false
-	if isStale = errors.As(err, &stale); isStale {
-		details = strings.TrimSpace(details+"\n"+stale.Detail) + "\nto record it again, run: EVALS_RECORD=1 " + command
+	var stale *tape.Stale
+	isStale := errors.As(err, &stale)
+	if isStale && stale.Detail != "" {
+		details += "\n" + plain.Block(stale.Detail, "")
+	}
+	if isStale {
+		details += "\nrecord again: EVALS_RECORD=1 " + command
 	} else {
 		details += "\nto call the model, run: " + command + "\nto record it, so that go test replays it: EVALS_RECORD=1 " + command
 	}

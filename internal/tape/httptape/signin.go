@@ -27,7 +27,7 @@ func isSignIn(body []byte) bool {
 // never recorded. Behind a closed gate any token will do, if it expires before
 // a live call could use it.
 func (t Transport) signIn(req *http.Request, body []byte) (*http.Response, error) {
-	if tape.Check(req.Context()) != nil {
+	if closed := tape.Check(req.Context()) != nil; closed {
 		token := map[string]any{"access_token": secret.Masked, "token_type": "Bearer", "expires_in": 1}
 		return jsonResponse(http.StatusOK, token).to(req), nil
 	}

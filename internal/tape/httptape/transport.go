@@ -130,7 +130,7 @@ func send(base http.RoundTripper, req *http.Request, body []byte) (response, err
 	}
 	// Left to itself, net/http unpacks what it asked to have packed.
 	out.Header.Del("Accept-Encoding")
-	resp, err := base.RoundTrip(out)
+	resp, err := base.RoundTrip(out) //nolint:bodyclose // readBody does
 	if err != nil {
 		return response{}, err
 	}
