@@ -120,7 +120,6 @@ func complete(added *discover.Case, want int) error {
 // passes tries the free checks. With no folder, none can run a command.
 func passes(ctx context.Context, c *discover.Case, out assert.Output) bool {
 	return len(c.Criteria) == 0 && !slices.ContainsFunc(c.Checks, func(check discover.Check) bool {
-		got, err := check.Matcher.Match(tape.WithLive(ctx, false), out)
-		return err != nil || !got.Pass
+		return !assert.Grade(tape.WithLive(ctx, false), assert.Check{Matcher: check.Matcher, Output: out})[0].Pass
 	})
 }

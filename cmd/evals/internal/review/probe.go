@@ -145,6 +145,5 @@ func (p probe) passes(ctx context.Context, check discover.Check, answer func(pro
 	for _, prompt := range prompts[1:] {
 		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: prompt, Reply: answer(prompt)})
 	}
-	got, err := check.Matcher.Match(ctx, out)
-	return err == nil && got.Pass
+	return assert.Grade(ctx, assert.Check{Matcher: check.Matcher, Output: out})[0].Pass
 }
