@@ -80,7 +80,7 @@ func (s *screen) Stage(note result.StageNote) {
 	if note.Failed {
 		outcome = result.Fail
 	}
-	s.print(outcome, note.Group+"/"+string(note.Stage), strings.Join(note.Lines, "\n    "))
+	s.print(outcome, note.ID(), strings.Join(note.Lines, "\n    "))
 }
 
 var colours = map[result.Outcome]int{result.Pass: 32, result.Fail: 31, result.Error: 35, result.Skip: 33}
@@ -111,8 +111,8 @@ func (s *screen) clearProgress() {
 func (s *screen) finish(run *result.Run, saved string) {
 	say := func(format string, args ...any) { fmt.Fprintln(s.stdout, plain.Line(fmt.Sprintf(format, args...))) }
 	if run.AdHoc {
-		if trial := run.Cases[0].TrialToShow(); trial != nil && trial.Transcript != nil {
-			fmt.Fprintln(s.stdout, plain.Block(trial.Transcript.Output().Text(), ""))
+		if t := run.Cases[0].Transcript(); t != nil {
+			fmt.Fprintln(s.stdout, plain.Block(t.Output().Text(), ""))
 		}
 	} else {
 		fmt.Fprintln(s.stdout, run.Summary())

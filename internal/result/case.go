@@ -213,6 +213,14 @@ func (c *Case) TrialToShow() *Trial {
 	return &c.Trials[0]
 }
 
+// Transcript returns that of [Case.TrialToShow], or nil if no turn was recorded.
+func (c *Case) Transcript() *Transcript {
+	if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil && len(trial.Transcript.Turns) > 0 {
+		return trial.Transcript
+	}
+	return nil
+}
+
 // Passes counts the trials that passed, and those that passed or failed.
 func Passes(trials []Trial) (passed, decided int) {
 	for i := range trials {

@@ -15,16 +15,16 @@ func (c *Case) PassesEitherWay() []Check {
 		return nil
 	}
 	trials := slices.Concat(c.Trials, c.NoSkill)
-	var idle []Check
+	var always []Check
 	for _, check := range c.Trials[0].Checks {
 		passed := func(other Check) bool {
 			return other.Outcome == Pass && other.Line == check.Line && other.Want == check.Want
 		}
 		if !slices.ContainsFunc(trials, func(t Trial) bool { return !slices.ContainsFunc(t.Checks, passed) }) {
-			idle = append(idle, check)
+			always = append(always, check)
 		}
 	}
-	return idle
+	return always
 }
 
 // DescribeLift says what the skill adds to the pass rate of the cases that ran

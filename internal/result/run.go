@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -47,6 +48,29 @@ type Run struct {
 	Findings []Finding `json:"findings,omitempty"`
 }
 
+// An Identity says which runs are of the same cases, answered in the same way.
+// Each has a newest run, a history and a baseline of its own.
+type Identity struct {
+	Dir  string `json:"dir"`
+	Test string `json:"test,omitempty"`
+}
+
+// Identity returns the run's folder and test.
+func (r *Run) Identity() Identity { return Identity{r.Dir, r.Test} }
+
+// Compare orders identities by folder, and then by test.
+func (id Identity) Compare(other Identity) int {
+	return cmp.Or(cmp.Compare(id.Dir, other.Dir), cmp.Compare(id.Test, other.Test))
+}
+
+// String returns "evals", or "evals (TestSmallModel)".
+func (id Identity) String() string {
+	if id.Test == "" {
+		return id.Dir
+	}
+	return id.Dir + " (" + id.Test + ")"
+}
+
 // A StageNote is a remark on all the cases of a stage. It can fail the run
 // though no case does.
 type StageNote struct {
@@ -55,6 +79,9 @@ type StageNote struct {
 	Failed bool     `json:"failed,omitempty"`
 	Lines  []string `json:"lines"`
 }
+
+// ID returns the stage's name as a subtest, such as "pdf/triggers".
+func (n StageNote) ID() string { return n.Group + "/" + string(n.Stage) }
 
 // A Finding is a weakness that a review found.
 type Finding struct {

@@ -22,7 +22,8 @@ func (c *Case) Describe(place func(file string) string) string {
 		d.linef(1, "%s:%d: %s", place(p.File), p.Line, p.Message)
 	}
 	trial := c.TrialToShow()
-	if c.Outcome != Pass && len(c.Problems) == 0 && (trial == nil || !trial.hasPlace()) {
+	notPassed := func(check Check) bool { return check.Outcome != Pass } // its line gives a place
+	if c.Outcome != Pass && len(c.Problems) == 0 && (trial == nil || !slices.ContainsFunc(trial.Checks, notPassed)) {
 		d.linef(1, "%s:%d", place(c.File), c.Line)
 	}
 	if trial != nil {
@@ -41,11 +42,6 @@ func (c *Case) Describe(place func(file string) string) string {
 	return plain.Line(cmp.Or(c.Summary, "passed")) + d.String()
 }
 
-// hasPlace reports whether describing the trial points at a line of a file.
-func (t *Trial) hasPlace() bool {
-	return slices.ContainsFunc(t.Checks, func(c Check) bool { return c.Outcome != Pass })
-}
-
 type describer struct {
 	strings.Builder
 	place func(string) string
@@ -60,13 +56,12 @@ func (d *describer) block(depth int, text string) {
 }
 
 func (d *describer) trial(c *Case, t *Trial) {
-	var previous *Check
-	for i := range t.Checks {
-		check := &t.Checks[i]
+	var previous Check
+	for _, check := range t.Checks {
 		// Criteria that were all held back for one reason need one line.
-		repeat := previous != nil && check.Outcome == Skip && previous.Outcome == Skip && check.Found == previous.Found
+		repeat := check.Outcome == Skip && previous.Outcome == Skip && check.Found == previous.Found
 		if !repeat {
-			d.check(check)
+			d.check(&check)
 		}
 		previous = check
 	}
@@ -117,8 +112,8 @@ func (d *describer) check(c *Check) {
 }
 
 func (d *describer) trials(c *Case) {
-	if passed, n := Passes(c.Trials); n > 1 {
-		d.linef(1, "trials: %s", DescribeTrials(passed, n))
+	if text := c.DescribeTrials(); text != "" {
+		d.linef(1, "trials: %s", text)
 	}
 	if passed, n := Passes(c.NoSkill); n > 0 {
 		d.linef(1, "without the skill: %d of %d passed", passed, n)
@@ -130,15 +125,20 @@ func (d *describer) trials(c *Case) {
 	}
 }
 
-// DescribeTrials gives the estimates for a case that passed in passed of n trials.
-func DescribeTrials(passed, n int) string {
+// DescribeTrials gives the estimates for the case's pass rate. It is empty
+// unless several trials passed or failed.
+func (c *Case) DescribeTrials() string {
+	passed, n := Passes(c.Trials)
+	if n < 2 {
+		return ""
+	}
 	rate := stats.Wilson(n, passed)
 	text := fmt.Sprintf("%d of %d passed (95%% interval %.0f%% to %.0f%%)", passed, n, 100*rate.Low, 100*rate.High)
 	// At k = n both estimates are 0 or 1, so a smaller k is shown as well.
 	for _, k := range slices.Compact([]int{max(2, (n+1)/2), n}) {
 		text += fmt.Sprintf(", pass@%d %.2f, pass^%d %.2f", k, stats.PassAtK(n, passed, k), k, stats.PassHatK(n, passed, k))
 	}
-	if passed > 0 && passed < n {
+	if c.Flaky() {
 		text += "; flaky"
 	}
 	return text

@@ -98,10 +98,21 @@ func (r Ratio) Under(share float64) bool {
 	return r.Whole > 0 && float64(r.Part) < share*float64(r.Whole)-slack
 }
 
-// String returns "75% (3/4)", or "n/a". It rounds down, so that a miss never shows as 100%.
-func (r Ratio) String() string {
+// Share returns the value of r, from 0 to 1. A ratio with no value gives 0.
+func (r Ratio) Share() float64 { return float64(r.Part) / float64(max(1, r.Whole)) }
+
+// Percent returns "75%", or "n/a". It rounds down, so that a miss never shows as 100%.
+func (r Ratio) Percent() string {
 	if r.Whole == 0 {
 		return "n/a"
 	}
-	return fmt.Sprintf("%d%% (%d/%d)", 100*r.Part/r.Whole, r.Part, r.Whole)
+	return fmt.Sprintf("%d%%", 100*r.Part/r.Whole)
+}
+
+// String returns "75% (3/4)", or "n/a".
+func (r Ratio) String() string {
+	if r.Whole == 0 {
+		return r.Percent()
+	}
+	return fmt.Sprintf("%s (%d/%d)", r.Percent(), r.Part, r.Whole)
 }

@@ -97,7 +97,7 @@ func observe(run *result.Run) (cases, stages []observation) {
 		cases = append(cases, now)
 	}
 	for _, note := range run.Stages {
-		id := note.Group + "/" + string(note.Stage)
+		id := note.ID()
 		if note.Failed && !slices.ContainsFunc(stages, func(o observation) bool { return idOf(o.key) == id }) {
 			stages = append(stages, observation{id + standIns[id], result.Fail, strings.Join(note.Lines, "; ")})
 		}

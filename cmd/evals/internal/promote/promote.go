@@ -89,8 +89,8 @@ func taskOf(run *result.Run) (result.Subject, assert.Output, error) {
 	}
 	c := run.Cases[0]
 	var out assert.Output
-	if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil {
-		out = trial.Transcript.Output()
+	if t := c.Transcript(); t != nil {
+		out = t.Output()
 	}
 	subject := *cmp.Or(c.Subject, &result.Subject{})
 	switch {

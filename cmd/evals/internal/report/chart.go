@@ -105,7 +105,7 @@ func (c *chart) addLine(name, class string, ratio func(runs.Figures) result.Rati
 			continue
 		}
 		title := fmt.Sprintf("%s %v, %s %s", name, value, p.Date.UTC().Format("2006-01-02 15:04"), trend.ShortCommit(p.Commit, p.Dirty))
-		mark := chartMark{c.x(i), c.y(trend.Share(value)), p.Partial != "", strings.TrimSpace(title)}
+		mark := chartMark{c.x(i), c.y(value.Share()), p.Partial != "", strings.TrimSpace(title)}
 		if mark.Partial {
 			mark.Title += ", partial: " + p.Partial
 		} else {

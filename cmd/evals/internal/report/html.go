@@ -84,7 +84,7 @@ func (r *Report) templateFuncs() template.FuncMap {
 		"diff":      diffLines,
 		"count":     plain.Count,
 		"number":    func(n int) string { return printer.Sprint(n) },
-		"percent":   percent,
+		"percent":   result.Ratio.Percent,
 		"seconds":   seconds,
 		"title":     title,
 		"commit":    trend.ShortCommit,
@@ -97,7 +97,6 @@ func (r *Report) templateFuncs() template.FuncMap {
 		"wanted":    wanted,
 		"loaded":    loaded,
 		"trials":    trialsOf,
-		"estimates": estimates,
 		"prefix":    func(id string) string { return id[:strings.LastIndex(id, "/")+1] },
 		"leaf":      func(id string) string { return id[strings.LastIndex(id, "/")+1:] },
 	}
@@ -116,14 +115,6 @@ func urgency(c *result.Case) int {
 		return 1
 	}
 	return 0
-}
-
-// percent rounds down, so that a miss never shows as 100%.
-func percent(r result.Ratio) string {
-	if r.Whole == 0 {
-		return "n/a"
-	}
-	return fmt.Sprintf("%d%%", 100*r.Part/r.Whole)
 }
 
 // textBlock keeps line ends and tabs, and makes other control characters visible.
@@ -199,11 +190,4 @@ func trialsOf(c *result.Case) []shownTrial {
 	add("Trial %d with no other skill", c.SkillAlone)
 	add("Trial %d without the skill", c.NoSkill)
 	return shown
-}
-
-func estimates(c *result.Case) string {
-	if passed, n := result.Passes(c.Trials); n > 1 {
-		return result.DescribeTrials(passed, n)
-	}
-	return ""
 }

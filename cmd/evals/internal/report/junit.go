@@ -98,7 +98,7 @@ func (r *Report) junitSuite(g *group) junitSuite {
 		if note.Failed {
 			text := plain.Line(strings.Join(note.Lines, "; "))
 			suite.Cases = append(suite.Cases, junitCase{
-				Name: plain.Line(g.Name + "/" + string(note.Stage)), Class: suite.Name, Time: junitTime(0), Failure: &junitMessage{text, text},
+				Name: plain.Line(note.ID()), Class: suite.Name, Time: junitTime(0), Failure: &junitMessage{text, text},
 			})
 		}
 	}

@@ -41,7 +41,7 @@ func (r *Report) markdown() string {
 
 	var stale, failures, excused, notes, findings []string
 	for _, note := range r.Stages {
-		item := fmt.Sprintf("- %s: %s\n", code(note.Group+"/"+string(note.Stage)), code(strings.Join(note.Lines, "; ")))
+		item := fmt.Sprintf("- %s: %s\n", code(note.ID()), code(strings.Join(note.Lines, "; ")))
 		if note.Failed {
 			failures = append(failures, item)
 		} else {
@@ -155,8 +155,8 @@ func (r *Report) markdownCase(c *result.Case) string {
 	if trial.Trigger != nil && trial.Trigger.Remedy != "" {
 		fmt.Fprintf(&b, "  - remedy: %s\n", code(trial.Trigger.Remedy))
 	}
-	if passed, n := result.Passes(c.Trials); n > 1 {
-		fmt.Fprintf(&b, "  - trials: %s\n", code(result.DescribeTrials(passed, n)))
+	if text := c.DescribeTrials(); text != "" {
+		fmt.Fprintf(&b, "  - trials: %s\n", code(text))
 	}
 	if trial.StandIn {
 		fmt.Fprintf(&b, "  - agent: %s\n", code(agentName(trial)))

@@ -41,7 +41,7 @@ func (r *Report) text() string {
 		}
 		b.WriteString("\n")
 		for _, text := range note.Lines {
-			line("%s %s/%s: %s", label, note.Group, note.Stage, text)
+			line("%s %s: %s", label, note.ID(), text)
 		}
 	}
 	if len(r.Findings) > 0 {
@@ -88,8 +88,8 @@ func (r *Report) writeTask(b *strings.Builder) {
 func (r *Report) taskTurns() []assert.Turn {
 	var turns []assert.Turn
 	for _, c := range r.Cases {
-		if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil {
-			turns = append(turns, trial.Transcript.Turns...)
+		if t := c.Transcript(); t != nil {
+			turns = append(turns, t.Turns...)
 		}
 	}
 	return turns

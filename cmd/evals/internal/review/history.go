@@ -142,8 +142,8 @@ func (s subject) agreement() []result.Finding {
 // fall points at the first case that lowered the ratio.
 func (s subject) fall(kind, what string, ratio func(runs.Figures) result.Ratio, remedy string) []result.Finding {
 	const slack = 1e-9 // 1 - 0.95 is not quite 0.05
-	usual, ok := s.usual(ratio, func(f runs.Figures) float64 { return trend.Share(ratio(f)) })
-	if !ok || usual-trend.Share(ratio(s.now)) < leastFall-slack {
+	usual, ok := s.usual(ratio, func(f runs.Figures) float64 { return ratio(f).Share() })
+	if !ok || usual-ratio(s.now).Share() < leastFall-slack {
 		return nil
 	}
 	message := fmt.Sprintf("%s %s fell to %v, from %.0f%% in earlier runs", what, s.name, ratio(s.now), 100*usual)

@@ -31,7 +31,7 @@ type Critic struct {
 // has an answer and checks. After an error it asks no more, and returns what it has.
 func (c Critic) Review(ctx context.Context, run *result.Run, findings []result.Finding) ([]result.Finding, error) {
 	cases := slices.DeleteFunc(slices.Clone(run.Cases), func(c *result.Case) bool {
-		return c.Stage == result.Triggers || c.Stage == result.Audit || transcript(c) == nil || len(c.TrialToShow().Checks) == 0
+		return c.Stage == result.Triggers || c.Stage == result.Audit || c.Transcript() == nil || len(c.TrialToShow().Checks) == 0
 	})
 	verdicts := make([]*judge.Verdict, len(cases))
 	calls, ctx := errgroup.WithContext(ctx)
@@ -68,7 +68,7 @@ func (c Critic) ask(ctx context.Context, asked *result.Case) (*judge.Verdict, er
 		fmt.Fprintf(&checks, "- %s\n", check.Want)
 	}
 	resp, err := c.Judge.Grade(ctx, judge.Request{
-		Criteria: []string{coverage}, Output: transcript(asked).Output(), Model: c.Model,
+		Criteria: []string{coverage}, Output: asked.Transcript().Output(), Model: c.Model,
 		Documents: []judge.Document{{Name: "checks", Text: checks.String()}},
 	})
 	if err != nil {

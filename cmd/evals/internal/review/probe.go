@@ -52,7 +52,7 @@ func probeSuites(ctx context.Context, run *result.Run, catalog *discover.Catalog
 func Gone(run *result.Run, catalog *discover.Catalog) []string {
 	var gone []string
 	for _, c := range run.Cases {
-		if c.Stage != result.Audit && transcript(c) != nil && !slices.Contains(gone, c.File) &&
+		if c.Stage != result.Audit && c.Transcript() != nil && !slices.Contains(gone, c.File) &&
 			!slices.ContainsFunc(catalog.Suites, func(s *discover.Suite) bool { return s.Path == c.File }) {
 			gone = append(gone, c.File)
 		}
@@ -69,7 +69,7 @@ func idOf(c *discover.Case, ran []*result.Case) string {
 		if candidate.Line == c.Line {
 			score++
 		}
-		if t := transcript(candidate); t != nil && t.Turns[0].Prompt == c.Prompt {
+		if t := candidate.Transcript(); t != nil && t.Turns[0].Prompt == c.Prompt {
 			score += 2
 		}
 		if score > best {
@@ -77,13 +77,6 @@ func idOf(c *discover.Case, ran []*result.Case) string {
 		}
 	}
 	return id
-}
-
-func transcript(c *result.Case) *result.Transcript {
-	if trial := c.TrialToShow(); trial != nil && trial.Transcript != nil && len(trial.Transcript.Turns) > 0 {
-		return trial.Transcript
-	}
-	return nil
 }
 
 type probe struct {

@@ -153,9 +153,6 @@ func difference(now, then result.Ratio) *float64 {
 	if now.Whole == 0 || then.Whole == 0 {
 		return nil
 	}
-	d := Share(now) - Share(then)
+	d := now.Share() - then.Share()
 	return &d
 }
-
-// Share returns the value of r, from 0 to 1. A ratio with no value gives 0.
-func Share(r result.Ratio) float64 { return float64(r.Part) / float64(max(1, r.Whole)) }
