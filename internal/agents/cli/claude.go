@@ -102,7 +102,15 @@ func readClaude(t *turn, event gjson.Result) {
 	case "assistant":
 		readClaudeMessage(t, event)
 	case "user":
-		readClaudeToolResults(t, event)
+		for _, block := range event.Get("message.content").Array() {
+			call := t.returned(block.Get("tool_use_id").String(), textOf(block.Get("content")), block.Get("is_error").Bool())
+			switch call.Name {
+			case "Skill":
+				t.skillCalled(strings.TrimPrefix(gjson.GetBytes(call.Args, "skill").String(), "/"), call)
+			case "Read":
+				t.fileRead(call)
+			}
+		}
 	case "result":
 		readClaudeResult(t, event)
 	}
@@ -136,18 +144,6 @@ func readClaudeMessage(t *turn, event gjson.Result) {
 			t.say(block.Get("text").String())
 		case kind == "tool_use":
 			t.called(block.Get("id").String(), block.Get("name").String(), raw(block.Get("input")))
-		}
-	}
-}
-
-func readClaudeToolResults(t *turn, event gjson.Result) {
-	for _, block := range event.Get("message.content").Array() {
-		c, known := t.returned(block.Get("tool_use_id").String(), textOf(block.Get("content")), block.Get("is_error").Bool())
-		switch {
-		case known && c.Name == "Skill":
-			t.asked(strings.TrimPrefix(gjson.GetBytes(c.Args, "skill").String(), "/"), c)
-		case known && c.Name == "Read" && !c.Failed:
-			t.opened(gjson.GetBytes(c.Args, "file_path").String())
 		}
 	}
 }

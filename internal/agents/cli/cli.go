@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/tape"
 )
 
@@ -85,7 +87,7 @@ func (r *Runner) Run(ctx context.Context, t agents.Task) (assert.Output, error) 
 	}
 	ctx, release := interrupt.Guard(ctx)
 	defer release()
-	defer s.close()
+	defer func() { _ = tempdir.Remove(s.scratch) }() // what is left behind is not worth a paid answer
 	if err := s.open(); err != nil {
 		return assert.Output{}, fmt.Errorf("preparing to run %s: %w", r.cli.Name, err)
 	}
@@ -105,7 +107,7 @@ func (r *Runner) admit(ctx context.Context, t task) (*session, error) {
 	if rejected := r.rejected.Load(); rejected != nil {
 		return nil, *rejected
 	}
-	s := &session{cli: r.cli, config: r.config, task: t}
+	s := &session{cli: r.cli, config: r.config, task: t, recorded: map[string]tape.Usage{}}
 	if err := s.supported(ctx); err != nil {
 		return nil, err
 	}
@@ -134,18 +136,14 @@ func (s *session) supported(ctx context.Context) error {
 
 // locate returns the program's absolute path, since it starts in another folder.
 func (r *Runner) locate() (string, error) {
-	if r.config.Program != "" {
-		program, err := exec.LookPath(r.config.Program)
-		if err != nil {
-			return "", fmt.Errorf("agent.Program: %w; to install %s: npm install -g %s", err, r.cli.Name, r.cli.npmPackage)
-		}
+	program, err := exec.LookPath(cmp.Or(r.config.Program, r.cli.Name))
+	switch {
+	case err == nil:
 		return filepath.Abs(program)
+	case r.config.Program != "":
+		return "", fmt.Errorf("agent.Program: %w; to install %s: npm install -g %s", err, r.cli.Name, r.cli.npmPackage)
 	}
-	program, err := exec.LookPath(r.cli.Name)
-	if err != nil {
-		return "", fmt.Errorf("%s is not on PATH: install it (npm install -g %s), or give its path to agent.Program", r.cli.Name, r.cli.npmPackage)
-	}
-	return filepath.Abs(program)
+	return "", fmt.Errorf("%s is not on PATH: install it (npm install -g %s), or give its path to agent.Program", r.cli.Name, r.cli.npmPackage)
 }
 
 func (t *task) mayWrite() bool { return !t.ReadOnly && !t.TriggerOnly }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"regexp"
@@ -69,6 +68,8 @@ func readCodexMentions(t *turn) {
 	}
 }
 
+// readCodexItem takes a call's arguments with the gjson path {field}, which gives
+// an object with just that field.
 func readCodexItem(t *turn, item gjson.Result, done bool) {
 	id, kind := item.Get("id").String(), item.Get("type").String()
 	var result string
@@ -79,12 +80,12 @@ func readCodexItem(t *turn, item gjson.Result, done bool) {
 		}
 		return
 	case "command_execution":
-		t.called(id, kind, only(item, "command"))
+		t.called(id, kind, raw(item.Get("{command}")))
 		result = item.Get("aggregated_output").String()
 	case "file_change":
-		t.called(id, kind, only(item, "changes"))
+		t.called(id, kind, raw(item.Get("{changes}")))
 	case "web_search":
-		t.called(id, kind, only(item, "query"))
+		t.called(id, kind, raw(item.Get("{query}")))
 	case "mcp_tool_call":
 		t.called(id, "mcp__"+item.Get("server").String()+"__"+item.Get("tool").String(), raw(item.Get("arguments")))
 		result = cmp.Or(textOf(item.Get("result.content")), item.Get("error.message").String())
@@ -98,11 +99,6 @@ func readCodexItem(t *turn, item gjson.Result, done bool) {
 	t.returned(id, result, failed)
 	readCodexCommand(t, item.Get("command").String(), result, failed)
 	t.decided = t.task.TriggerOnly && (len(t.skills) > 0 || len(t.calls) >= codexPatience)
-}
-
-// only returns an object with just one of item's fields.
-func only(item gjson.Result, field string) json.RawMessage {
-	return raw(item.Get("{" + field + "}"))
 }
 
 // readCodexCommand notes the skills that a command loaded. Codex has no skill

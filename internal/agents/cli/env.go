@@ -51,12 +51,7 @@ func (r *Runner) findSignIn() (signIn, error) {
 // environment returns all that the CLI is given. Of two values for one name, a
 // process gets the later: the host cannot pass its way out of the scratch HOME.
 func (s *session) environment(ctx context.Context, own []string) []string {
-	env := proc.Env(ctx)
-	for _, name := range slices.Concat(networkVars, s.config.PassEnv) {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
+	env := proc.Env(ctx, slices.Concat(networkVars, s.config.PassEnv)...)
 	env = slices.DeleteFunc(env, func(pair string) bool {
 		name := varName(pair)
 		return name == s.cli.urlVar || slices.Contains(s.cli.keyVars, name)

@@ -142,7 +142,14 @@ func readGemini(t *turn, event gjson.Result) {
 	case "tool_use":
 		t.called(event.Get("tool_id").String(), event.Get("tool_name").String(), raw(event.Get("parameters")))
 	case "tool_result":
-		readGeminiToolResult(t, event)
+		result := cmp.Or(event.Get("output").String(), event.Get("error.message").String())
+		call := t.returned(event.Get("tool_id").String(), result, event.Get("status").String() != "success")
+		switch call.Name {
+		case "activate_skill":
+			t.skillCalled(gjson.GetBytes(call.Args, "name").String(), call)
+		case "read_file":
+			t.fileRead(call)
+		}
 	case "error":
 		if t.notice = event.Get("message").String(); event.Get("severity").String() == "error" {
 			t.failure = cmp.Or(t.notice, unexplained)
@@ -152,30 +159,18 @@ func readGemini(t *turn, event gjson.Result) {
 	}
 }
 
-func readGeminiToolResult(t *turn, event gjson.Result) {
-	result := cmp.Or(event.Get("output").String(), event.Get("error.message").String())
-	c, known := t.returned(event.Get("tool_id").String(), result, event.Get("status").String() != "success")
-	switch {
-	case known && c.Name == "activate_skill":
-		t.asked(gjson.GetBytes(c.Args, "name").String(), c)
-	case known && c.Name == "read_file" && !c.Failed:
-		t.opened(gjson.GetBytes(c.Args, "file_path").String())
-	}
-}
-
 func readGeminiResult(t *turn, event gjson.Result) {
 	t.ended = true
 	// A lesser model may route the request. The one that answered read the most.
 	var most int64
-	event.Get("stats.models").ForEach(func(model, used gjson.Result) bool {
+	for model, used := range event.Get("stats.models").ForEach {
 		input := used.Get("input_tokens").Int()
 		// Thinking is paid for as output, and is only in the total.
 		t.spent(model.String(), input, max(used.Get("output_tokens").Int(), used.Get("total_tokens").Int()-input), 0)
 		if input > 0 && input >= most {
 			t.model, most = model.String(), input
 		}
-		return true
-	})
+	}
 	switch {
 	case event.Get("error.type").String() == "FatalTurnLimitedError":
 		t.atLimit = true

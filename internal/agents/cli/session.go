@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,6 @@ import (
 	"github.com/evals/evals/internal/tape"
 )
 
-// emptyPrompt stands for a message with no text, which every CLI refuses.
-const emptyPrompt = "(no message)"
-
 // A session is one conversation with a CLI.
 type session struct {
 	cli     *CLI
@@ -29,11 +27,11 @@ type session struct {
 	signIn  signIn
 	folders
 
-	id      string                // the CLI's name for it, once a turn has ended
-	booked  map[string]tape.Usage // by model, where the CLI reports running totals
-	skills  []string
-	taskDir string        // empty where the task has no workspace
-	out     assert.Output // of the turn in hand
+	id       string                // the CLI's name for it, once a turn has ended
+	recorded map[string]tape.Usage // by model, where the CLI reports running totals
+	skills   []string
+	taskDir  string        // empty where the task has no workspace
+	out      assert.Output // of the turn in hand
 }
 
 // answer takes one turn. The gate has admitted the first.
@@ -122,7 +120,7 @@ func (s *session) start(ctx context.Context, t *turn) (result proc.Result, err e
 func asText(prompt string) string {
 	switch trimmed := strings.TrimSpace(prompt); {
 	case trimmed == "":
-		return emptyPrompt
+		return "(no message)"
 	case trimmed[0] == '/':
 		return " " + prompt
 	}
@@ -131,12 +129,8 @@ func asText(prompt string) string {
 
 // keep adds the turn's findings to the session's.
 func (s *session) keep(t *turn) {
-	if t.session != "" {
-		s.id = t.session
-	}
-	if t.model != "" {
-		s.out.Model = t.model
-	}
+	s.id = cmp.Or(t.session, s.id)
+	s.out.Model = cmp.Or(t.model, s.out.Model)
 	for _, call := range t.calls {
 		call.Args, call.Result = s.tidyJSON(call.Args), s.tidy(call.Result)
 		s.out.ToolCalls = append(s.out.ToolCalls, call.ToolCall)

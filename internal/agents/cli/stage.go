@@ -11,7 +11,6 @@ import (
 
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/repo"
-	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
 
@@ -95,11 +94,6 @@ func writeSkills(root string, task *task) error {
 		}
 	}
 	return os.MkdirAll(root, 0o700)
-}
-
-// close removes the scratch folder. What is left behind is not worth a paid answer.
-func (s *session) close() {
-	_ = tempdir.Remove(s.scratch)
 }
 
 // instructions returns the addition to the system prompt.

@@ -86,14 +86,14 @@ func (t *turn) called(id, name string, args json.RawMessage) {
 	c.Name, c.Args = name, args
 }
 
-// returned notes a tool's result, and returns its call if that is known.
-func (t *turn) returned(id, result string, failed bool) (assert.ToolCall, bool) {
+// returned notes a tool's result, and returns its call, which is zero if unknown.
+func (t *turn) returned(id, result string, failed bool) assert.ToolCall {
 	c := t.callWith(id)
 	if c == nil {
-		return assert.ToolCall{}, false
+		return assert.ToolCall{}
 	}
 	c.Result, c.Failed, c.id = result, failed, "" // some endpoints use an id again
-	return c.ToolCall, true
+	return c.ToolCall
 }
 
 func (t *turn) callWith(id string) *call {
@@ -103,8 +103,8 @@ func (t *turn) callWith(id string) *call {
 	return nil
 }
 
-// asked notes the outcome of a call to the CLI's skill tool.
-func (t *turn) asked(name string, c assert.ToolCall) {
+// skillCalled notes the outcome of a call to the CLI's skill tool.
+func (t *turn) skillCalled(name string, c assert.ToolCall) {
 	skill, staged := t.task.skill(name)
 	switch {
 	case !c.Failed && staged:
@@ -117,10 +117,12 @@ func (t *turn) asked(name string, c assert.ToolCall) {
 	}
 }
 
-// opened notes a file that was read: a SKILL.md is a skill loaded by hand.
-func (t *turn) opened(file string) {
+// fileRead notes the outcome of a call to the CLI's tool for reading files: a
+// SKILL.md is a skill loaded by hand.
+func (t *turn) fileRead(c assert.ToolCall) {
+	file := slashed(gjson.GetBytes(c.Args, "file_path").String())
 	for _, skill := range t.task.Skills {
-		if strings.HasSuffix(slashed(file), "skills/"+folderOf(skill)+"/"+skillFile) {
+		if !c.Failed && strings.HasSuffix(file, "skills/"+folderOf(skill)+"/"+skillFile) {
 			t.skills = append(t.skills, skill.Name)
 		}
 	}

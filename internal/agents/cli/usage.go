@@ -35,11 +35,8 @@ func (s *session) book(ctx context.Context, t *turn, succeeded bool) {
 
 // since turns a running total into this turn's part.
 func (s *session) since(model string, total tape.Usage) tape.Usage {
-	before := s.booked[model]
-	if s.booked == nil {
-		s.booked = map[string]tape.Usage{}
-	}
-	s.booked[model] = total
+	before := s.recorded[model]
+	s.recorded[model] = total
 	if total.InputTokens < before.InputTokens || total.OutputTokens < before.OutputTokens {
 		return total // it has begun to count afresh
 	}

@@ -64,13 +64,13 @@ func (c *conversation) take(ctx context.Context, turn agents.Task) (_ assert.Out
 	if turn.TriggerOnly {
 		err = c.chooseSkills(ctx)
 	} else {
-		c.out.Reply, err = c.answer(ctx)
+		err = c.answer(ctx)
 	}
 	return c.out, err
 }
 
-// answer lets the model use tools until it has none left to call, and returns all that it said.
-func (c *conversation) answer(ctx context.Context) (string, error) {
+// answer lets the model use tools until it has none left to call. The reply is all that it said.
+func (c *conversation) answer(ctx context.Context) error {
 	limit := cmp.Or(max(c.MaxTurns, 0), defaultMaxTurns)
 	var said []string
 	for turn := 1; ; turn++ {
@@ -78,16 +78,21 @@ func (c *conversation) answer(ctx context.Context) (string, error) {
 		if strings.TrimSpace(reply.Text) != "" {
 			said = append(said, reply.Text)
 		}
+		c.out.Reply = strings.Join(said, "\n\n")
 		switch {
 		case err != nil || len(reply.Calls) == 0:
+			return err
 		case turn == limit:
-			err = fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
-		default:
-			if err = c.useTools(ctx, reply.Calls); err == nil {
-				continue
-			}
+			return fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
 		}
-		return strings.Join(said, "\n\n"), err
+		for _, call := range reply.Calls {
+			used, err := c.tools.use(ctx, call)
+			c.out.ToolCalls = append(c.out.ToolCalls, used)
+			if err != nil {
+				return fmt.Errorf("%s: %w", call.Name, err)
+			}
+			c.messages = append(c.messages, call.Result(used.Result))
+		}
 	}
 }
 
@@ -107,18 +112,6 @@ func (c *conversation) ask(ctx context.Context) (chat.Reply, error) {
 		err = fmt.Errorf("the model made %d tool calls in one turn; the limit is %d", len(reply.Calls), maxCalls)
 	}
 	return reply, err
-}
-
-func (c *conversation) useTools(ctx context.Context, calls []chat.Call) error {
-	for _, call := range calls {
-		used, err := c.tools.use(ctx, call)
-		c.out.ToolCalls = append(c.out.ToolCalls, used)
-		if err != nil {
-			return fmt.Errorf("%s: %w", call.Name, err)
-		}
-		c.messages = append(c.messages, call.Result(used.Result))
-	}
-	return nil
 }
 
 // chooseSkills notes the skills that the model asks for in its first turn.

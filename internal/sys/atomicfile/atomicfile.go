@@ -65,17 +65,8 @@ func write(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if _, err := temp.Write(data); err != nil {
-		return err
-	}
-	if err := temp.Sync(); err != nil {
-		return err
-	}
-	if err := temp.Close(); err != nil {
-		return err
-	}
-	if err := os.Chmod(temp.Name(), mode); err != nil {
+	_, err = temp.Write(data)
+	if err := cmp.Or(err, temp.Sync(), temp.Close(), os.Chmod(temp.Name(), mode)); err != nil {
 		return err
 	}
 	return os.Rename(temp.Name(), path)

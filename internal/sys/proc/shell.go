@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -36,13 +37,9 @@ func PolicyOf(ctx context.Context) Policy {
 // context's sandbox. The shell is bash where there is one, else sh.
 func Shell(ctx context.Context, dir, script string) Command {
 	policy := PolicyOf(ctx)
-	writable := policy.Root
-	if writable == "" {
-		writable = dir
-	}
 	var argv []string
 	for _, word := range policy.Sandbox {
-		argv = append(argv, strings.ReplaceAll(word, "{dir}", writable))
+		argv = append(argv, strings.ReplaceAll(word, "{dir}", cmp.Or(policy.Root, dir)))
 	}
 	argv = append(argv, shellName(), "-c", script)
 	return Command{Name: argv[0], Args: argv[1:], Dir: dir, Env: Env(ctx)}
@@ -64,10 +61,11 @@ var harmless = []string{
 	"SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA",
 }
 
-// Env returns the part of this process's environment that a command may see.
-func Env(ctx context.Context) []string {
+// Env returns the part of this process's environment that a command may see,
+// and the variables named in more.
+func Env(ctx context.Context, more ...string) []string {
 	var env []string
-	for _, name := range slices.Concat(harmless, PolicyOf(ctx).PassEnv) {
+	for _, name := range slices.Concat(harmless, PolicyOf(ctx).PassEnv, more) {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
