@@ -78,7 +78,7 @@ func (r *Runner) Run(ctx context.Context, t agents.Task) (assert.Output, error) 
 	if err := tape.Check(ctx); err != nil {
 		return assert.Output{}, err
 	}
-	s, err := r.admit(ctx, task{t})
+	s, err := r.newSession(ctx, task{t})
 	if err != nil {
 		return assert.Output{}, err
 	}
@@ -101,9 +101,9 @@ func (r *Runner) Run(ctx context.Context, t agents.Task) (assert.Output, error) 
 	return out, err
 }
 
-// admit makes the checks that need no process, so that a task that cannot
+// newSession makes the checks that need no process, so that a task that cannot
 // start uses none of the budget.
-func (r *Runner) admit(ctx context.Context, t task) (*session, error) {
+func (r *Runner) newSession(ctx context.Context, t task) (*session, error) {
 	if rejected := r.rejected.Load(); rejected != nil {
 		return nil, *rejected
 	}
@@ -113,7 +113,7 @@ func (r *Runner) admit(ctx context.Context, t task) (*session, error) {
 	}
 	var missing, keyless error
 	s.program, missing = r.locate()
-	s.signIn, keyless = r.findSignIn()
+	s.credentials, keyless = r.findCredentials()
 	return s, errors.Join(missing, keyless)
 }
 

@@ -14,9 +14,9 @@ import (
 	"github.com/evals/evals/internal/tape"
 )
 
-// codexPatience is how many tool calls a trigger run may make before it is a
+// codexMaxTriggerCalls is how many tool calls a trigger run may make before it is a
 // miss. Codex often looks around first, and would go on to do the whole task.
-const codexPatience = 8
+const codexMaxTriggerCalls = 8
 
 var (
 	// readers are the programs that print a file.
@@ -44,7 +44,7 @@ func readCodex(t *turn, event gjson.Result) {
 	case "turn.failed":
 		t.ended, t.failure = true, cmp.Or(event.Get("error.message").String(), t.notice, unexplained)
 		t.badKey = codexUnauthorized(t.failure)
-		t.tooSoon = strings.Contains(t.failure, "last status: 429") // it retries only after a Retry-After header
+		t.rateLimited = strings.Contains(t.failure, "last status: 429") // it retries only after a Retry-After header
 	case "turn.completed":
 		t.ended = true
 		codexSpent(t, event.Get("usage"))
@@ -53,7 +53,7 @@ func readCodex(t *turn, event gjson.Result) {
 
 func codexUnauthorized(message string) bool { return strings.Contains(message, "status 401") }
 
-// codexSpent books usage under no model's name, which the stream does not give.
+// codexSpent records usage under no model's name, which the stream does not give.
 func codexSpent(t *turn, usage gjson.Result) {
 	t.spent("", usage.Get("input_tokens").Int(), usage.Get("output_tokens").Int(), 0)
 }
@@ -98,7 +98,7 @@ func readCodexItem(t *turn, item gjson.Result, done bool) {
 	failed := item.Get("status").Exists() && item.Get("status").String() != "completed"
 	t.returned(id, result, failed)
 	readCodexCommand(t, item.Get("command").String(), result, failed)
-	t.decided = t.task.TriggerOnly && (len(t.skills) > 0 || len(t.calls) >= codexPatience)
+	t.decided = t.task.TriggerOnly && (len(t.skills) > 0 || len(t.calls) >= codexMaxTriggerCalls)
 }
 
 // readCodexCommand notes the skills that a command loaded. Codex has no skill

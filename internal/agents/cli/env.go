@@ -21,31 +21,31 @@ var networkVars = []string{
 	"http_proxy", "https_proxy", "all_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS",
 }
 
-// A signIn is how a CLI reaches its model.
-type signIn struct {
+// credentials are how a CLI reaches its model.
+type credentials struct {
 	baseURL string   // empty for the CLI's own
 	keys    []string // NAME=value, never empty
 	source  string   // where the key came from, for messages
 }
 
-func (r *Runner) findSignIn() (signIn, error) {
+func (r *Runner) findCredentials() (credentials, error) {
 	if r.config.BaseURL != "" || r.config.Key != "" {
 		secret.Add(r.config.Key)
 		key := cmp.Or(strings.TrimSpace(r.config.Key), noKey)
-		return signIn{r.config.BaseURL, []string{r.cli.keyVars[0] + "=" + key}, "the key given to agent.Endpoint"}, nil
+		return credentials{r.config.BaseURL, []string{r.cli.keyVars[0] + "=" + key}, "the key given to agent.Endpoint"}, nil
 	}
-	in := signIn{baseURL: strings.TrimSpace(os.Getenv(r.cli.urlVar))}
+	found := credentials{baseURL: strings.TrimSpace(os.Getenv(r.cli.urlVar))}
 	for _, name := range r.cli.keyVars {
 		if key := strings.TrimSpace(os.Getenv(name)); key != "" {
 			secret.Add(key)
-			in.keys, in.source = append(in.keys, name+"="+key), cmp.Or(in.source, name)
+			found.keys, found.source = append(found.keys, name+"="+key), cmp.Or(found.source, name)
 		}
 	}
-	if len(in.keys) == 0 {
-		return in, fmt.Errorf("%s has no key: set %s (it runs in a scratch HOME, so a stored login is not used)",
+	if len(found.keys) == 0 {
+		return found, fmt.Errorf("%s has no key: set %s (it runs in a scratch HOME, so a stored login is not used)",
 			r.cli.Name, strings.Join(r.cli.keyVars, " or "))
 	}
-	return in, nil
+	return found, nil
 }
 
 // environment returns all that the CLI is given. Of two values for one name, a
@@ -61,10 +61,10 @@ func (s *session) environment(ctx context.Context, own []string) []string {
 			secret.Add(value)
 		}
 	}
-	if s.signIn.baseURL != "" {
-		env = append(env, s.cli.urlVar+"="+s.signIn.baseURL)
+	if s.credentials.baseURL != "" {
+		env = append(env, s.cli.urlVar+"="+s.credentials.baseURL)
 	}
-	return slices.Concat(env, s.signIn.keys, own, []string{
+	return slices.Concat(env, s.credentials.keys, own, []string{
 		"HOME=" + s.home, "USERPROFILE=" + s.home,
 		"APPDATA=" + filepath.Join(s.home, "AppData", "Roaming"), "LOCALAPPDATA=" + filepath.Join(s.home, "AppData", "Local"),
 		"TMPDIR=" + s.tmp, "TMP=" + s.tmp, "TEMP=" + s.tmp,

@@ -50,8 +50,8 @@ func (s *session) findAliases(root, dir string) []alias {
 	return aliases
 }
 
-// tidy makes text fit to check and to store: no key, and no path of this run.
-func (s *session) tidy(text string) string {
+// sanitize makes text fit to check and to store: no key, and no path of this run.
+func (s *session) sanitize(text string) string {
 	for _, a := range s.aliases {
 		text = a.pattern.ReplaceAllStringFunc(text, a.rename)
 	}
@@ -70,9 +70,9 @@ func (a alias) rename(match string) string {
 	}
 }
 
-// tidyJSON drops arguments that masking has broken, rather than show a key.
-func (s *session) tidyJSON(args json.RawMessage) json.RawMessage {
-	if args = json.RawMessage(s.tidy(string(args))); json.Valid(args) {
+// sanitizeJSON drops arguments that masking has broken, rather than show a key.
+func (s *session) sanitizeJSON(args json.RawMessage) json.RawMessage {
+	if args = json.RawMessage(s.sanitize(string(args))); json.Valid(args) {
 		return args
 	}
 	return nil

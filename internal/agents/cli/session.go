@@ -20,11 +20,11 @@ import (
 
 // A session is one conversation with a CLI.
 type session struct {
-	cli     *CLI
-	config  Config
-	task    task
-	program string
-	signIn  signIn
+	cli         *CLI
+	config      Config
+	task        task
+	program     string
+	credentials credentials
 	folders
 
 	id       string                // the CLI's name for it, once a turn has ended
@@ -34,25 +34,25 @@ type session struct {
 	out      assert.Output // of the turn in hand
 }
 
-// answer takes one turn. The gate has admitted the first.
+// answer runs one turn. The first is already charged to the budget.
 func (s *session) answer(ctx context.Context, turn agents.Task) (_ assert.Output, err error) {
 	s.out = assert.Output{}
 	switch {
 	case len(turn.History) == 0:
-		s.out.Reply, err = s.begin(ctx)
+		s.out.Reply, err = s.firstTurn(ctx)
 	case s.id == "":
 		err = fmt.Errorf("%s named no session, so it cannot be given a follow-up", s.cli.Name)
 	default:
 		if err = tape.Enter(ctx); err == nil {
-			s.out.Reply, err = s.take(ctx, turn.Prompt)
+			s.out.Reply, err = s.runTurn(ctx, turn.Prompt)
 		}
 	}
 	return s.out, err
 }
 
-// begin takes the first turn, afresh if it meets a rate limit before anything
+// firstTurn runs the first turn, afresh if it meets a rate limit before anything
 // has happened. A follow-up is never repeated: the session would hold it twice.
-func (s *session) begin(ctx context.Context) (string, error) {
+func (s *session) firstTurn(ctx context.Context) (string, error) {
 	attempts := 0
 	return backoff.Retry(ctx, func() (string, error) {
 		if attempts++; attempts > 1 {
@@ -61,7 +61,7 @@ func (s *session) begin(ctx context.Context) (string, error) {
 			}
 		}
 		s.id = ""
-		reply, err := s.take(ctx, s.task.Prompt)
+		reply, err := s.runTurn(ctx, s.task.Prompt)
 		if errors.Is(err, errRateLimited) && reply == "" && len(s.out.ToolCalls) == 0 {
 			return "", err
 		}
@@ -69,8 +69,8 @@ func (s *session) begin(ctx context.Context) (string, error) {
 	}, backoff.WithMaxTries(1+retries))
 }
 
-// take runs one process, adds what it did to the output and returns its reply.
-func (s *session) take(ctx context.Context, prompt string) (string, error) {
+// runTurn runs one process, adds what it did to the output and returns its reply.
+func (s *session) runTurn(ctx context.Context, prompt string) (string, error) {
 	limited := pause.Of(s.program) // its endpoint may be known only to itself
 	if err := limited.Wait(ctx); err != nil {
 		return "", err
@@ -81,16 +81,16 @@ func (s *session) take(ctx context.Context, prompt string) (string, error) {
 		s.cli.complete(s, t, result)
 	}
 	if err == nil {
-		err = s.verdict(t, result)
+		err = s.turnError(t, result)
 	} else if t.notice != "" {
-		err = fmt.Errorf("%w; the last trouble it reported: %s", err, s.shown(t.notice))
+		err = fmt.Errorf("%w; the last trouble it reported: %s", err, s.excerpt(t.notice))
 	}
 	if errors.Is(err, errRateLimited) {
 		limited.Extend(pause.Usual, errors.New(err.Error())) // as text, or a wait that fails would be retried
 	}
-	s.book(ctx, t, err == nil)
-	s.keep(t)
-	return s.tidy(t.reply()), err
+	s.recordUsage(ctx, t, err == nil)
+	s.collect(t)
+	return s.sanitize(t.reply()), err
 }
 
 func (s *session) start(ctx context.Context, t *turn) (result proc.Result, err error) {
@@ -99,9 +99,9 @@ func (s *session) start(ctx context.Context, t *turn) (result proc.Result, err e
 		return result, fmt.Errorf("configuring %s: %w", s.cli.Name, err)
 	}
 	if s.cli.unwanted != nil {
-		aside := &shelf{root: s.root}
-		defer func() { err = errors.Join(err, aside.restore()) }()
-		if err := aside.hold(s.cli.unwanted(s)); err != nil {
+		hidden := &stash{root: s.root}
+		defer func() { err = errors.Join(err, hidden.restore()) }()
+		if err := hidden.hide(s.cli.unwanted(s)); err != nil {
 			return result, err
 		}
 	}
@@ -127,12 +127,12 @@ func asText(prompt string) string {
 	return prompt
 }
 
-// keep adds the turn's findings to the session's.
-func (s *session) keep(t *turn) {
+// collect adds the turn's output to the session's.
+func (s *session) collect(t *turn) {
 	s.id = cmp.Or(t.session, s.id)
 	s.out.Model = cmp.Or(t.model, s.out.Model)
 	for _, call := range t.calls {
-		call.Args, call.Result = s.tidyJSON(call.Args), s.tidy(call.Result)
+		call.Args, call.Result = s.sanitizeJSON(call.Args), s.sanitize(call.Result)
 		s.out.ToolCalls = append(s.out.ToolCalls, call.ToolCall)
 	}
 	for _, name := range t.skills {

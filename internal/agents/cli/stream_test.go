@@ -66,7 +66,7 @@ func TestCodexMentions(t *testing.T) {
 }
 
 func TestCodexTriggerRunEndsAfterALongLook(t *testing.T) {
-	looks := slices.Repeat([]string{codexCommand("ls", "", "completed")}, codexPatience)
+	looks := slices.Repeat([]string{codexCommand("ls", "", "completed")}, codexMaxTriggerCalls)
 	assert.False(t, read(Codex, true, "", looks[1:]...).decided)
 	assert.True(t, read(Codex, true, "", looks...).decided)
 	assert.False(t, read(Codex, false, "", looks...).decided)
@@ -145,7 +145,7 @@ func TestTidyPaths(t *testing.T) {
 		"@/home/.npm @/tmp/x":               "~/.npm $TMPDIR/x",
 		"@/ws2/a":                           top + "/ws2/a",
 	} {
-		assert.Equal(t, want, s.tidy(strings.ReplaceAll(text, "@", top)))
+		assert.Equal(t, want, s.sanitize(strings.ReplaceAll(text, "@", top)))
 	}
 }
 

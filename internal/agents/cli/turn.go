@@ -27,13 +27,13 @@ type turn struct {
 	skills         []string
 	usage          map[string]tape.Usage // by model
 
-	ended   bool   // the final event came
-	decided bool   // a trigger run has shown all that it needs to
-	atLimit bool   // it stopped at its limit of turns
-	failure string // why it failed, in the CLI's words
-	badKey  bool   // the failure is a refused key
-	tooSoon bool   // the failure is a rate limit that the CLI did not wait out
-	notice  string // the last trouble that it carried on from
+	ended       bool   // the final event came
+	decided     bool   // a trigger run has shown all that it needs to
+	atLimit     bool   // it stopped at its limit of turns
+	failure     string // why it failed, in the CLI's words
+	badKey      bool   // the failure is a refused key
+	rateLimited bool   // the failure is a rate limit that the CLI did not wait out
+	notice      string // the last trouble that it carried on from
 }
 
 // A call is a use of a tool, under the id that its result will come with.
@@ -43,7 +43,7 @@ type call struct {
 }
 
 // feed reads one line, and reports whether the process should go on. Lines that
-// are not JSON are the CLI's own chatter.
+// are not JSON are the CLI's own log output.
 func (t *turn) feed(cli *CLI, line []byte) (more bool) {
 	if json.Valid(line) {
 		cli.read(t, gjson.ParseBytes(line))

@@ -8,9 +8,9 @@ import (
 	"github.com/evals/evals/internal/tape"
 )
 
-// book tells the gate what the turn cost. A turn that succeeded is booked even
-// with no figures, so that a dollar limit learns that it cannot price it.
-func (s *session) book(ctx context.Context, t *turn, succeeded bool) {
+// recordUsage charges the turn to the budget. A turn that succeeded is charged
+// even with no figures, so that a dollar limit learns that it cannot price it.
+func (s *session) recordUsage(ctx context.Context, t *turn, succeeded bool) {
 	total := s.out.Usage
 	total.Calls++
 	if len(t.usage) == 0 && succeeded {

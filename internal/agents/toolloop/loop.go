@@ -18,7 +18,7 @@ import (
 
 const (
 	defaultMaxTurns = 25
-	// maxCalls bounds the tool calls of one turn, and so the memory that their results take.
+	// maxCalls bounds the tool calls of one turn, and so the memory that their results runTurn.
 	maxCalls = 100
 )
 
@@ -44,7 +44,7 @@ func (l *Loop) Run(ctx context.Context, task agents.Task) (assert.Output, error)
 	for _, turn := range task.History {
 		c.messages = append(c.messages, chat.User(turn.Prompt), chat.Assistant(turn.Reply))
 	}
-	out, err := agents.Converse(ctx, task, c.take)
+	out, err := agents.Converse(ctx, task, c.runTurn)
 	out.Skills = c.tools.loaded
 	return out, err
 }
@@ -59,7 +59,7 @@ type conversation struct {
 	out      assert.Output // of the turn in hand
 }
 
-func (c *conversation) take(ctx context.Context, turn agents.Task) (_ assert.Output, err error) {
+func (c *conversation) runTurn(ctx context.Context, turn agents.Task) (_ assert.Output, err error) {
 	c.messages, c.out = append(c.messages, chat.User(turn.Prompt)), assert.Output{}
 	if turn.TriggerOnly {
 		err = c.chooseSkills(ctx)

@@ -16,48 +16,48 @@ import (
 	"github.com/evals/evals/internal/text/suggest"
 )
 
-// maxToolOutput is the most that the model is shown of a file, a listing or a command's output.
-const maxToolOutput = 64 << 10
+// maxOutput is the most that the model is shown of a file, a listing or a command's output.
+const maxOutput = 64 << 10
 
-// A modelTool is a tool that a [Loop] can offer. All its arguments are strings.
-type modelTool struct {
+// A tool is a tool that a [Loop] can offer. All its arguments are strings.
+type tool struct {
 	Name, Description string
-	params            []toolParam
+	params            []param
 	run               toolFunc
 }
 
 type toolFunc func(ctx context.Context, b *toolbox, args map[string]string) (string, error)
 
-type toolParam struct {
+type param struct {
 	name, description string
 	fallback          string // makes the argument optional
 }
 
-// A toolMisuse is the model's own mistake, which it is told of and may mend.
+// A usageError is the model's own mistake, which it is told of and may mend.
 // Any other error from a tool ends the run.
-type toolMisuse string
+type usageError string
 
-func (m toolMisuse) Error() string { return string(m) }
+func (m usageError) Error() string { return string(m) }
 
-func misusef(format string, args ...any) error { return toolMisuse(fmt.Sprintf(format, args...)) }
+func usageErrorf(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
 
-// quoteModelText shows a name or path that the model wrote.
-func quoteModelText(text string) string {
+// quote shows a name or path that the model wrote.
+func quote(text string) string {
 	const limit = 200
 	return plain.Quote(text, limit)
 }
 
 // arguments reads a call's arguments, by their exact names.
-func (t modelTool) arguments(call chat.Call) (map[string]string, error) {
+func (t tool) arguments(call chat.Call) (map[string]string, error) {
 	var given map[string]any
 	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(call.Args), "{}")), &given); err != nil {
-		return nil, misusef("the arguments are not a JSON object: %s", quoteModelText(call.Args))
+		return nil, usageErrorf("the arguments are not a JSON object: %s", quote(call.Args))
 	}
 	args := map[string]string{}
 	for _, param := range t.params {
 		value, ok := given[param.name].(string)
 		if !ok && (param.fallback == "" || given[param.name] != nil) {
-			return nil, misusef("the argument %q must be given, as a string", param.name)
+			return nil, usageErrorf("the argument %q must be given, as a string", param.name)
 		}
 		args[param.name] = cmp.Or(value, param.fallback)
 	}
@@ -67,9 +67,9 @@ func (t modelTool) arguments(call chat.Call) (map[string]string, error) {
 // A toolbox holds the tools of one task, and what they have opened and loaded.
 type toolbox struct {
 	task    agents.Task
-	offered []modelTool
+	offered []tool
 	loaded  []string
-	folder  *toolFolder // nil until a tool needs it
+	folder  *workspace // nil until a tool needs it
 }
 
 func newToolbox(task agents.Task) *toolbox {
@@ -107,9 +107,9 @@ func (b *toolbox) use(ctx context.Context, call chat.Call) (assert.ToolCall, err
 	used := toolCallOf(call)
 	result, err := b.dispatch(ctx, call)
 	used.Result, used.Failed = result, err != nil
-	var misuse toolMisuse
-	if errors.As(err, &misuse) {
-		used.Result = "error: " + misuse.Error()
+	var mistake usageError
+	if errors.As(err, &mistake) {
+		used.Result = "error: " + mistake.Error()
 		return used, nil
 	}
 	return used, err
@@ -130,7 +130,7 @@ func (b *toolbox) dispatch(ctx context.Context, call chat.Call) (string, error) 
 		}
 		names = append(names, tool.Name)
 	}
-	return "", misusef("there is no tool %s%s", quoteModelText(call.Name), suggest.Hint(call.Name, names))
+	return "", usageErrorf("there is no tool %s%s", quote(call.Name), suggest.Hint(call.Name, names))
 }
 
 func toolCallOf(call chat.Call) assert.ToolCall {
@@ -141,18 +141,18 @@ func toolCallOf(call chat.Call) assert.ToolCall {
 	return used
 }
 
-// capToolOutput returns text, the start of something of the given size, within the limit.
-func capToolOutput(text string, size int64) string {
-	shown := plain.Cut(text, maxToolOutput)
+// truncate returns text, the start of something of the given size, within the limit.
+func truncate(text string, size int64) string {
+	shown := plain.Cut(text, maxOutput)
 	if int64(len(shown)) < size {
 		shown += fmt.Sprintf("\n[cut: these are the first %d of %d bytes]", len(shown), size)
 	}
 	return strings.ToValidUTF8(shown, "\uFFFD")
 }
 
-var loadSkillTool = modelTool{
+var loadSkillTool = tool{
 	Name: "load_skill", Description: "Load a skill and get its instructions.",
-	params: []toolParam{{name: "name", description: "The skill's name, exactly as listed."}},
+	params: []param{{name: "name", description: "The skill's name, exactly as listed."}},
 	run: func(_ context.Context, b *toolbox, args map[string]string) (string, error) {
 		skill, err := b.load(args["name"])
 		if err != nil {
@@ -174,7 +174,7 @@ func (b *toolbox) load(name string) (agents.Skill, error) {
 		}
 		names = append(names, skill.Name)
 	}
-	return agents.Skill{}, misusef("there is no skill %s%s", quoteModelText(name), suggest.Hint(name, names))
+	return agents.Skill{}, usageErrorf("there is no skill %s%s", quote(name), suggest.Hint(name, names))
 }
 
 // skillText returns a skill's body, whole since it is what is under test, and where its files are.

@@ -18,36 +18,36 @@ import (
 )
 
 var (
-	filePathParam = toolParam{name: "path", description: "The file's path, relative to the working folder."}
+	filePathParam = param{name: "path", description: "The file's path, relative to the working folder."}
 
-	readFileTool = modelTool{
+	readFileTool = tool{
 		Name: "read_file", Description: "Read a text file.",
-		params: []toolParam{filePathParam},
-		run:    onToolPath((*toolFolder).read),
+		params: []param{filePathParam},
+		run:    onPath((*workspace).read),
 	}
-	listFilesTool = modelTool{
+	listFilesTool = tool{
 		Name: "list_files", Description: "List what is directly in one folder. The names of folders end in a slash.",
-		params: []toolParam{{name: "path", description: `The folder's path, relative to the working folder, which is ".".`, fallback: "."}},
-		run:    onToolPath((*toolFolder).list),
+		params: []param{{name: "path", description: `The folder's path, relative to the working folder, which is ".".`, fallback: "."}},
+		run:    onPath((*workspace).list),
 	}
-	writeFileTool = modelTool{
+	writeFileTool = tool{
 		Name: "write_file", Description: "Create a file, or replace all of its content. Missing folders are made.",
-		params: []toolParam{filePathParam, {name: "content", description: "The whole text of the file."}},
-		run:    onToolPath((*toolFolder).write),
+		params: []param{filePathParam, {name: "content", description: "The whole text of the file."}},
+		run:    onPath((*workspace).write),
 	}
 )
 
 var errNotRegularFile = errors.New("not a regular file")
 
-// A toolFolder is a workspace as the tools reach it.
-type toolFolder struct {
+// A workspace is the task's folder as the tools reach it.
+type workspace struct {
 	root  *os.Root
 	dir   string // where the agent starts
 	start string // the same, from root
 }
 
 // open makes the workspace, the first time that it is needed.
-func (b *toolbox) open() (*toolFolder, error) {
+func (b *toolbox) open() (*workspace, error) {
 	if b.folder != nil {
 		return b.folder, nil
 	}
@@ -67,7 +67,7 @@ func (b *toolbox) open() (*toolFolder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.folder = &toolFolder{root, dir, start}
+	b.folder = &workspace{root, dir, start}
 	return b.folder, nil
 }
 
@@ -78,7 +78,7 @@ func (b *toolbox) close() {
 }
 
 // fromStart turns a path from the root into one that the model can use.
-func (f *toolFolder) fromStart(path string) string {
+func (f *workspace) fromStart(path string) string {
 	relative, err := filepath.Rel(f.start, filepath.FromSlash(path))
 	if err != nil {
 		return path
@@ -88,7 +88,7 @@ func (f *toolFolder) fromStart(path string) string {
 
 // resolve turns a path from the model into one from the root. It is there for
 // the sake of its messages; os.Root does the confining, symbolic links included.
-func (f *toolFolder) resolve(path string) (string, error) {
+func (f *workspace) resolve(path string) (string, error) {
 	name := filepath.Join(f.start, filepath.FromSlash(path))
 	switch {
 	case filepath.IsAbs(path) || strings.HasPrefix(path, "/"):
@@ -104,8 +104,8 @@ func (f *toolFolder) resolve(path string) (string, error) {
 
 func isGitFolder(name string) bool { return strings.EqualFold(name, ".git") }
 
-// onToolPath makes a tool of an action on its "path" argument.
-func onToolPath(act func(f *toolFolder, name string, args map[string]string) (string, error)) toolFunc {
+// onPath makes a tool of an action on its "path" argument.
+func onPath(act func(f *workspace, name string, args map[string]string) (string, error)) toolFunc {
 	return func(_ context.Context, b *toolbox, args map[string]string) (string, error) {
 		folder, err := b.open()
 		if err != nil {
@@ -122,11 +122,11 @@ func onToolPath(act func(f *toolFolder, name string, args map[string]string) (st
 		for errors.Unwrap(err) != nil { // the outer errors hold this machine's paths
 			err = errors.Unwrap(err)
 		}
-		return "", misusef("%s: %v", quoteModelText(args["path"]), err)
+		return "", usageErrorf("%s: %v", quote(args["path"]), err)
 	}
 }
 
-func (f *toolFolder) read(name string, _ map[string]string) (string, error) {
+func (f *workspace) read(name string, _ map[string]string) (string, error) {
 	info, err := f.root.Stat(name)
 	switch {
 	case err != nil:
@@ -141,17 +141,17 @@ func (f *toolFolder) read(name string, _ map[string]string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxToolOutput+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxOutput+1))
 	if err != nil {
 		return "", err
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", fmt.Errorf("not a text file (%d bytes)", info.Size())
 	}
-	return capToolOutput(string(data), info.Size()), nil
+	return truncate(string(data), info.Size()), nil
 }
 
-func (f *toolFolder) list(name string, _ map[string]string) (string, error) {
+func (f *workspace) list(name string, _ map[string]string) (string, error) {
 	if info, err := f.root.Stat(name); err != nil || !info.IsDir() {
 		return "", cmp.Or(err, errors.New("not a folder"))
 	}
@@ -170,10 +170,10 @@ func (f *toolFolder) list(name string, _ map[string]string) (string, error) {
 		}
 	}
 	listing := cmp.Or(strings.Join(names, "\n"), "(the folder is empty)")
-	return capToolOutput(listing, int64(len(listing))), nil
+	return truncate(listing, int64(len(listing))), nil
 }
 
-func (f *toolFolder) write(name string, args map[string]string) (string, error) {
+func (f *workspace) write(name string, args map[string]string) (string, error) {
 	if info, err := f.root.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return "", errNotRegularFile
 	}

@@ -13,25 +13,25 @@ import (
 	"github.com/evals/evals/internal/sys/proc"
 )
 
-// toolCommandTime lets the model go on after a command that never ends, such as a server.
-const toolCommandTime = 2 * time.Minute
+// commandTimeout lets the model go on after a command that never ends, such as a server.
+const commandTimeout = 2 * time.Minute
 
-var errToolCommandTime = fmt.Errorf("still running after %v", toolCommandTime)
+var errCommandTimeout = fmt.Errorf("still running after %v", commandTimeout)
 
-var runCommandTool = modelTool{
+var runCommandTool = tool{
 	Name: "run_command", Description: "Run a shell command in the working folder. It gets no input, and whatever it leaves running is ended.",
-	params: []toolParam{{name: "command", description: "The command line."}},
-	run:    runToolCommand,
+	params: []param{{name: "command", description: "The command line."}},
+	run:    runCommand,
 }
 
-func runToolCommand(ctx context.Context, b *toolbox, args map[string]string) (string, error) {
+func runCommand(ctx context.Context, b *toolbox, args map[string]string) (string, error) {
 	folder, err := b.open()
 	if err != nil {
 		return "", err
 	}
 	policy := proc.PolicyOf(ctx)
 	policy.Root = cmp.Or(policy.Root, folder.root.Name())
-	ctx, cancel := context.WithTimeoutCause(proc.WithPolicy(ctx, policy), toolCommandTime, errToolCommandTime)
+	ctx, cancel := context.WithTimeoutCause(proc.WithPolicy(ctx, policy), commandTimeout, errCommandTimeout)
 	defer cancel()
 
 	ran, err := proc.Run(ctx, proc.Shell(ctx, folder.dir, args["command"]))
@@ -40,24 +40,24 @@ func runToolCommand(ctx context.Context, b *toolbox, args map[string]string) (st
 		output = strings.TrimLeft(strings.TrimRight(output, "\n")+"\n[stderr]\n", "\n") + folder.relativize(ran.Stderr)
 	}
 	switch {
-	case errors.Is(err, errToolCommandTime), errors.Is(err, proc.ErrOutputLimit):
-		return "", misusef("the command was ended: %v\n%s", err, output)
+	case errors.Is(err, errCommandTimeout), errors.Is(err, proc.ErrOutputLimit):
+		return "", usageErrorf("the command was ended: %v\n%s", err, output)
 	case errors.Is(err, syscall.E2BIG), errors.Is(err, syscall.EINVAL):
-		return "", misusef("the command is too long or holds a NUL byte")
+		return "", usageErrorf("the command is too long or holds a NUL byte")
 	case err != nil:
 		return "", err
 	case ran.ExitCode != 0:
 		if err := checkSandbox(ctx, folder); err != nil {
 			return "", err
 		}
-		return "", misusef("exit status %d\n%s", ran.ExitCode, output)
+		return "", usageErrorf("exit status %d\n%s", ran.ExitCode, output)
 	}
 	return cmp.Or(output, "(no output)"), nil
 }
 
 // checkSandbox tells a sandbox that can start no shell from a command that
 // failed in it. The exit status does not.
-func checkSandbox(ctx context.Context, folder *toolFolder) error {
+func checkSandbox(ctx context.Context, folder *workspace) error {
 	if len(proc.PolicyOf(ctx).Sandbox) == 0 {
 		return nil
 	}
@@ -69,8 +69,8 @@ func checkSandbox(ctx context.Context, folder *toolFolder) error {
 }
 
 // relativize caps a command's output, with the workspace's location written as
-// the file tools take it. That location differs on every run.
-func (f *toolFolder) relativize(output string) string {
+// the file tools runTurn it. That location differs on every run.
+func (f *workspace) relativize(output string) string {
 	var pairs []string
 	for _, place := range [][2]string{{f.dir, "."}, {f.root.Name(), f.fromStart(".")}} {
 		if resolved, err := filepath.EvalSymlinks(place[0]); err == nil {
@@ -79,5 +79,5 @@ func (f *toolFolder) relativize(output string) string {
 		pairs = append(pairs, place[0], place[1])
 	}
 	output = strings.NewReplacer(pairs...).Replace(output)
-	return capToolOutput(output, int64(len(output)))
+	return truncate(output, int64(len(output)))
 }

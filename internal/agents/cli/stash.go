@@ -9,15 +9,15 @@ import (
 	"strconv"
 )
 
-// A shelf keeps parts of a workspace out of a CLI's sight while it runs.
-type shelf struct {
-	root string   // the workspace's top
-	dir  string   // beside root, so that a move stays on one file system
-	held []string // where each came from; its index is its name in dir
+// A stash keeps parts of a workspace out of a CLI's sight while it runs.
+type stash struct {
+	root  string   // the workspace's top
+	dir   string   // beside root, so that a move stays on one file system
+	paths []string // where each came from; its index is its name in dir
 }
 
-// hold moves those of paths that exist out of the workspace.
-func (s *shelf) hold(paths []string) (err error) {
+// hide moves those of paths that exist out of the workspace.
+func (s *stash) hide(paths []string) (err error) {
 	for _, path := range paths {
 		if _, err := os.Lstat(path); err != nil {
 			continue
@@ -26,21 +26,21 @@ func (s *shelf) hold(paths []string) (err error) {
 			s.dir, err = os.MkdirTemp(filepath.Dir(s.root), "evals-aside-")
 		}
 		if err == nil {
-			err = os.Rename(path, s.place(len(s.held)))
+			err = os.Rename(path, s.slot(len(s.paths)))
 		}
 		if err != nil {
 			return fmt.Errorf("setting the project's own agent settings aside: %w", err)
 		}
-		s.held = append(s.held, path)
+		s.paths = append(s.paths, path)
 	}
 	return nil
 }
 
-// restore puts everything back. If it cannot, the shelf stays.
-func (s *shelf) restore() error {
+// restore puts everything back. If it cannot, the stash stays.
+func (s *stash) restore() error {
 	var errs []error
-	for i, path := range s.held {
-		errs = append(errs, putBack(s.place(i), path))
+	for i, path := range s.paths {
+		errs = append(errs, putBack(s.slot(i), path))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return fmt.Errorf("putting the project's own agent settings back: %w", err)
@@ -48,7 +48,7 @@ func (s *shelf) restore() error {
 	return os.RemoveAll(s.dir)
 }
 
-func (s *shelf) place(i int) string { return filepath.Join(s.dir, strconv.Itoa(i)) }
+func (s *stash) slot(i int) string { return filepath.Join(s.dir, strconv.Itoa(i)) }
 
 // putBack moves from to to, keeping any file that the agent has written there since.
 func putBack(from, to string) error {

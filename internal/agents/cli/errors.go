@@ -9,25 +9,25 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// shownLimit is the most of a CLI's own words that an error repeats.
-const shownLimit = 2000
+// excerptLimit is the most of a CLI's own words that an error repeats.
+const excerptLimit = 2000
 
 var (
 	errBadKey      = errors.New("the endpoint refused the key")
 	errRateLimited = errors.New("the endpoint's rate limit is reached")
 )
 
-// verdict returns why a turn cannot be graded, or nil. The exit code alone says
+// turnError returns why a turn cannot be graded, or nil. The exit code alone says
 // little: a trigger hit can exit 1, and a refused tool call exits 0.
-func (s *session) verdict(t *turn, result proc.Result) error {
+func (s *session) turnError(t *turn, result proc.Result) error {
 	name := s.cli.Name
 	switch {
 	case t.badKey:
-		return fmt.Errorf("%s: %w; check %s: %s", name, errBadKey, s.signIn.source, s.shown(t.failure))
-	case t.tooSoon:
-		return fmt.Errorf("%s: %w; lower EVALS_CONCURRENCY: %s", name, errRateLimited, s.shown(t.failure))
+		return fmt.Errorf("%s: %w; check %s: %s", name, errBadKey, s.credentials.source, s.excerpt(t.failure))
+	case t.rateLimited:
+		return fmt.Errorf("%s: %w; lower EVALS_CONCURRENCY: %s", name, errRateLimited, s.excerpt(t.failure))
 	case t.failure != "":
-		return fmt.Errorf("%s failed: %s", name, s.shown(t.failure))
+		return fmt.Errorf("%s failed: %s", name, s.excerpt(t.failure))
 	case s.task.TriggerOnly && t.ended && t.silent():
 		return fmt.Errorf("%s gave an empty reply, so it cannot be told whether it would load a skill", name)
 	case t.decided, t.atLimit && s.task.TriggerOnly:
@@ -49,18 +49,18 @@ func exit(result proc.Result) string {
 	return fmt.Sprintf("exit code %d", result.ExitCode)
 }
 
-// shown masks before it cuts, so that no half of a key is left.
-func (s *session) shown(message string) string {
-	return plain.Quote(s.tidy(message), shownLimit)
+// excerpt masks before it cuts, so that no half of a key is left.
+func (s *session) excerpt(message string) string {
+	return plain.Quote(s.sanitize(message), excerptLimit)
 }
 
 // stderr returns the end of the process's stderr, where the cause usually is.
 func (s *session) stderr(result proc.Result) string {
-	text := strings.TrimSpace(s.tidy(result.Stderr))
+	text := strings.TrimSpace(s.sanitize(result.Stderr))
 	if text == "" {
 		return " and wrote nothing to stderr"
 	}
-	if extra := len(text) - shownLimit; extra > 0 {
+	if extra := len(text) - excerptLimit; extra > 0 {
 		text = "..." + text[len(plain.Cut(text, extra)):]
 	}
 	return "; stderr:\n" + plain.Block(text, "    ")
