@@ -70,6 +70,20 @@ func wantsJSON(args []string) bool {
 	return strings.Contains(line, " --format json ") || strings.Contains(line, " --format=json ")
 }
 
+// linef prints one line, which no text from a file or an agent can break out of.
+func (a *app) linef(format string, args ...any) {
+	fmt.Fprintln(a.stdout, plain.Line(fmt.Sprintf(format, args...)))
+}
+
+// list prints a line for each item, after label.
+func (a *app) list(label string, items []string) {
+	for _, item := range items {
+		a.linef("%s %s", label, item)
+	}
+}
+
+func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "evals: warning:", plain.Line(message)) }
+
 func (a *app) printJSON(value any) error {
 	data, err := jsonenc.Marshal(value, "  ")
 	if err == nil {

@@ -25,32 +25,29 @@ func (a *app) baselineCommand() *cobra.Command {
 if a pass has become a failure, an error or a skip, or is missing from a full run.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
-	test := newTestFlag(cmd)
 	reset := cmd.Flags().Bool("reset", false, "save the run as the baseline")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return a.withRuns(args, test, func(store *runs.Store) error {
-			if *reset {
-				receipts, err := withBaseline(store, args, test, baseline.Reset)
-				if len(receipts) == 0 {
-					return err
-				}
-				return cmp.Or(printEach(a, format, "folders", receipts), err)
-			}
-			comparisons, err := withBaseline(store, args, test, baseline.Compare)
-			if len(comparisons) == 0 {
+	return a.onRuns(cmd, func(store *runs.Store, args []string) error {
+		oneTest := cmd.Flags().Changed("test")
+		if *reset {
+			receipts, err := withBaseline(store, args, oneTest, baseline.Reset)
+			if len(receipts) == 0 {
 				return err
 			}
-			regressed := slices.ContainsFunc(comparisons, func(c *baseline.Comparison) bool { return len(c.Regressions) > 0 })
-			return cmp.Or(printEach(a, format, "folders", comparisons), err, exitIf(regressed, exitFailure))
-		})
-	}
-	return cmd
+			return cmp.Or(printEach(a, format, "folders", receipts), err)
+		}
+		comparisons, err := withBaseline(store, args, oneTest, baseline.Compare)
+		if len(comparisons) == 0 {
+			return err
+		}
+		regressed := slices.ContainsFunc(comparisons, func(c *baseline.Comparison) bool { return len(c.Regressions) > 0 })
+		return cmp.Or(printEach(a, format, "folders", comparisons), err, exitIf(regressed, exitFailure))
+	})
 }
 
 // withBaseline applies act to the newest run of each folder and test. Unless paths
-// or test narrow the choice, it does so for the baseline's deleted folders too.
+// or oneTest narrow the choice, it does so for the baseline's deleted folders too.
 // A run that act refuses does not hide the others: they come with the first error.
-func withBaseline[T any](store *runs.Store, paths []string, test *testFlag, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
+func withBaseline[T any](store *runs.Store, paths []string, oneTest bool, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
 	newest, err := store.Newest()
 	if err != nil {
 		return nil, err
@@ -67,7 +64,7 @@ func withBaseline[T any](store *runs.Store, paths []string, test *testFlag, act 
 	var refused error
 	for _, base := range slices.Sorted(maps.Keys(ran)) {
 		all := ran[base]
-		if !test.set && !missing(baseline.Path(base)) {
+		if !oneTest && !missing(baseline.Path(base)) {
 			deleted, err := deletedFolders(store, paths, base, all)
 			if err != nil {
 				return nil, err

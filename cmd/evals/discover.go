@@ -29,7 +29,7 @@ func (a *app) discoverCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		found := list(p, *all)
+		found := newListing(p, *all)
 		if *resolve != "" {
 			if err := found.keepOwnersOf(p, *resolve); err != nil {
 				return err
@@ -85,7 +85,7 @@ type listedCase struct {
 	Skip          string   `json:"skip,omitempty"`
 }
 
-func list(p *project.Project, all bool) *listing {
+func newListing(p *project.Project, all bool) *listing {
 	found := &listing{1, []listedTarget{}, []listedSuite{}, problemsJSON(slices.Concat(p.ConfigProblems(), p.Catalog.AllProblems()))}
 	evalFiles := map[*discover.Target][]string{}
 	for _, suite := range p.Catalog.Suites {

@@ -21,27 +21,23 @@ folder. The history stays, and so does a folder that holds anyone else's files.`
 		Args: cobra.MaximumNArgs(1),
 	}
 	format := formatFlag(cmd, "text", "json")
-	test := newTestFlag(cmd)
 	retention := cmd.Flags().Int("retention", config.Default().Runs.Retention, "keep this `many` runs of each folder and test, in place of runs.retention in the settings")
 	apply := cmd.Flags().Bool("apply", false, "delete, and not only list")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withRuns(args, test, func(store *runs.Store) (err error) {
-			if !cmd.Flags().Changed("retention") {
-				if *retention, err = configuredRetention(dirArg(args)); err != nil {
-					return err
-				}
-			}
-			plan, err := store.PlanGC(*retention)
-			if err == nil && *apply {
-				err = plan.Apply()
-			}
-			if err != nil {
+	return a.onRuns(cmd, func(store *runs.Store, args []string) (err error) {
+		if !cmd.Flags().Changed("retention") {
+			if *retention, err = configuredRetention(dirArg(args)); err != nil {
 				return err
 			}
-			return a.printGC(plan, *apply, format)
-		})
-	}
-	return cmd
+		}
+		plan, err := store.PlanGC(*retention)
+		if err == nil && *apply {
+			err = plan.Apply()
+		}
+		if err != nil {
+			return err
+		}
+		return a.printGC(plan, *apply, format)
+	})
 }
 
 func configuredRetention(dir string) (int, error) {
@@ -66,11 +62,9 @@ func (a *app) printGC(plan *runs.Plan, applied bool, format *format) error {
 	} else if len(plan.Delete) > 0 {
 		advice = "; --apply deletes them"
 	}
-	for _, folder := range plan.Delete {
-		fmt.Fprintln(a.stdout, verb, plain.Line(folder))
-	}
+	a.list(verb, plan.Delete)
 	for _, folder := range plan.Spared {
-		fmt.Fprintf(a.stdout, "spared %s: it holds a file that is not ours, or cannot be read\n", plain.Line(folder))
+		a.linef("spared %s: it holds a file that is not ours, or cannot be read", folder)
 	}
 	_, err := fmt.Fprintf(a.stdout, "%s kept, %s past the retention%s\n", plain.Count(plan.Keep, "run"), plain.Count(len(plan.Delete), "folder"), advice)
 	return err

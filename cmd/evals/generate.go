@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"slices"
 
@@ -50,11 +49,4 @@ It exits 1 if a target got no cases, and 2 if the cap on calls was reached.`,
 		return exitAfter(plan, isOverBudget)
 	}
 	return cmd
-}
-
-// exitAfter gives status 1 if a step failed, or else 2 if some were only put off.
-func exitAfter(plan *upkeep.Plan, isPutOff func(error) bool) error {
-	failed := slices.ContainsFunc(plan.Steps, func(s *upkeep.Step) bool { return s.Err != nil && !isPutOff(s.Err) })
-	putOff := slices.ContainsFunc(plan.Steps, func(s *upkeep.Step) bool { return s.Err != nil && isPutOff(s.Err) })
-	return errors.Join(exitIf(failed, exitFailure), exitIf(putOff && !failed, exitDrift))
 }

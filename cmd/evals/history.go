@@ -19,28 +19,24 @@ commit before. It exits 1 if a skill's latest trigger accuracy is under the
 triggerAccuracy in the settings.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
-	test := newTestFlag(cmd)
 	last := cmd.Flags().Int("last", 10, "show this `many` runs of each; 0 shows all")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	return a.onRuns(cmd, func(store *runs.Store, _ []string) error {
 		if *last < 0 {
 			return errors.New("--last must be 0 or more")
 		}
-		return a.withRuns(args, test, func(store *runs.Store) error {
-			all, err := allSeries(store)
-			if err != nil {
-				return err
+		all, err := allSeries(store)
+		if err != nil {
+			return err
+		}
+		under := false
+		for _, s := range all {
+			under = under || s.Accuracy != nil && s.Accuracy.Under
+			if *last > 0 {
+				s.Points = s.Points[max(0, len(s.Points)-*last):]
 			}
-			under := false
-			for _, s := range all {
-				under = under || s.Accuracy != nil && s.Accuracy.Under
-				if *last > 0 {
-					s.Points = s.Points[max(0, len(s.Points)-*last):]
-				}
-			}
-			return cmp.Or(printEach(a, format, "series", all), exitIf(under, exitFailure))
-		})
-	}
-	return cmd
+		}
+		return cmp.Or(printEach(a, format, "series", all), exitIf(under, exitFailure))
+	})
 }
 
 func allSeries(store *runs.Store) ([]*trend.Series, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -34,21 +33,19 @@ settings. It overwrites nothing, so it is safe to run again.`,
 			return a.printJSON(done)
 		}
 		for _, file := range done.Created {
-			fmt.Fprintln(a.stdout, "created", plain.Line(p.Place(file)))
+			a.linef("created %s", p.Place(file))
 		}
 		for _, file := range done.Kept {
-			fmt.Fprintln(a.stdout, "kept", plain.Line(p.Place(file)))
+			a.linef("kept %s", p.Place(file))
 		}
 		if done.TookOver != "" {
-			fmt.Fprintln(a.stdout, "took over", plain.Line(p.Place(done.TookOver)))
+			a.linef("took over %s", p.Place(done.TookOver))
 		}
-		fmt.Fprintln(a.stdout, "next:")
+		a.linef("next:")
 		if dir := filepath.Clean(dirArg(args)); dir != "." {
-			fmt.Fprintln(a.stdout, "  cd", plain.Line(plain.ShellWord(dir)))
+			a.linef("  cd %s", plain.ShellWord(dir))
 		}
-		for _, command := range done.Next {
-			fmt.Fprintln(a.stdout, " ", command)
-		}
+		a.list(" ", done.Next)
 		return nil
 	}
 	return cmd

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,7 +41,7 @@ func planFlagsOf(cmd *cobra.Command) *planFlags {
 	return f
 }
 
-// open returns the standing of the chosen targets at or below place.
+// open returns how the chosen targets at or below place differ from the manifest.
 func (f *planFlags) open(place string, globs []string, manifestOptional bool) (*project.Project, []manifest.Delta, error) {
 	p, scope, err := openWhole(place, func(c *config.Config) { c.JudgeModel = cmp.Or(f.model, c.JudgeModel) })
 	if err != nil {
@@ -53,7 +54,7 @@ func (f *planFlags) open(place string, globs []string, manifestOptional bool) (*
 		return nil, nil, err
 	}
 	deltas := manifest.Within(m.Compare(p), p.Config.Base, scope)
-	if len(deltas) == 0 && scope != p.Config.Base { // a slip must not pass for a clean result
+	if len(deltas) == 0 && scope != p.Config.Base { // a mistyped path must not pass for a clean result
 		return nil, nil, errNoTarget(place)
 	}
 	deltas, err = manifest.Matching(deltas, globs)
@@ -75,31 +76,39 @@ func isOverBudget(err error) bool {
 	return errors.Is(err, analyser.ErrCap) || errors.Is(err, tape.ErrBudget)
 }
 
+// exitAfter gives status 1 if a step failed, or else 2 if some were only deferred.
+func exitAfter(plan *upkeep.Plan, isDeferred func(error) bool) error {
+	failed := slices.ContainsFunc(plan.Steps, func(s *upkeep.Step) bool { return s.Err != nil && !isDeferred(s.Err) })
+	undone := slices.ContainsFunc(plan.Steps, func(s *upkeep.Step) bool { return s.Err != nil })
+	return cmp.Or(exitIf(failed, exitFailure), exitIf(undone, exitDrift))
+}
+
 // finishPlan applies the plan, if that was asked for, and prints it.
 func (a *app) finishPlan(ctx context.Context, p *project.Project, plan *upkeep.Plan, f *planFlags, withCases bool) (err error) {
 	if f.apply {
 		err = plan.Apply(ctx)
 	}
-	if f.format.isJSON() && err == nil {
+	if f.format.isJSON() {
+		if err != nil {
+			return err
+		}
 		return a.printJSON(planJSONOf(plan, f.apply))
-	} else if f.format.isJSON() {
-		return err
 	}
-	done, left := 0, 0
+	left := 0
 	for _, s := range plan.Steps {
 		a.printStep(p, s, f.apply, withCases)
 		if s.Err != nil {
 			left++
-		} else {
-			done++
 		}
 	}
-	total := fmt.Sprintf("%s done", plain.Count(done, "target"))
+	total := plain.Count(len(plan.Steps)-left, "target")
 	switch {
-	case done+left == 0:
+	case len(plan.Steps) == 0:
 		total = "nothing has drifted"
-	case !f.apply:
-		total = plain.Count(done, "target") + " ready for --apply"
+	case f.apply:
+		total += " done"
+	default:
+		total += " ready for --apply"
 	}
 	if left > 0 {
 		total += fmt.Sprintf(", %d left as before", left)
@@ -123,10 +132,8 @@ func (a *app) printStep(p *project.Project, s *upkeep.Step, applied, withCases b
 	}
 	for _, c := range s.Proposed {
 		if withCases || !applied {
-			fmt.Fprintf(a.stdout, "  %-18s %s\n", sortOf(c)+":", plain.Quote(c.Prompt, 2000))
-			for _, criterion := range c.Criteria {
-				fmt.Fprintln(a.stdout, "      must hold:", plain.Line(criterion))
-			}
+			fmt.Fprintf(a.stdout, "  %-18s %s\n", categoryOf(c)+":", plain.Quote(c.Prompt, 2000))
+			a.list("      must hold:", c.Criteria)
 		}
 	}
 	for _, e := range s.Edits {
@@ -137,7 +144,7 @@ func (a *app) printStep(p *project.Project, s *upkeep.Step, applied, withCases b
 	}
 }
 
-func sortOf(c analyser.Case) string {
+func categoryOf(c analyser.Case) string {
 	switch {
 	case c.Kind != "":
 		return strings.ReplaceAll(string(c.Kind), "_", " ")
@@ -185,7 +192,7 @@ type stepJSON struct {
 
 type proposalJSON struct {
 	analyser.Draft
-	Sort string `json:"sort"`
+	Category string `json:"sort"`
 }
 
 func planJSONOf(plan *upkeep.Plan, applied bool) planJSON {
@@ -196,7 +203,7 @@ func planJSONOf(plan *upkeep.Plan, applied bool) planJSON {
 			step.Error, step.Files = secret.Mask(s.Err.Error()), []upkeep.Edit{}
 		}
 		for _, c := range s.Proposed {
-			step.Cases = append(step.Cases, proposalJSON{c.Draft, sortOf(c)})
+			step.Cases = append(step.Cases, proposalJSON{c.Draft, categoryOf(c)})
 		}
 		out.Targets = append(out.Targets, step)
 	}

@@ -35,7 +35,7 @@ that an application saved with agent.SaveRun.`,
 	flags.StringVar(&req.Name, "name", "", "the case's `heading`, in place of the first words of the task")
 	flags.StringVar(&req.Folder, "to", "", "the `folder` for the file, in place of evals")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withRuns(taskPlaces(dirArg(args)), &testFlag{}, func(store *runs.Store) error {
+		return a.withRuns(taskPlaces(dirArg(args)), func(store *runs.Store) error {
 			latest, err := store.Latest()
 			if err != nil {
 				return err

@@ -17,25 +17,21 @@ func (a *app) reportCommand() *cobra.Command {
   evals report --format markdown downloaded-shards >>"$GITHUB_STEP_SUMMARY"`,
 	}
 	format := formatFlag(cmd, report.Formats...)
-	test := newTestFlag(cmd)
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "in text and markdown, show every stale case, not only the first for each change")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return a.withRuns(args, test, func(store *runs.Store) error {
-			latest, err := store.Latest()
-			if err != nil {
-				return err
-			}
-			var all []*result.Run
-			for _, saved := range latest {
-				all = append(all, saved.Run)
-			}
-			r := report.New(all, store.History)
-			r.Verbose = *verbose
-			if r.Partial != "" && format.name != "text" {
-				a.warn("the run is partial: " + r.Partial)
-			}
-			return r.Write(a.stdout, format.name)
-		})
-	}
-	return cmd
+	return a.onRuns(cmd, func(store *runs.Store, _ []string) error {
+		latest, err := store.Latest()
+		if err != nil {
+			return err
+		}
+		var all []*result.Run
+		for _, saved := range latest {
+			all = append(all, saved.Run)
+		}
+		r := report.New(all, store.History)
+		r.Verbose = *verbose
+		if r.Partial != "" && format.name != "text" {
+			a.warn("the run is partial: " + r.Partial)
+		}
+		return r.Write(a.stdout, format.name)
+	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result/runs"
-	"github.com/evals/evals/internal/text/plain"
 )
 
 const pathsHelp = `
@@ -19,23 +18,27 @@ results folder, a folder of downloaded results, a run's folder or its report.jso
 EVALS_RESULTS is honoured. The shards of a run are merged. A Go test that chooses
 the agent, the judge, the model or the cases has runs of its own.`
 
-// A testFlag narrows saved runs to those of one Go test.
-type testFlag struct {
-	name string
-	set  bool // an empty name picks the runs that name no test
-}
-
-func newTestFlag(cmd *cobra.Command) *testFlag {
-	f := &testFlag{}
+// onRuns makes cmd a command that works on the saved runs at its paths, which
+// --test narrows to those of one Go test.
+func (a *app) onRuns(cmd *cobra.Command, use func(store *runs.Store, paths []string) error) *cobra.Command {
+	var test *string // an empty name picks the runs that name no test
 	cmd.Flags().Func("test", "use only the runs of the Go test with this `name`; --test= means those of no test", func(name string) error {
-		*f = testFlag{name, true}
+		test = &name
 		return nil
 	})
-	return f
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		return a.withRuns(paths, func(store *runs.Store) error {
+			if test != nil {
+				store.OnlyTest(*test)
+			}
+			return use(store, paths)
+		})
+	}
+	return cmd
 }
 
 // withRuns opens the saved runs at paths for use, then warns of what it could not read.
-func (a *app) withRuns(paths []string, test *testFlag, use func(*runs.Store) error) error {
+func (a *app) withRuns(paths []string, use func(*runs.Store) error) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -43,17 +46,12 @@ func (a *app) withRuns(paths []string, test *testFlag, use func(*runs.Store) err
 	if err != nil {
 		return err
 	}
-	if test.set {
-		store.OnlyTest(test.name)
-	}
 	err = use(store)
 	for _, warning := range store.Warnings {
 		a.warn(warning)
 	}
 	return err
 }
-
-func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "evals: warning:", plain.Line(message)) }
 
 // settingsOf returns the settings in force for the folder that runs call dir.
 func settingsOf(store *runs.Store, dir string) (config.Config, error) {

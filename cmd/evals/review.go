@@ -30,31 +30,27 @@ that run's report. It calls no model unless --live is given, and runs no command
 Findings do not change the exit status.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
-	test := newTestFlag(cmd)
 	live := cmd.Flags().Bool("live", false, "also ask the judge what the checks leave uncovered, at one call a case")
 	model := cmd.Flags().String("judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	return a.onRuns(cmd, func(store *runs.Store, _ []string) error {
 		ctx, release := interrupt.Guard(tape.WithLive(cmd.Context(), *live))
 		defer release()
-		return a.withRuns(args, test, func(store *runs.Store) error {
-			newest, err := store.Newest()
-			if err != nil {
+		newest, err := store.Newest()
+		if err != nil {
+			return err
+		}
+		var all []reviewed
+		for _, saved := range newest {
+			r, err := reviewRun(ctx, store, saved, *model)
+			if errors.Is(err, tape.ErrBudget) {
+				return exitError{exitDrift, err}
+			} else if err != nil {
 				return err
 			}
-			var all []reviewed
-			for _, saved := range newest {
-				r, err := reviewRun(ctx, store, saved, *model)
-				if errors.Is(err, tape.ErrBudget) {
-					return exitError{exitDrift, err}
-				} else if err != nil {
-					return err
-				}
-				all = append(all, r)
-			}
-			return printEach(a, format, "folders", all)
-		})
-	}
-	return cmd
+			all = append(all, r)
+		}
+		return printEach(a, format, "folders", all)
+	})
 }
 
 // reviewed is what a review found in the run of one folder and test.

@@ -130,7 +130,8 @@ func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *
 func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	p, e, err := f.plan(ctx, args)
 	if errors.Is(err, errNothingChanged) {
-		if fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", err, plain.Line(f.since)); f.format.isJSON() {
+		fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", err, plain.Line(f.since))
+		if f.format.isJSON() {
 			return a.printJSON(result.Run{Version: result.Version, Dir: p.Name(), Started: time.Now().UTC(), Partial: "filtered", Cases: []*result.Case{}})
 		}
 		return nil

@@ -109,7 +109,6 @@ func (s *screen) clearProgress() {
 }
 
 func (s *screen) finish(run *result.Run, saved string) {
-	say := func(format string, args ...any) { fmt.Fprintln(s.stdout, plain.Line(fmt.Sprintf(format, args...))) }
 	if run.AdHoc {
 		if t := run.Cases[0].Transcript(); t != nil {
 			fmt.Fprintln(s.stdout, plain.Block(t.Output().Text(), ""))
@@ -118,16 +117,16 @@ func (s *screen) finish(run *result.Run, saved string) {
 		fmt.Fprintln(s.stdout, run.Summary())
 	}
 	for _, cause := range run.StaleCauses() {
-		say("%s", cause)
+		s.linef("%s", cause)
 	}
 	if run.Has(result.Stale) {
-		say("record again: %s --live --record", s.commandLine())
+		s.linef("record again: %s --live --record", s.commandLine())
 	}
 	if run.Has(result.NoModel) && !run.Live {
-		say("to call the model: %s --live (add --record to replay it for free afterwards)", s.commandLine())
+		s.linef("to call the model: %s --live (add --record to replay it for free afterwards)", s.commandLine())
 	}
 	if saved != "" {
-		say("results: %s", saved)
+		s.linef("results: %s", saved)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -42,9 +43,7 @@ func parseSelection(args []string) (selection, error) {
 			s.path = arg
 		}
 	}
-	if s.path == "" {
-		s.path = "."
-	}
+	s.path = cmp.Or(s.path, ".")
 	return s, nil
 }
 

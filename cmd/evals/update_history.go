@@ -34,16 +34,12 @@ func (a *app) printManifestHistory(dir string, format *format) error {
 		fmt.Fprintln(a.stderr, "the manifest has no history; evals init starts one")
 	}
 	for _, e := range events {
-		fmt.Fprintln(a.stdout, e.Date.Format(time.DateTime), plain.Line(strings.TrimSpace(e.Command+" "+plain.Cut(e.Commit, 10))))
+		a.linef("%s %s", e.Date.Format(time.DateTime), strings.TrimSpace(e.Command+" "+plain.Cut(e.Commit, 10)))
 		for _, step := range e.Targets {
-			fmt.Fprintln(a.stdout, "  target", plain.Line(step.ID+" "+string(step.Change)))
+			a.linef("  target %s %s", step.ID, step.Change)
 		}
-		for _, file := range e.Written {
-			fmt.Fprintln(a.stdout, "  wrote", plain.Line(file))
-		}
-		for _, file := range e.Deleted {
-			fmt.Fprintln(a.stdout, "  deleted", plain.Line(file))
-		}
+		a.list("  wrote", e.Written)
+		a.list("  deleted", e.Deleted)
 	}
 	return nil
 }
