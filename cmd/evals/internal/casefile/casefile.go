@@ -116,7 +116,6 @@ func Parse(name string, data []byte) (*File, error) {
 		ok = f.parseLines(start)
 	case YAML:
 		ok = f.parseYAML(start)
-	case Other:
 	}
 	if !ok {
 		return nil, errLayout

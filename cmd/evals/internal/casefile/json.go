@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,52 +12,40 @@ import (
 const jsonSpace = " \t\r\n"
 
 func (f *File) parseJSON(start int) bool {
-	text := f.data[start:]
+	text := bytes.TrimRight(f.data[start:], jsonSpace)
 	if !json.Valid(text) {
 		return false
 	}
-	start += len(text) - len(bytes.TrimLeft(text, jsonSpace))
-	switch f.data[start] {
-	case '[':
-		f.Lists = []*List{f.jsonList("", start)}
-	case '{':
-		members, _ := f.values(start)
-		for pair := range slices.Chunk(members, 2) {
-			if pair[1].Value.IsArray() {
-				f.Lists = append(f.Lists, f.jsonList(pair[0].Value.Str, pair[1].start))
-			}
+	root := gjson.ParseBytes(text)
+	root.Index += start // the offsets of its members count from this
+	if root.IsArray() {
+		f.Lists = []*List{jsonList("", root)}
+		return true
+	}
+	for key, value := range root.ForEach {
+		if value.IsArray() {
+			f.Lists = append(f.Lists, jsonList(key.Str, value))
 		}
 	}
 	return true
 }
 
-func (f *File) jsonList(key string, bracket int) *List {
-	items, end := f.values(bracket)
-	return &List{Key: key, Items: items, start: bracket + 1, end: end}
-}
-
-// values returns what lies between the bracket or brace at open and its mate,
-// keys included, and where the mate is. The JSON is known to be valid.
-func (f *File) values(open int) (items []Item, mate int) {
-	for at := open + 1; ; {
-		at = len(f.data) - len(bytes.TrimLeft(f.data[at:], jsonSpace+",:"))
-		var raw json.RawMessage
-		if json.NewDecoder(bytes.NewReader(f.data[at:])).Decode(&raw) != nil {
-			return items, at
-		}
-		items = append(items, Item{gjson.ParseBytes(raw), at, at + len(raw)})
-		at += len(raw)
+func jsonList(key string, array gjson.Result) *List {
+	list := &List{Key: key, start: array.Index + 1, end: array.Index + len(array.Raw) - 1}
+	for _, item := range array.ForEach {
+		list.Items = append(list.Items, Item{item, item.Index, item.Index + len(item.Raw)})
 	}
+	return list
 }
 
 // spliceJSON returns the inside of a list after the edit. Each of a person's
 // items keeps the space that led up to it.
 func (f *File) spliceJSON(list *List, cases []Object) []byte {
-	look := f.lookOf(list)
+	layout := f.layoutOf(list)
 	var pieces []string
 	add := func() {
 		for _, c := range cases {
-			pieces = append(pieces, cmp.Or(look.lead, " ")+look.render(c))
+			pieces = append(pieces, cmp.Or(layout.lead, " ")+layout.render(c))
 		}
 		cases = nil
 	}
@@ -78,27 +65,27 @@ func (f *File) spliceJSON(list *List, cases []Object) []byte {
 		value := strings.TrimLeft(piece, jsonSpace+",")
 		switch lead := piece[:len(piece)-len(value)]; {
 		case i == 0:
-			piece = look.lead + value
+			piece = layout.lead + value
 		case !strings.Contains(lead, ","):
 			out.WriteByte(',')
 		}
 		out.WriteString(piece)
 	}
 	if len(pieces) > 0 {
-		out.WriteString(look.trail)
+		out.WriteString(layout.trail)
 	}
 	return []byte(out.String())
 }
 
-// A look is how a list is laid out.
-type look struct {
+// A layout is the white space of a list.
+type layout struct {
 	lead, trail string // the space before its first item, and after its last
 	step        string // one level of indentation; empty if an item is one line
 	lineEnd     string
 }
 
-func (f *File) lookOf(list *List) look {
-	l := look{lineEnd: f.lineEnd()}
+func (f *File) layoutOf(list *List) layout {
+	l := layout{lineEnd: f.lineEnd()}
 	if len(list.Items) == 0 {
 		line := f.data[bytes.LastIndexByte(f.data[:list.start], '\n')+1:]
 		outer := leadingSpace(string(line))
@@ -114,11 +101,11 @@ func (f *File) lookOf(list *List) look {
 	return l
 }
 
-func (l look) margin() string { return l.lead[strings.LastIndexAny(l.lead, "\r\n")+1:] }
+func (l layout) margin() string { return l.lead[strings.LastIndexAny(l.lead, "\r\n")+1:] }
 
 func leadingSpace(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-func (l look) render(c Object) string {
+func (l layout) render(c Object) string {
 	if l.step == "" {
 		return string(marshal(c))
 	}
