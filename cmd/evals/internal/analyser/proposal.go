@@ -87,13 +87,9 @@ func (p Proposal) validate(kind discover.TargetKind) error {
 			return fmt.Errorf("%s has %s, and needs from %d to %d", s.key, plain.Count(len(s.drafts), "item"), s.least, mostDrafts)
 		}
 	}
-	type purpose struct {
-		trigger bool
-		prompt  string
-	}
-	seen, thorough := map[purpose]bool{}, false
+	seen, thorough := map[PromptKey]bool{}, false
 	for _, c := range p.Cases(kind) {
-		key := purpose{c.Trigger, Gist(c.Prompt)}
+		key := KeyOf(c.Trigger, c.Prompt)
 		switch prompt := plain.Quote(c.Prompt, 80); {
 		case c.Prompt == "" || check.IsPlaceholder(c.Prompt):
 			return fmt.Errorf("the prompt %s is not something that a user would write", prompt)
@@ -113,5 +109,13 @@ func (p Proposal) validate(kind discover.TargetKind) error {
 	return nil
 }
 
-// Gist is equal for two prompts that differ only in letter case and spacing.
-func Gist(prompt string) string { return strings.ToLower(strings.Join(strings.Fields(prompt), " ")) }
+// A PromptKey is equal for two cases that ask the same thing for the same purpose.
+type PromptKey struct {
+	trigger bool
+	prompt  string
+}
+
+// KeyOf ignores the letter case and the spacing of prompt.
+func KeyOf(trigger bool, prompt string) PromptKey {
+	return PromptKey{trigger, strings.ToLower(strings.Join(strings.Fields(prompt), " "))}
+}

@@ -68,25 +68,19 @@ func formOf(item gjson.Result, c *discover.Case) (f form, ok bool) {
 	return f, f.prompt != ""
 }
 
-// A namedCase is a proposed case under a name that no other of the target's has.
-type namedCase struct {
-	analyser.Case
-	slug string
-}
-
-func (f form) object(c namedCase, number int, meta casefile.Object) (o casefile.Object) {
+func (f form) object(c analyser.Case, number int, meta casefile.Object) (o casefile.Object) {
 	switch {
 	case f.numbered:
 		o = casefile.With(o, f.id, number)
 	case f.typed:
-		o = casefile.With(o, f.id, strings.ReplaceAll(c.slug, "-", "_"))
+		o = casefile.With(o, f.id, strings.ReplaceAll(c.Name, "-", "_"))
 	case f.id != "":
-		o = casefile.With(o, f.id, c.slug)
+		o = casefile.With(o, f.id, c.Name)
 	}
 	if f.name != "" {
-		o = casefile.With(o, f.name, c.slug)
+		o = casefile.With(o, f.name, c.Name)
 	}
-	if kind := jsonlType(c.Case); f.typed && kind != "" {
+	if kind := jsonlType(c); f.typed && kind != "" {
 		o = casefile.With(o, "type", kind)
 	}
 	o = casefile.With(o, f.prompt, c.Prompt)

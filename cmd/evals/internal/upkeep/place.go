@@ -21,7 +21,7 @@ type place struct {
 	file  *evalFile
 	list  *casefile.List
 	form  form
-	cases []namedCase
+	cases []analyser.Case
 }
 
 // A placer decides which file each of one target's new cases goes to.
@@ -34,8 +34,8 @@ type placer struct {
 	places []*place
 }
 
-func (p *placer) add(c namedCase) error {
-	found, err := p.find(c.Case)
+func (p *placer) add(c analyser.Case) error {
+	found, err := p.find(c)
 	if err != nil {
 		return err
 	}

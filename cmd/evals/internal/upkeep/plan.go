@@ -133,17 +133,8 @@ func (plan *Plan) regenerate(ctx context.Context, wanted func(*Step) bool) {
 	var answers []analyser.Answer
 	answers, plan.Spent = analyser.Analyse(ctx, plan.project, targets)
 	for i, s := range steps {
-		if s.Cached, s.Err = answers[i].Cached, answers[i].Err; s.Err != nil {
-			continue
-		}
-		cases, edits, err := stamp(plan.project.Catalog, s.Target, s.files, answers[i].Analysis)
-		if s.Err = err; err != nil {
-			continue
-		}
-		s.Edits = edits
-		for _, c := range cases {
-			c.Name = c.slug
-			s.Proposed = append(s.Proposed, c.Case)
+		if s.Cached, s.Err = answers[i].Cached, answers[i].Err; s.Err == nil {
+			s.Err = s.planCases(plan.project.Catalog, answers[i].Analysis)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/evals/evals/cmd/evals/internal/analyser"
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project/check"
 	"github.com/evals/evals/internal/project/config"
@@ -90,15 +91,15 @@ func (pl *place) readsBack(catalog *discover.Catalog) error {
 		}
 	}
 	for i, want := range pl.cases {
-		if len(read) != len(pl.cases) || !want.is(&read[i]) {
+		if len(read) != len(pl.cases) || !sameCase(want, &read[i]) {
 			return fmt.Errorf("the proposed case with the prompt %s would not be read from %s as it is meant", plain.Quote(want.Prompt, 80), pl.file.path)
 		}
 	}
 	return nil
 }
 
-// is also keeps a model's sentence from being read as a check that runs a command.
-func (want namedCase) is(c *discover.Case) bool {
+// sameCase also keeps a model's sentence from being read as a check that runs a command.
+func sameCase(want analyser.Case, c *discover.Case) bool {
 	sameCriterion := func(got discover.Criterion, text string) bool { return got.Text == text && !got.Negate }
 	return c.Prompt == want.Prompt && len(c.Checks) == 0 && c.Skip == "" && slices.EqualFunc(c.Criteria, want.Criteria, sameCriterion) &&
 		(c.Trigger != nil) == want.Trigger && (c.Trigger == nil || c.Trigger.Should == want.Should)

@@ -13,22 +13,23 @@ import (
 	"github.com/evals/evals/internal/text/suggest"
 )
 
-// stamp returns the edits that make an analysis the generated cases of target,
-// whose eval files are files.
-func stamp(c *discover.Catalog, target *discover.Target, files []*evalFile, analysis *analyser.Analysis) (cases []namedCase, edits []Edit, err error) {
-	cases = namedCases(c, target, analysis.Cases(target.Kind))
+// planCases sets the edits that make an analysis the generated cases of the step's target.
+func (s *Step) planCases(c *discover.Catalog, analysis *analyser.Analysis) (err error) {
+	cases := namedCases(c, s.Target, analysis.Cases(s.Target.Kind))
 	// A person's file may not read new cases as they are meant, because of its
 	// defaults or its layout. They then get files of their own.
 	for _, apart := range []bool{false, true} {
-		p := &placer{catalog: c, target: target, files: files, apart: apart}
-		if edits, err = p.edits(cases, marker(target, analysis)); err == nil {
+		p := &placer{catalog: c, target: s.Target, files: s.files, apart: apart}
+		var edits []Edit
+		if edits, err = p.edits(cases, marker(s.Target, analysis)); err == nil {
+			s.Proposed, s.Edits = cases, edits
 			break
 		}
 	}
-	return cases, edits, err
+	return err
 }
 
-func (p *placer) edits(cases []namedCase, meta casefile.Object) (edits []Edit, err error) {
+func (p *placer) edits(cases []analyser.Case, meta casefile.Object) (edits []Edit, err error) {
 	for _, c := range cases {
 		if err := p.add(c); err != nil {
 			return nil, err
@@ -55,23 +56,19 @@ func (p *placer) edits(cases []namedCase, meta casefile.Object) (edits []Edit, e
 
 // namedCases drops the proposals whose prompt a person has used, since theirs
 // has the last word, and gives the rest names that are not taken.
-func namedCases(catalog *discover.Catalog, target *discover.Target, proposed []analyser.Case) (named []namedCase) {
-	type purpose struct {
-		trigger bool
-		prompt  string
-	}
-	asked, taken := map[purpose]bool{}, map[string]bool{}
+func namedCases(catalog *discover.Catalog, target *discover.Target, proposed []analyser.Case) (named []analyser.Case) {
+	asked, taken := map[analyser.PromptKey]bool{}, map[string]bool{}
 	for _, suite := range catalog.Suites {
 		for i := range suite.Cases {
 			c := &suite.Cases[i]
 			if own := suite.Target == target; own && !c.Generated || !own && c.Trigger != nil && c.Trigger.Skill == target.Name {
-				asked[purpose{c.Trigger != nil, analyser.Gist(c.Prompt)}] = true
+				asked[analyser.KeyOf(c.Trigger != nil, c.Prompt)] = true
 				taken[suggest.Fold(c.ID)], taken[suggest.Fold(c.Name)] = true, true
 			}
 		}
 	}
 	for _, c := range proposed {
-		if asked[purpose{c.Trigger, analyser.Gist(c.Prompt)}] {
+		if asked[analyser.KeyOf(c.Trigger, c.Prompt)] {
 			continue
 		}
 		base := cmp.Or(plain.Slug(c.Name), plain.Slug(c.Prompt), "case")
@@ -80,7 +77,8 @@ func namedCases(catalog *discover.Catalog, target *discover.Target, proposed []a
 			slug = fmt.Sprintf("%s-%d", base, n)
 		}
 		taken[suggest.Fold(slug)] = true
-		named = append(named, namedCase{c, slug})
+		c.Name = slug
+		named = append(named, c)
 	}
 	return named
 }
