@@ -62,9 +62,7 @@ func Compare(configBase string, run *result.Run) (*Comparison, error) {
 		return nil, fmt.Errorf("the run of %s is partial (%s) and finished no case, so nothing can be compared: run the evals again", c.Identity, run.Partial)
 	}
 	for _, now := range cases {
-		if c.compare(before.Cases, now) {
-			c.Unchanged++
-		}
+		c.compare(before.Cases, now)
 	}
 	for _, now := range stages {
 		c.compareStage(before, now)
@@ -107,6 +105,11 @@ func observe(run *result.Run) (cases, stages []observation) {
 
 func idOf(key string) string { return strings.TrimSuffix(key, standIn) }
 
+// inStage reports whether a case is in a stage, and both are a model's or both a stand-in's.
+func inStage(key, stage string) bool {
+	return strings.HasPrefix(key, idOf(stage)+"/") && strings.HasSuffix(key, standIn) == strings.HasSuffix(stage, standIn)
+}
+
 // twin turns a model's key into the stand-in's, and back.
 func twin(key string) string {
 	if id := idOf(key); id != key {
@@ -115,8 +118,8 @@ func twin(key string) string {
 	return key + standIn
 }
 
-// compare notes how a case differs, and reports whether it is unchanged.
-func (c *Comparison) compare(before outcomes, now observation) (unchanged bool) {
+// compare notes how a case differs, or counts it as unchanged.
+func (c *Comparison) compare(before outcomes, now observation) {
 	was, known := before[now.key]
 	change := Change{now.key, was, now.outcome, now.reason}
 	// A pass that nothing in this run can be compared with is not known to hold.
@@ -128,55 +131,47 @@ func (c *Comparison) compare(before outcomes, now observation) (unchanged bool) 
 			change = Change{other, result.Pass, result.Skip, "a lexical stand-in ran it, which says nothing of a model's pass"}
 		}
 	}
-	switch change.Was {
-	case change.Now:
-		return true
-	case result.Pass:
+	if change.Was == change.Now {
+		c.Unchanged++
+	} else {
+		c.add(change)
+	}
+}
+
+func (c *Comparison) add(change Change) {
+	if change.Was == result.Pass {
 		c.Regressions = append(c.Regressions, change)
-	default:
+	} else {
 		c.Changes = append(c.Changes, change)
 	}
-	return false
 }
 
 func (c *Comparison) compareStage(before entry, now observation) {
 	change := Change{ID: now.key, Now: result.Fail, Reason: now.reason}
-	id := idOf(now.key)
 	for key, outcome := range before.Cases {
-		if outcome == result.Pass && strings.HasPrefix(key, id+"/") && strings.HasSuffix(key, standIn) == (id != now.key) {
+		if outcome == result.Pass && inStage(key, now.key) {
 			change.Was = result.Pass
 		}
 	}
-	switch {
-	case before.Stages[now.key] == result.Fail:
-	case change.Was == result.Pass:
-		c.Regressions = append(c.Regressions, change)
-	default:
-		c.Changes = append(c.Changes, change)
+	if before.Stages[now.key] != result.Fail {
+		c.add(change)
 	}
 }
 
 func (c *Comparison) findMissing(before outcomes, cases []observation) {
-	present := idsOf(cases)
+	present := map[string]bool{}
+	for _, now := range cases {
+		present[idOf(now.key)] = true
+	}
 	for _, key := range slices.Sorted(maps.Keys(before)) {
-		switch change := (Change{ID: key, Was: before[key]}); {
+		switch {
 		case present[idOf(key)]:
 		case c.Partial != "":
 			c.NotCompared++
-		case change.Was == result.Pass:
-			c.Regressions = append(c.Regressions, change)
 		default:
-			c.Changes = append(c.Changes, change)
+			c.add(Change{ID: key, Was: before[key]})
 		}
 	}
-}
-
-func idsOf(observed []observation) map[string]bool {
-	ids := map[string]bool{}
-	for _, o := range observed {
-		ids[idOf(o.key)] = true
-	}
-	return ids
 }
 
 // String returns a line for each difference, and then the totals.

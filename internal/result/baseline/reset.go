@@ -3,7 +3,6 @@ package baseline
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/stored"
@@ -81,7 +80,7 @@ func (e entry) untouchedBy(cases []observation, partial bool) entry {
 	}
 	for stage, outcome := range e.Stages {
 		for key := range rest.Cases {
-			if strings.HasPrefix(key, idOf(stage)+"/") && strings.HasSuffix(key, standIn) == strings.HasSuffix(stage, standIn) {
+			if inStage(key, stage) {
 				rest.Stages[stage] = outcome
 			}
 		}
