@@ -42,16 +42,6 @@ type chartLabel struct {
 	Text string
 }
 
-func (r *Report) charts() []*chart {
-	var charts []*chart
-	for _, history := range r.histories {
-		if c := newChart(history); c != nil {
-			charts = append(charts, c)
-		}
-	}
-	return charts
-}
-
 // newChart plots only runs of the latest one's kind: a model's, or a stand-in's.
 func newChart(history []runs.Entry) *chart {
 	if len(history) == 0 {

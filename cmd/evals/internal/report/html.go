@@ -53,7 +53,7 @@ func (r *Report) html() ([]byte, error) {
 	p := page{
 		Report: r, Facts: r.facts(), Totals: result.Total(r.Cases), Figures: runs.Count(r.Cases...),
 		Triggers: result.CountTriggers(r.Cases),
-		Columns:  r.stages(), Groups: failingFirst(r.groups()), Charts: r.charts(), Matrices: r.matrices(),
+		Columns:  r.stages(), Groups: failingFirst(r.groups()), Charts: r.charts, Matrices: r.matrices(),
 		Listed: slices.SortedStableFunc(slices.Values(r.Cases), func(a, b *result.Case) int { return urgency(b) - urgency(a) }),
 		// Should escaping ever fail, the browser still runs and loads nothing else.
 		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", hash(style), hash(script)),
@@ -93,7 +93,7 @@ func (r *Report) templateFuncs() template.FuncMap {
 		"cell":      (*group).cell,
 		"column":    column,
 		"bar":       bar,
-		"agentName": func(t result.Trial) string { return agentName(&t) },
+		"agentName": agentName,
 		"wanted":    wanted,
 		"loaded":    loaded,
 		"trials":    trialsOf,
@@ -172,7 +172,7 @@ func bar(f runs.Figures) []segment {
 	return segments
 }
 
-// A shownTrial is a trial under its heading. The telling one starts open.
+// A shownTrial is a trial under its heading. The one that explains the outcome starts open.
 type shownTrial struct {
 	result.Trial
 	Label string

@@ -73,11 +73,10 @@ func (r *Report) markdown() string {
 }
 
 func writeSection(b *strings.Builder, heading string, items []string) {
-	if len(items) == 0 {
-		return
+	if len(items) > 0 {
+		fmt.Fprintf(b, "### %s\n\n", heading)
+		writeUpTo(b, commentLimit, items)
 	}
-	fmt.Fprintf(b, "### %s\n\n", heading)
-	writeUpTo(b, commentLimit, items)
 }
 
 func writeUpTo(b *strings.Builder, limit int, items []string) {
@@ -159,7 +158,7 @@ func (r *Report) markdownCase(c *result.Case) string {
 		fmt.Fprintf(&b, "  - trials: %s\n", code(text))
 	}
 	if trial.StandIn {
-		fmt.Fprintf(&b, "  - agent: %s\n", code(agentName(trial)))
+		fmt.Fprintf(&b, "  - agent: %s\n", code(agentName(*trial)))
 	}
 	return b.String()
 }

@@ -24,7 +24,7 @@ type Report struct {
 	// Verbose shows every stale case in text and markdown.
 	Verbose bool
 
-	histories [][]runs.Entry // one for each folder and test
+	charts []*chart // one for each folder and test that has a history
 }
 
 // New returns the report on the runs of one or more folders and tests. history
@@ -32,9 +32,9 @@ type Report struct {
 func New(all []*result.Run, history func(result.Identity) []runs.Entry) *Report {
 	r := &Report{Run: combine(all)}
 	for _, run := range all {
-		if !run.AdHoc {
-			later := func(e runs.Entry) bool { return e.Date.After(run.Started) }
-			r.histories = append(r.histories, slices.DeleteFunc(slices.Clone(history(run.Identity())), later))
+		later := func(e runs.Entry) bool { return e.Date.After(run.Started) }
+		if c := newChart(slices.DeleteFunc(slices.Clone(history(run.Identity())), later)); c != nil && !run.AdHoc {
+			r.charts = append(r.charts, c)
 		}
 	}
 	return r
@@ -106,30 +106,30 @@ func (r *Report) facts() []fact {
 	facts := []fact{
 		{"started", r.Started.UTC().Format("2006-01-02 15:04 UTC")}, {"took", seconds(r.Seconds)}, {"mode", mode}, {"commit", commit},
 		{"agent", r.distinct(agentName)}, {"model", r.distinct(modelName)},
-		{"judge", r.distinct(func(t *result.Trial) string { return t.JudgeModel })},
+		{"judge", r.distinct(func(t result.Trial) string { return t.JudgeModel })},
 	}
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
 }
 
-func agentName(t *result.Trial) string {
+func agentName(t result.Trial) string {
 	if t.StandIn {
 		return t.Agent + result.StandInLabel
 	}
 	return t.Agent
 }
 
-func modelName(t *result.Trial) string {
+func modelName(t result.Trial) string {
 	if t.Transcript == nil || t.StandIn {
 		return ""
 	}
 	return cmp.Or(t.Transcript.Model, result.Unspecified)
 }
 
-func (r *Report) distinct(field func(*result.Trial) string) string {
+func (r *Report) distinct(field func(result.Trial) string) string {
 	var values []string
 	for _, c := range r.Cases {
-		for i := range c.Trials {
-			if value := field(&c.Trials[i]); value != "" && !slices.Contains(values, value) {
+		for _, trial := range c.Trials {
+			if value := field(trial); value != "" && !slices.Contains(values, value) {
 				values = append(values, value)
 			}
 		}

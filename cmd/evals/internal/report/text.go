@@ -26,8 +26,10 @@ func (r *Report) text() string {
 	if r.Partial != "" {
 		line(indent+"partial: %s", r.Partial)
 	}
-	if r.AdHoc {
-		r.writeTask(&b)
+	if r.AdHoc { // the conversation is all that a single task has to show
+		for _, turn := range r.taskTurns() {
+			fmt.Fprintf(&b, "\ntask:\n%s\nreply:\n%s\n", plain.Block(turn.Prompt, indent), plain.Block(turn.Reply, indent))
+		}
 	} else {
 		r.writeTable(&b)
 	}
@@ -76,13 +78,6 @@ func (r *Report) writeTable(b *strings.Builder) {
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	table.Flush()
-}
-
-// writeTask shows the conversation, which is all that a single task has to show.
-func (r *Report) writeTask(b *strings.Builder) {
-	for _, turn := range r.taskTurns() {
-		fmt.Fprintf(b, "\ntask:\n%s\nreply:\n%s\n", plain.Block(turn.Prompt, indent), plain.Block(turn.Reply, indent))
-	}
 }
 
 func (r *Report) taskTurns() []assert.Turn {

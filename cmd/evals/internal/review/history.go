@@ -75,7 +75,10 @@ func againstHistory(run *result.Run, history []runs.Entry) []result.Finding {
 		for _, m := range measures {
 			findings = append(findings, s.spikes(m)...)
 		}
-		findings = slices.Concat(findings, s.accuracy(), s.agreement())
+		findings = append(findings, s.fall(accuracyFall, "the trigger accuracy of", runs.Figures.Accuracy,
+			"compare the skill's description with its last version, and with those of the skills that loaded in its place")...)
+		findings = append(findings, s.fall(agreementFall, "the judge's agreement with itself on", runs.Figures.Agreement,
+			"reword the criteria whose verdicts split, and see whether the judge's model has changed")...)
 	}
 	return findings
 }
@@ -127,16 +130,6 @@ func (s subject) spikes(m measure) []result.Finding {
 		}
 	}
 	return findings
-}
-
-func (s subject) accuracy() []result.Finding {
-	return s.fall(accuracyFall, "the trigger accuracy of", runs.Figures.Accuracy,
-		"compare the skill's description with its last version, and with those of the skills that loaded in its place")
-}
-
-func (s subject) agreement() []result.Finding {
-	return s.fall(agreementFall, "the judge's agreement with itself on", runs.Figures.Agreement,
-		"reword the criteria whose verdicts split, and see whether the judge's model has changed")
 }
 
 // fall points at the first case that lowered the ratio.
