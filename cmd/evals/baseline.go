@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/baseline"
-	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/repo"
 )
 
@@ -26,7 +26,7 @@ if a pass has become a failure, an error or a skip, or is missing from a full ru
 	}
 	format := formatFlag(cmd, "text", "json")
 	reset := cmd.Flags().Bool("reset", false, "save the run as the baseline")
-	return a.onRuns(cmd, func(store *runs.Store, args []string) error {
+	return a.onRuns(cmd, func(store *runstore.Store, args []string) error {
 		oneTest := cmd.Flags().Changed("test")
 		if *reset {
 			receipts, err := withBaseline(store, args, oneTest, baseline.Reset)
@@ -47,7 +47,7 @@ if a pass has become a failure, an error or a skip, or is missing from a full ru
 // withBaseline applies act to the newest run of each folder and test. Unless paths
 // or oneTest narrow the choice, it does so for the baseline's deleted folders too.
 // A run that act refuses does not hide the others: they come with the first error.
-func withBaseline[T any](store *runs.Store, paths []string, oneTest bool, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
+func withBaseline[T any](store *runstore.Store, paths []string, oneTest bool, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
 	newest, err := store.Newest()
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func withBaseline[T any](store *runs.Store, paths []string, oneTest bool, act fu
 
 // deletedFolders returns an empty run for each entry with passes whose folder is
 // gone. Any other with no run may have been left out on purpose, so it only warns.
-func deletedFolders(store *runs.Store, paths []string, configBase string, ran []*result.Run) ([]*result.Run, error) {
+func deletedFolders(store *runstore.Store, paths []string, configBase string, ran []*result.Run) ([]*result.Run, error) {
 	root := "" // of the repository, if the folders that did not run count
 	for _, run := range ran {
 		// A folder that is not here is a sign of another checkout, where none is deleted.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/project/config"
-	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -23,7 +23,7 @@ folder. The history stays, and so does a folder that holds anyone else's files.`
 	format := formatFlag(cmd, "text", "json")
 	retention := cmd.Flags().Int("retention", config.Default().Runs.Retention, "keep this `many` runs of each folder and test, in place of runs.retention in the settings")
 	apply := cmd.Flags().Bool("apply", false, "delete, and not only list")
-	return a.onRuns(cmd, func(store *runs.Store, args []string) (err error) {
+	return a.onRuns(cmd, func(store *runstore.Store, args []string) (err error) {
 		if !cmd.Flags().Changed("retention") {
 			if *retention, err = configuredRetention(dirArg(args)); err != nil {
 				return err
@@ -49,10 +49,10 @@ func configuredRetention(dir string) (int, error) {
 	return settings.Runs.Retention, err
 }
 
-func (a *app) printGC(plan *runs.Plan, applied bool, format *format) error {
+func (a *app) printGC(plan *runstore.Plan, applied bool, format *format) error {
 	if format.isJSON() {
 		return a.printJSON(struct {
-			*runs.Plan
+			*runstore.Plan
 			Applied bool `json:"applied"`
 		}{plan, applied})
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/cmd/evals/internal/trend"
-	"github.com/evals/evals/internal/result/runs"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -20,7 +20,7 @@ triggerAccuracy in the settings.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
 	last := cmd.Flags().Int("last", 10, "show this `many` runs of each; 0 shows all")
-	return a.onRuns(cmd, func(store *runs.Store, _ []string) error {
+	return a.onRuns(cmd, func(store *runstore.Store, _ []string) error {
 		if *last < 0 {
 			return errors.New("--last must be 0 or more")
 		}
@@ -39,7 +39,7 @@ triggerAccuracy in the settings.` + pathsHelp,
 	})
 }
 
-func allSeries(store *runs.Store) ([]*trend.Series, error) {
+func allSeries(store *runstore.Store) ([]*trend.Series, error) {
 	var all []*trend.Series
 	for _, id := range store.Identities() {
 		settings, err := settingsOf(store, id.Dir)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/cmd/evals/internal/promote"
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
@@ -35,7 +36,7 @@ that an application saved with agent.SaveRun.`,
 	flags.StringVar(&req.Name, "name", "", "the case's `heading`, in place of the first words of the task")
 	flags.StringVar(&req.Folder, "to", "", "the `folder` for the file, in place of evals")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withRuns(taskPlaces(dirArg(args)), func(store *runs.Store) error {
+		return a.withRuns(taskPlaces(dirArg(args)), func(store *runstore.Store) error {
 			latest, err := store.Latest()
 			if err != nil {
 				return err
@@ -67,7 +68,7 @@ func taskPlaces(path string) []string {
 
 // regressionsFolder is the evals folder of the place where the task was run. A
 // file from an application knows no place, and has no id.
-func regressionsFolder(store *runs.Store, saved *runs.Saved) string {
+func regressionsFolder(store *runstore.Store, saved *runstore.Saved) string {
 	dir := store.EvalDir(saved.Dir)
 	cwd, err := os.Getwd()
 	if err == nil && saved.ID == "" {

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/cmd/evals/internal/report"
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/result/runs"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	format := formatFlag(cmd, report.Formats...)
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "in text and markdown, show every stale case, not only the first for each change")
-	return a.onRuns(cmd, func(store *runs.Store, _ []string) error {
+	return a.onRuns(cmd, func(store *runstore.Store, _ []string) error {
 		latest, err := store.Latest()
 		if err != nil {
 			return err

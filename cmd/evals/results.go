@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/project/config"
-	"github.com/evals/evals/internal/result/runs"
 )
 
 const pathsHelp = `
@@ -20,14 +20,14 @@ the agent, the judge, the model or the cases has runs of its own.`
 
 // onRuns makes cmd a command that works on the saved runs at its paths, which
 // --test narrows to those of one Go test.
-func (a *app) onRuns(cmd *cobra.Command, use func(store *runs.Store, paths []string) error) *cobra.Command {
+func (a *app) onRuns(cmd *cobra.Command, use func(store *runstore.Store, paths []string) error) *cobra.Command {
 	var test *string // an empty name picks the runs that name no test
 	cmd.Flags().Func("test", "use only the runs of the Go test with this `name`; --test= means those of no test", func(name string) error {
 		test = &name
 		return nil
 	})
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		return a.withRuns(paths, func(store *runs.Store) error {
+		return a.withRuns(paths, func(store *runstore.Store) error {
 			if test != nil {
 				store.OnlyTest(*test)
 			}
@@ -38,11 +38,11 @@ func (a *app) onRuns(cmd *cobra.Command, use func(store *runs.Store, paths []str
 }
 
 // withRuns opens the saved runs at paths for use, then warns of what it could not read.
-func (a *app) withRuns(paths []string, use func(*runs.Store) error) error {
+func (a *app) withRuns(paths []string, use func(*runstore.Store) error) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	store, err := runs.Open(paths, strings.TrimSpace(os.Getenv("EVALS_RESULTS")))
+	store, err := runstore.Open(paths, strings.TrimSpace(os.Getenv("EVALS_RESULTS")))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (a *app) withRuns(paths []string, use func(*runs.Store) error) error {
 }
 
 // settingsOf returns the settings in force for the folder that runs call dir.
-func settingsOf(store *runs.Store, dir string) (config.Config, error) {
+func settingsOf(store *runstore.Store, dir string) (config.Config, error) {
 	settings, err := config.Load(store.EvalDir(dir))
 	if err != nil {
 		return settings, fmt.Errorf("the settings are not valid\n%w", err)

@@ -11,10 +11,10 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/cmd/evals/internal/report"
 	"github.com/evals/evals/cmd/evals/internal/review"
+	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
@@ -32,7 +32,7 @@ Findings do not change the exit status.` + pathsHelp,
 	format := formatFlag(cmd, "text", "json")
 	live := cmd.Flags().Bool("live", false, "also ask the judge what the checks leave uncovered, at one call a case")
 	model := cmd.Flags().String("judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
-	return a.onRuns(cmd, func(store *runs.Store, _ []string) error {
+	return a.onRuns(cmd, func(store *runstore.Store, _ []string) error {
 		ctx, release := interrupt.Guard(tape.WithLive(cmd.Context(), *live))
 		defer release()
 		newest, err := store.Newest()
@@ -74,7 +74,7 @@ func (r reviewed) String() string {
 	return report.Findings(r.Findings, r.place) + total
 }
 
-func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeModel string) (reviewed, error) {
+func reviewRun(ctx context.Context, store *runstore.Store, saved *runstore.Saved, judgeModel string) (reviewed, error) {
 	settings, err := settingsOf(store, saved.Dir)
 	if err != nil {
 		return reviewed{}, err
@@ -104,7 +104,7 @@ func reviewRun(ctx context.Context, store *runs.Store, saved *runs.Saved, judgeM
 
 // evalFilesOf reads the eval files of run as they are now, and warns of the
 // checks that they do not hold.
-func evalFilesOf(store *runs.Store, run *result.Run) (*discover.Catalog, error) {
+func evalFilesOf(store *runstore.Store, run *result.Run) (*discover.Catalog, error) {
 	if run.InGo {
 		store.Warnf("did not try the checks of %s, which are written in Go", run.Identity())
 		return &discover.Catalog{}, nil

@@ -73,13 +73,14 @@ func Summarize(run *result.Run) Entry {
 	}
 	if !run.AdHoc {
 		for _, c := range run.Cases {
-			entry.add(Group{c.Group, Count(c)})
+			entry.Add(Group{c.Group, Count(c)})
 		}
 	}
 	return entry
 }
 
-func (e *Entry) add(group Group) {
+// Add adds group to the one with its name, or else to the list.
+func (e *Entry) Add(group Group) {
 	if known := e.Group(group.Name); known != nil {
 		known.Figures = known.Plus(group.Figures)
 	} else {

@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/result/stored"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -100,7 +101,7 @@ func (s *Store) load(sets [][]*record) ([]*Saved, error) {
 		}
 		saved := &Saved{}
 		for _, r := range set {
-			run, err := Load(r.path)
+			run, err := runs.Load(r.path)
 			if err != nil {
 				return nil, err
 			}
@@ -117,8 +118,8 @@ func (s *Store) load(sets [][]*record) ([]*Saved, error) {
 func (s *Store) checkDamage(sets [][]*record) error {
 	for _, d := range s.damaged {
 		id := filepath.Base(filepath.Dir(d.path))
-		mayReplace := func(set []*record) bool { return len(set) < set[0].Shards || id >= stamp(set[len(set)-1].Date) }
-		if len(sets) == 0 || idPattern.MatchString(id) && slices.ContainsFunc(sets, mayReplace) {
+		mayReplace := func(set []*record) bool { return len(set) < set[0].Shards || id >= runs.IDPrefix(set[len(set)-1].Date) }
+		if len(sets) == 0 || runs.IDPattern.MatchString(id) && slices.ContainsFunc(sets, mayReplace) {
 			return d.err
 		}
 		s.Warnf("%v", d.err)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/evals/evals/internal/result"
@@ -29,24 +30,27 @@ func Folder(dir string, inGo bool) string {
 	return filepath.Join(dir, DefaultFolder)
 }
 
+// The files of a results folder.
 const (
-	reportFile  = "report.json"
-	historyFile = "history.jsonl"
+	ReportFile  = "report.json"
+	HistoryFile = "history.jsonl"
 	lockFile    = ".history.lock"
 	ignoreFile  = ".gitignore"
 )
 
+// IDPattern matches the id of a run, which names its folder.
 // An id sorts by time. Its random part keeps apart the runs of one second, even
 // those from different machines.
-var idPattern = regexp.MustCompile(`^\d{8}T\d{6}Z-[0-9a-f]{8}$`)
+var IDPattern = regexp.MustCompile(`^\d{8}T\d{6}Z-[0-9a-f]{8}$`)
 
 func newID(run *result.Run) string {
 	var random [4]byte
 	_, _ = rand.Read(random[:]) // it never fails
-	return fmt.Sprintf("%s-%x", stamp(run.Started), random)
+	return fmt.Sprintf("%s-%x", IDPrefix(run.Started), random)
 }
 
-func stamp(t time.Time) string { return t.UTC().Format("20060102T150405Z") }
+// IDPrefix returns how the id of a run that started at t begins.
+func IDPrefix(t time.Time) string { return t.UTC().Format("20060102T150405Z") }
 
 // Save stores run in a new folder inside resultsDir, sets its ID, and adds it
 // to the history. Any number of processes may save to one place at once.
@@ -59,13 +63,37 @@ func Save(resultsDir string, run *result.Run) (folder string, err error) {
 	if err := hideFromGit(resultsDir, folder); err != nil {
 		return "", err
 	}
-	if err := stored.Write(filepath.Join(folder, reportFile), run); err != nil {
+	if err := stored.Write(filepath.Join(folder, ReportFile), run); err != nil {
 		return "", err
 	}
 	if err := appendHistory(resultsDir, Summarize(run)); err != nil {
 		return folder, fmt.Errorf("cannot add the run to the history: %w", err)
 	}
 	return folder, nil
+}
+
+// Load reads one report.
+func Load(path string) (*result.Run, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var run result.Run
+	if err := stored.Decode(path, data, "report", result.Version, &run); err != nil {
+		return nil, err
+	}
+	if run.Dir == "" {
+		return nil, fmt.Errorf(`%s: not a report: it has no "dir"`, path)
+	}
+	for i, c := range run.Cases {
+		if c == nil || !c.Outcome.Valid() {
+			return nil, fmt.Errorf("%s: the report is damaged: case %d has no valid outcome", path, i+1)
+		}
+		if c.Cause == result.Stale && c.Changed == "" { // older reports have it only in words
+			_, c.Changed, _ = strings.Cut(c.Summary, "the recording is stale: ")
+		}
+	}
+	return &run, nil
 }
 
 // hideFromGit makes the results folder ignore itself. In a folder that others
@@ -83,24 +111,25 @@ func hideFromGit(resultsDir, folder string) error {
 		return nil
 	}
 	// Another process may be writing the same file, which only Windows minds.
-	if err := atomicfile.Write(path, []byte("*\n")); err != nil && !exists(path) {
-		return err
+	err = atomicfile.Write(path, []byte("*\n"))
+	if _, missing := os.Stat(path); missing == nil {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // foreign reports whether something in a results folder is not ours.
 func foreign(entry fs.DirEntry) bool {
 	name := entry.Name()
-	return !idPattern.MatchString(name) && !temporary(name) && name != historyFile && name != lockFile && name != ignoreFile
+	return !IDPattern.MatchString(name) && !temporary(name) && name != HistoryFile && name != lockFile && name != ignoreFile
+}
+
+// InRunFolder reports whether [Save] may have left a file with that name in a run's folder.
+func InRunFolder(name string) bool {
+	return name == ReportFile || name == ignoreFile || temporary(name)
 }
 
 func temporary(name string) bool {
 	matched, _ := filepath.Match(atomicfile.TempPattern, name)
 	return matched
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
 )
 
 func TestGC(t *testing.T) {
@@ -19,7 +20,7 @@ func TestGC(t *testing.T) {
 	old, annotated := save(t, "out", runAt(0)), save(t, "out", runAt(1))
 	write(t, filepath.Join(annotated, "notes.txt"), "mine")
 	write(t, filepath.Join(inProgress, ".evals-2.tmp"), "{")
-	write(t, "out/saved-by-hand/report.json", read(t, filepath.Join(old, reportFile)))
+	write(t, "out/saved-by-hand/report.json", read(t, filepath.Join(old, runs.ReportFile)))
 	stay := []string{
 		annotated, inProgress, "out/saved-by-hand",
 		save(t, "out", with(runAt(2), func(r *result.Run) { r.Dir = "skills" })),
@@ -59,5 +60,5 @@ func TestGCRefuses(t *testing.T) {
 	_, err := open(t, "evals").PlanGC(-1)
 	require.EqualError(t, err, "cannot keep -1 runs: the retention must be 0 or more")
 	_, err = open(t, folder).PlanGC(0)
-	require.EqualError(t, err, filepath.Join(folder, reportFile)+" is one run: name a folder of evals or a results folder")
+	require.EqualError(t, err, filepath.Join(folder, runs.ReportFile)+" is one run: name a folder of evals or a results folder")
 }

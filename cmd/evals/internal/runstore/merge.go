@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/repo"
 )
 
@@ -30,7 +31,7 @@ func (s *Store) open(path, results string) (string, error) {
 		path = filepath.Dir(path)
 	}
 	s.findOverlaps(path, results)
-	own := filepath.Join(path, DefaultFolder)
+	own := filepath.Join(path, runs.DefaultFolder)
 	if results != "" {
 		if found, err := s.addShared(results, path); found || err != nil || exists(own) {
 			return results + " (EVALS_RESULTS) for " + path, err
@@ -60,12 +61,12 @@ func isEvalRun(r *record) bool { return !r.AdHoc }
 // addLoose adds the report in dir, or else those in the folders just below it. A
 // CI artifact made of a run's folder comes back like that, under its own name.
 func (s *Store) addLoose(dir string) error {
-	if report := filepath.Join(dir, reportFile); exists(report) {
+	if report := filepath.Join(dir, runs.ReportFile); exists(report) {
 		return s.addNamed(report)
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if report := filepath.Join(dir, entry.Name(), reportFile); exists(report) {
+		if report := filepath.Join(dir, entry.Name(), runs.ReportFile); exists(report) {
 			s.add(s.read(report))
 		}
 	}
@@ -94,7 +95,7 @@ func (s *Store) addShared(results, evalDir string) (found bool, err error) {
 // addGoCases adds the runs of cases written in Go packages at or below dir. No
 // run of a folder above them has those cases, so none stands in for them.
 func (s *Store) addGoCases(dir string, depth int) (found bool, err error) {
-	if folder, other := Folder(dir, true), newStore(); exists(folder) {
+	if folder, other := runs.Folder(dir, true), newStore(); exists(folder) {
 		if err := other.addFolder(folder); err != nil {
 			return false, err
 		}
@@ -136,7 +137,7 @@ func (s *Store) addTree(dir string, depth int) (found bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == historyFile }) {
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isRunFolder(e) || e.Name() == runs.HistoryFile }) {
 		found = true
 		if err := s.addFolder(dir); err != nil {
 			return false, err
@@ -161,7 +162,9 @@ func descend(dir string, entries []fs.DirEntry, depth int, add func(dir string, 
 	return found, nil
 }
 
-func isRunFolder(entry fs.DirEntry) bool { return entry.IsDir() && idPattern.MatchString(entry.Name()) }
+func isRunFolder(entry fs.DirEntry) bool {
+	return entry.IsDir() && runs.IDPattern.MatchString(entry.Name())
+}
 
 func searchable(entry fs.DirEntry) bool {
 	return entry.IsDir() && !isRunFolder(entry) && !slices.Contains([]string{".git", "node_modules", "vendor", "testdata"}, entry.Name())

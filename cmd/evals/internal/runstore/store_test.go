@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
@@ -60,7 +61,7 @@ func shard(i, n int, run *result.Run) *result.Run {
 }
 
 func save(t *testing.T, dir string, run *result.Run) string {
-	folder, err := Save(dir, run)
+	folder, err := runs.Save(dir, run)
 	require.NoError(t, err)
 	return folder
 }
@@ -84,7 +85,7 @@ func newestIDs(t *testing.T, store *Store) []string {
 }
 
 var (
-	own   = Folder("evals", false)
+	own   = runs.Folder("evals", false)
 	evals = result.Identity{Dir: "evals"}
 )
 
@@ -94,17 +95,17 @@ func TestSavesInOneSecondLoseNothing(t *testing.T) {
 	var wg sync.WaitGroup
 	for i := range writers {
 		wg.Go(func() {
-			_, err := Save(own, runAt(0, fmt.Sprint("a/", i)))
+			_, err := runs.Save(own, runAt(0, fmt.Sprint("a/", i)))
 			assert.NoError(t, err)
 		})
 	}
 	wg.Wait()
-	entries, warning, err := readHistory(filepath.Join(own, historyFile))
+	entries, warning, err := runs.ReadHistory(filepath.Join(own, runs.HistoryFile))
 	require.NoError(t, err)
 	assert.Empty(t, warning)
 	assert.Len(t, entries, writers)
 	assert.Len(t, open(t, "evals").candidates(), writers)
-	assert.Equal(t, "*\n", read(t, filepath.Join(own, ignoreFile)))
+	assert.Equal(t, "*\n", read(t, filepath.Join(own, ".gitignore")))
 }
 
 func TestSaveHidesOnlyItsOwnFiles(t *testing.T) {
@@ -112,7 +113,7 @@ func TestSaveHidesOnlyItsOwnFiles(t *testing.T) {
 	write(t, "out/notes.txt", "mine")
 	folder := save(t, "out", runAt(0))
 	assert.NoFileExists(t, "out/.gitignore")
-	assert.Equal(t, "*\n", read(t, filepath.Join(folder, ignoreFile)))
+	assert.Equal(t, "*\n", read(t, filepath.Join(folder, ".gitignore")))
 
 	write(t, "kept/.gitignore", "*.log\n")
 	save(t, "kept", runAt(0))
@@ -125,7 +126,7 @@ func TestSaveMasksKeys(t *testing.T) {
 	run := runAt(0, "scripted-key-1234/a")
 	folder := save(t, own, run)
 	assert.Equal(t, filepath.Join(own, run.ID), folder)
-	for _, path := range []string{filepath.Join(folder, reportFile), filepath.Join(own, historyFile)} {
+	for _, path := range []string{filepath.Join(folder, runs.ReportFile), filepath.Join(own, runs.HistoryFile)} {
 		assert.NotContains(t, read(t, path), "scripted-key")
 		assert.Contains(t, read(t, path), "[key]")
 	}
@@ -133,7 +134,7 @@ func TestSaveMasksKeys(t *testing.T) {
 
 func TestAKillCostsOnlyItsOwnRun(t *testing.T) {
 	project(t)
-	history := filepath.Join(own, historyFile)
+	history := filepath.Join(own, runs.HistoryFile)
 	save(t, own, runAt(0, "a/first"))
 	save(t, own, runAt(1, "a/torn"))
 	write(t, history, strings.TrimSuffix(read(t, history), "}]}\n"))
@@ -155,7 +156,7 @@ func TestOpenFindsTheNewestRun(t *testing.T) {
 	save(t, "shared", runAt(3, "a/shared"))
 	save(t, "shared", with(runAt(4, "pdf/shared"), func(r *result.Run) { r.Dir = "skills" }))
 	write(t, "evals/writer.md", "")
-	write(t, "artifacts/run/report.json", read(t, filepath.Join(old, reportFile)))
+	write(t, "artifacts/run/report.json", read(t, filepath.Join(old, runs.ReportFile)))
 
 	for _, tt := range []struct {
 		path, results string
@@ -165,7 +166,7 @@ func TestOpenFindsTheNewestRun(t *testing.T) {
 		{"evals/writer.md", "", []string{"a/new"}},
 		{own, "", []string{"a/new"}},
 		{old, "", []string{"a/old"}},
-		{filepath.Join(old, reportFile), "shared", []string{"a/old"}},
+		{filepath.Join(old, runs.ReportFile), "shared", []string{"a/old"}},
 		{"artifacts", "", []string{"a/old"}},
 		{"shared", "", []string{"a/shared", "pdf/shared"}},
 		{"shared", "shared", []string{"a/shared", "pdf/shared"}},
@@ -192,7 +193,7 @@ func TestTheSearchGoesPastTasksAndExportedReports(t *testing.T) {
 	save(t, own, runAt(0, "a/1"))
 	write(t, "report.json", "") // as the shell leaves it for: evals report --format json >report.json
 	assert.Equal(t, []string{"a/1"}, newestIDs(t, open(t, ".")))
-	save(t, DefaultFolder, with(runAt(1, "task"), func(r *result.Run) { r.Dir, r.AdHoc = ".", true }))
+	save(t, runs.DefaultFolder, with(runAt(1, "task"), func(r *result.Run) { r.Dir, r.AdHoc = ".", true }))
 	assert.Equal(t, []string{"a/1"}, newestIDs(t, open(t, ".")))
 }
 
@@ -250,7 +251,7 @@ func TestFindingsGoToTheShardOfTheirCase(t *testing.T) {
 	}
 	all, _ := open(t, "evals").Newest()
 	assert.Equal(t, findings, all[0].Findings)
-	run, err := Load(filepath.Join(first, reportFile))
+	run, err := runs.Load(filepath.Join(first, runs.ReportFile))
 	require.NoError(t, err)
 	assert.Equal(t, findings[:1], run.Findings)
 	assert.Equal(t, 1, run.Shard)
@@ -266,10 +267,10 @@ func TestNoOlderRunStandsInForADamagedOne(t *testing.T) {
 		for _, keepHistory := range []bool{true, false} {
 			project(t)
 			save(t, own, runAt(0, "a/old"))
-			path := filepath.Join(save(t, own, runAt(1, "a/new")), reportFile)
+			path := filepath.Join(save(t, own, runAt(1, "a/new")), runs.ReportFile)
 			write(t, path, text)
 			if !keepHistory {
-				require.NoError(t, os.Remove(filepath.Join(own, historyFile)))
+				require.NoError(t, os.Remove(filepath.Join(own, runs.HistoryFile)))
 			}
 			_, err := open(t, "evals").Newest()
 			require.EqualError(t, err, path+want)
@@ -293,14 +294,14 @@ func TestRefusals(t *testing.T) {
 	require.EqualError(t, newest("", "typo"), "typo does not exist: name a folder of evals, a results folder or a report")
 	require.EqualError(t, newest("", "evals"), "no run of evals is saved in evals"+remedy)
 
-	a, b := filepath.Join(save(t, own, runAt(0)), reportFile), filepath.Join(save(t, own, runAt(1)), reportFile)
+	a, b := filepath.Join(save(t, own, runAt(0)), runs.ReportFile), filepath.Join(save(t, own, runAt(1)), runs.ReportFile)
 	require.EqualError(t, newest("", a, b), b+" and "+a+" are not shards of one run at one commit: name one of them")
 	require.EqualError(t, newest("empty", "evals"), "no run of evals is saved in empty (EVALS_RESULTS) for evals"+remedy)
 
-	task := filepath.Join(save(t, own, with(runAt(2), func(r *result.Run) { r.AdHoc = true })), reportFile)
+	task := filepath.Join(save(t, own, with(runAt(2), func(r *result.Run) { r.AdHoc = true })), runs.ReportFile)
 	require.EqualError(t, newest("", task), task+" is a single task from the command line, not a run of evals")
 
-	history := filepath.Join(own, historyFile)
+	history := filepath.Join(own, runs.HistoryFile)
 	write(t, history, read(t, history)+`{"version":2}`)
 	require.EqualError(t, newest("", "evals"), history+":4: the history is of version 2, and this program reads up to 1: update evals to read it")
 }

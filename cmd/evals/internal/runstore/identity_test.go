@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"path/filepath"
@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
 )
 
 func of(test string, run *result.Run) *result.Run {
@@ -44,12 +45,12 @@ func TestTheTestsOfAFolderAreKeptApart(t *testing.T) {
 func TestCasesInGoAreFound(t *testing.T) {
 	project(t)
 	for _, run := range []*result.Run{inGo(".", runAt(0, "root")), inGo("shop", runAt(1, "gauge"))} {
-		save(t, Folder(run.Dir, true), run)
+		save(t, runs.Folder(run.Dir, true), run)
 		save(t, "shared", run)
 	}
 	save(t, own, runAt(2, "file"))
 	save(t, "shared", runAt(2, "file"))
-	save(t, Folder("shop", true), with(runAt(3, "fixture"), func(r *result.Run) { r.Dir = "shop/testdata" }))
+	save(t, runs.Folder("shop", true), with(runAt(3, "fixture"), func(r *result.Run) { r.Dir = "shop/testdata" }))
 
 	for _, results := range []string{"", "shared"} {
 		store, err := Open([]string{"shop"}, results)
@@ -58,13 +59,13 @@ func TestCasesInGoAreFound(t *testing.T) {
 		assert.Equal(t, "shop/shop_test.go", store.Place("shop")("shop_test.go"))
 	}
 	assert.Equal(t, []string{"gauge", "fixture"}, newestIDs(t, open(t, filepath.Join("shop", "testdata"))))
-	assert.Equal(t, []string{"root", "file", "gauge"}, newestIDs(t, open(t, "evals", "shop", Folder(".", true))))
+	assert.Equal(t, []string{"root", "file", "gauge"}, newestIDs(t, open(t, "evals", "shop", runs.Folder(".", true))))
 
 	store, err := Open([]string{"."}, "shared")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"root", "file", "gauge"}, newestIDs(t, store), "a package's cases hide no folder below it")
 
-	save(t, Folder("shop", false), with(runAt(4, "beside"), func(r *result.Run) { r.Dir = "shop" }))
+	save(t, runs.Folder("shop", false), with(runAt(4, "beside"), func(r *result.Run) { r.Dir = "shop" }))
 	assert.Equal(t, []string{"beside", "gauge"}, newestIDs(t, open(t, "shop")))
 }
 
@@ -72,7 +73,7 @@ func TestARunOfTheRootHidesNoCasesInGo(t *testing.T) {
 	project(t)
 	root := with(runAt(0, "root"), func(r *result.Run) { r.Dir = "." })
 	for _, run := range []*result.Run{root, runAt(1, "file"), inGo("shop", runAt(2, "gauge"))} {
-		save(t, Folder(run.Dir, run.InGo), run)
+		save(t, runs.Folder(run.Dir, run.InGo), run)
 		save(t, "shared", run)
 	}
 	for _, results := range []string{"", "shared"} {
@@ -85,8 +86,8 @@ func TestARunOfTheRootHidesNoCasesInGo(t *testing.T) {
 
 func TestAMovedPackageKeepsItsHistory(t *testing.T) {
 	project(t)
-	save(t, Folder("store", true), inGo("shop", runAt(0, "gauge")))
+	save(t, runs.Folder("store", true), inGo("shop", runAt(0, "gauge")))
 	moved := inGo("store", runAt(1, "gauge"))
-	save(t, Folder("store", true), moved)
+	save(t, runs.Folder("store", true), moved)
 	assert.Len(t, open(t, ".").History(moved.Identity()), 2)
 }

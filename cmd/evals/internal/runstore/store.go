@@ -1,4 +1,5 @@
-package runs
+// Package runstore finds saved runs, merges their shards and deletes old ones.
+package runstore
 
 import (
 	"cmp"
@@ -10,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/repo"
 )
 
@@ -30,7 +30,7 @@ type Store struct {
 
 // A record is one saved run, or one shard.
 type record struct {
-	Entry
+	runs.Entry
 	path  string // of its report; empty once that has been deleted
 	named bool   // it was asked for by its own path
 }
@@ -84,7 +84,7 @@ func (s *Store) addFolder(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
-		report := filepath.Join(dir, entry.Name(), reportFile)
+		report := filepath.Join(dir, entry.Name(), runs.ReportFile)
 		i := slices.IndexFunc(records, func(r *record) bool { return r.ID == entry.Name() })
 		switch {
 		case !isRunFolder(entry):
@@ -103,7 +103,7 @@ func (s *Store) addFolder(dir string) error {
 }
 
 func (s *Store) readLines(dir string) ([]*record, error) {
-	entries, warning, err := readHistory(filepath.Join(dir, historyFile))
+	entries, warning, err := runs.ReadHistory(filepath.Join(dir, runs.HistoryFile))
 	if warning != "" {
 		s.Warnf("%s", warning)
 	}
@@ -118,10 +118,10 @@ func (s *Store) readLines(dir string) ([]*record, error) {
 func (s *Store) addAll(dir string, records []*record) {
 	if abs, err := filepath.Abs(dir); err == nil {
 		parent := filepath.Dir(abs)
-		if abs == Folder(parent, false) {
+		if abs == runs.Folder(parent, false) {
 			s.followMove(parent, false, records)
 		}
-		if pkg := filepath.Dir(parent); abs == Folder(pkg, true) {
+		if pkg := filepath.Dir(parent); abs == runs.Folder(pkg, true) {
 			s.followMove(pkg, true, records)
 		}
 	}
@@ -140,7 +140,7 @@ func (s *Store) followMove(owner string, inGo bool, records []*record) {
 	}
 	s.evalDirs[here] = owner
 	for _, r := range records {
-		if r.InGo == inGo && !exists(Folder(filepath.Join(root, filepath.FromSlash(r.Dir)), inGo)) {
+		if r.InGo == inGo && !exists(runs.Folder(filepath.Join(root, filepath.FromSlash(r.Dir)), inGo)) {
 			r.Dir = here
 		}
 	}
@@ -148,13 +148,13 @@ func (s *Store) followMove(owner string, inGo bool, records []*record) {
 
 // addNamed adds a report that was asked for, and the history beside its folder.
 func (s *Store) addNamed(path string) error {
-	run, err := Load(path)
+	run, err := runs.Load(path)
 	if err != nil {
 		return err
 	}
-	records := []*record{{Entry: Summarize(run), path: path, named: true}}
+	records := []*record{{Entry: runs.Summarize(run), path: path, named: true}}
 	dir := filepath.Join(filepath.Dir(path), "..")
-	if exists(filepath.Join(dir, run.ID, reportFile)) {
+	if exists(filepath.Join(dir, run.ID, runs.ReportFile)) {
 		lines, err := s.readLines(dir)
 		if err != nil {
 			return err
@@ -167,12 +167,12 @@ func (s *Store) addNamed(path string) error {
 
 // read returns the record of a report, or nil after noting that it is damaged.
 func (s *Store) read(path string) *record {
-	run, err := Load(path)
+	run, err := runs.Load(path)
 	if err != nil {
 		s.damaged = append(s.damaged, damage{path, err})
 		return nil
 	}
-	return &record{Entry: Summarize(run), path: path}
+	return &record{Entry: runs.Summarize(run), path: path}
 }
 
 // add keeps one record of each run, preferring one whose report is at hand.
@@ -187,30 +187,6 @@ func (s *Store) add(r *record) {
 	case r.named || s.records[i].path == "":
 		s.records[i] = r
 	}
-}
-
-// Load reads one report.
-func Load(path string) (*result.Run, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var run result.Run
-	if err := stored.Decode(path, data, "report", result.Version, &run); err != nil {
-		return nil, err
-	}
-	if run.Dir == "" {
-		return nil, fmt.Errorf(`%s: not a report: it has no "dir"`, path)
-	}
-	for i, c := range run.Cases {
-		if c == nil || !c.Outcome.Valid() {
-			return nil, fmt.Errorf("%s: the report is damaged: case %d has no valid outcome", path, i+1)
-		}
-		if c.Cause == result.Stale && c.Changed == "" { // older reports have it only in words
-			_, c.Changed, _ = strings.Cut(c.Summary, "the recording is stale: ")
-		}
-	}
-	return &run, nil
 }
 
 // EvalDir returns where the folder that a run calls dir is on this machine.
@@ -229,4 +205,9 @@ func (s *Store) Place(dir string) func(file string) string {
 	return func(file string) string {
 		return repo.Rel(cwd, filepath.Join(s.EvalDir(dir), filepath.FromSlash(file)))
 	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

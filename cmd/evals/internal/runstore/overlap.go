@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"fmt"
@@ -6,13 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/repo"
 )
 
 // An overlap is a run of a folder above or below one that was asked for. It has
 // some of the same cases, as "evals run" at the root has those of go test in evals.
 type overlap struct {
-	Entry
+	runs.Entry
 	folder string // as the user would type it
 }
 
@@ -31,7 +32,7 @@ func (s *Store) findOverlaps(dir, results string) {
 	_, _ = around.addTree(abs, 0)
 	for above := abs; above != root && repo.Contains(root, above); {
 		above = filepath.Dir(above)
-		_ = around.addFolder(filepath.Join(above, DefaultFolder))
+		_ = around.addFolder(filepath.Join(above, runs.DefaultFolder))
 	}
 	cwd, _ := os.Getwd() // without one, the folder stays absolute
 	for _, r := range around.records {

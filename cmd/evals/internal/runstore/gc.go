@@ -1,4 +1,4 @@
-package runs
+package runstore
 
 import (
 	"errors"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/result/runs"
 )
 
 // abandonedAfter is how long a run's folder may be without a report before it
@@ -74,8 +75,8 @@ func (p *Plan) add(folder string) {
 // ourFiles lists a run's folder, and reports whether we wrote all of it.
 func ourFiles(folder string) ([]fs.DirEntry, bool) {
 	entries, err := os.ReadDir(folder)
-	return entries, err == nil && idPattern.MatchString(filepath.Base(folder)) && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		return !e.Type().IsRegular() || e.Name() != reportFile && e.Name() != ignoreFile && !temporary(e.Name())
+	return entries, err == nil && runs.IDPattern.MatchString(filepath.Base(folder)) && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return !e.Type().IsRegular() || !runs.InRunFolder(e.Name())
 	})
 }
 
