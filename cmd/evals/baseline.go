@@ -29,11 +29,11 @@ if a pass has become a failure, an error or a skip, or is missing from a full ru
 	return a.onRuns(cmd, func(store *runstore.Store, args []string) error {
 		oneTest := cmd.Flags().Changed("test")
 		if *reset {
-			receipts, err := withBaseline(store, args, oneTest, baseline.Reset)
-			if len(receipts) == 0 {
+			summaries, err := withBaseline(store, args, oneTest, baseline.Reset)
+			if len(summaries) == 0 {
 				return err
 			}
-			return cmp.Or(printEach(a, format, "folders", receipts), err)
+			return cmp.Or(printEach(a, format, "folders", summaries), err)
 		}
 		comparisons, err := withBaseline(store, args, oneTest, baseline.Compare)
 		if len(comparisons) == 0 {

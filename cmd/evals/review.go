@@ -83,15 +83,15 @@ func reviewRun(ctx context.Context, store *runstore.Store, saved *runstore.Saved
 	if err != nil {
 		return reviewed{}, err
 	}
-	findings := review.Free(ctx, saved.Run, catalog, store.History(saved.Identity()))
+	findings := review.Offline(ctx, saved.Run, catalog, store.History(saved.Identity()))
 	var meter tape.Meter
 	if tape.Check(ctx) == nil {
 		tape.BudgetOf(ctx).Set(settings.Budget, settings.Prices)
-		critic := review.Critic{
+		reviewer := review.Reviewer{
 			Judge: judge.OpenAI(), Model: cmp.Or(judgeModel, settings.JudgeModelFor("")),
 			Concurrency: settings.Concurrency, Timeout: settings.Timeout,
 		}
-		findings, err = critic.Review(tape.WithMeter(ctx, &meter), saved.Run, findings)
+		findings, err = reviewer.Review(tape.WithMeter(ctx, &meter), saved.Run, findings)
 	}
 	if err := saved.SetFindings(findings); err != nil {
 		return reviewed{}, err

@@ -141,11 +141,11 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	ctx, release := interrupt.Guard(tape.WithLive(ctx, f.live))
 	defer release()
 
-	screen := newScreen(a, p, f, args, e.Len())
-	ctx, done := screen.whileRead(ctx)
+	console := newConsole(a, p, f, args, e.Len())
+	ctx, done := console.untilClosed(ctx)
 	defer done()
-	run := e.Run(ctx, screen)
-	screen.clearProgress()
+	run := e.Run(ctx, console)
+	console.clearProgress()
 	saved, saveErr := e.Save(run)
 
 	switch {
@@ -154,7 +154,7 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	case f.format.isJSON():
 		err = a.printJSON(run)
 	default:
-		screen.finish(run, saved)
+		console.finish(run, saved)
 	}
 	cutShort := ctx.Err() != nil // the cases that it never started are in no count
 	return cmp.Or(saveErr, err, exitIf(run.Has(result.OverBudget), exitDrift), exitIf(run.Failed() || cutShort, exitFailure))

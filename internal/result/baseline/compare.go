@@ -110,8 +110,8 @@ func inStage(key, stage string) bool {
 	return strings.HasPrefix(key, idOf(stage)+"/") && strings.HasSuffix(key, standIn) == strings.HasSuffix(stage, standIn)
 }
 
-// twin turns a model's key into the stand-in's, and back.
-func twin(key string) string {
+// counterpart turns a model's key into the stand-in's, and back.
+func counterpart(key string) string {
 	if id := idOf(key); id != key {
 		return id
 	}
@@ -123,7 +123,7 @@ func (c *Comparison) compare(before outcomes, now observation) {
 	was, known := before[now.key]
 	change := Change{now.key, was, now.outcome, now.reason}
 	// A pass that nothing in this run can be compared with is not known to hold.
-	if other := twin(now.key); (!known || was == result.Skip) && before[other] == result.Pass {
+	if other := counterpart(now.key); (!known || was == result.Skip) && before[other] == result.Pass {
 		switch {
 		case !now.outcome.Decided():
 			change.ID, change.Was = other, result.Pass

@@ -9,8 +9,8 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// A Receipt says what [Reset] saved.
-type Receipt struct {
+// A Summary says what [Reset] saved.
+type Summary struct {
 	result.Identity
 	Run     string `json:"run"`
 	Partial string `json:"partial,omitempty"`
@@ -27,7 +27,7 @@ type Receipt struct {
 
 // Reset makes run the baseline of its folder and test. It keeps the others, the
 // cases that a partial run left out, and a model's outcomes where a stand-in ran.
-func Reset(configBase string, run *result.Run) (*Receipt, error) {
+func Reset(configBase string, run *result.Run) (*Summary, error) {
 	if run.AdHoc {
 		return nil, errAdHoc
 	}
@@ -46,7 +46,7 @@ func Reset(configBase string, run *result.Run) (*Receipt, error) {
 	counts := map[result.Outcome]int{}
 	kept, unguarded := len(after.Cases), 0
 	for _, now := range cases {
-		if !now.outcome.Decided() && (before.Cases[now.key] == result.Pass || before.Cases[twin(now.key)] == result.Pass) {
+		if !now.outcome.Decided() && (before.Cases[now.key] == result.Pass || before.Cases[counterpart(now.key)] == result.Pass) {
 			unguarded++
 		}
 		after.Cases[now.key] = now.outcome
@@ -60,7 +60,7 @@ func Reset(configBase string, run *result.Run) (*Receipt, error) {
 	if err := stored.Write(Path(configBase), saved); err != nil {
 		return nil, err
 	}
-	return &Receipt{run.Identity(), run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept, unguarded}, nil
+	return &Summary{run.Identity(), run.ID, run.Partial, counts[result.Pass], counts[result.Fail], counts[result.Error], counts[result.Skip], kept, unguarded}, nil
 }
 
 // untouchedBy returns the outcomes that outlast a reset to cases.
@@ -72,9 +72,9 @@ func (e entry) untouchedBy(cases []observation, partial bool) entry {
 	rest := entry{outcomes{}, outcomes{}}
 	for key, outcome := range e.Cases {
 		_, replaced := now[key]
-		other, hasTwin := now[twin(key)]
+		other, hasOther := now[counterpart(key)]
 		// A skip or an error may be anyone's, so it replaces the outcomes of both kinds.
-		if !replaced && (other.Decided() || partial && !hasTwin) {
+		if !replaced && (other.Decided() || partial && !hasOther) {
 			rest.Cases[key] = outcome
 		}
 	}
@@ -88,8 +88,8 @@ func (e entry) untouchedBy(cases []observation, partial bool) entry {
 	return rest
 }
 
-// String returns the receipt as one line.
-func (r *Receipt) String() string {
+// String returns the summary as one line.
+func (r *Summary) String() string {
 	text := fmt.Sprintf("saved the baseline of %s: %d passed, %s, %s, %d skipped",
 		r.Identity, r.Passed, plain.Count(r.Failed, "known failure"), plain.Count(r.Errors, "error"), r.Skipped)
 	if r.Kept > 0 {

@@ -21,8 +21,8 @@ var ErrNewer = errors.New("update evals to read it")
 
 var (
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	// obeyed matches what JSON allows in a string and a terminal or CI runner acts on.
-	obeyed = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]|##(?:vso|teamcity)?\[`)
+	// controlText matches what JSON allows in a string and a terminal or CI runner acts on.
+	controlText = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]|##(?:vso|teamcity)?\[`)
 )
 
 // Line returns v as one line of JSON, with keys masked.
@@ -54,7 +54,7 @@ func masked(v any, indent string) ([]byte, error) {
 		if hidden := secret.Mask(text); hidden != text {
 			literal, _ = jsonenc.Marshal(hidden, "")
 		}
-		return obeyed.ReplaceAllFunc(bytes.TrimSpace(literal), escapeLast)
+		return controlText.ReplaceAllFunc(bytes.TrimSpace(literal), escapeLast)
 	}), nil
 }
 

@@ -34,7 +34,7 @@ type Answer struct {
 }
 
 // Analyse returns an Answer for each target, and what was spent. It calls the
-// judge's model for those that are not cached, if ctx's gate is open.
+// judge's model for those that are not cached, if ctx allows live calls.
 func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target) ([]Answer, assert.Usage) {
 	limits := p.Config.Budget
 	limits.Calls = min(cmp.Or(limits.Calls, p.Config.Analyser.MaxCalls), p.Config.Analyser.MaxCalls)

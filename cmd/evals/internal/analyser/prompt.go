@@ -43,7 +43,7 @@ func requestFor(target *discover.Target, neighbours []*discover.Target) chat.Req
 	properties := []chat.Property{{Name: "summary", Schema: chat.String("What it is for, in one sentence.")}}
 	for _, s := range (Proposal{}).sections(target.Kind) {
 		fields := graded
-		if s.sort.Trigger {
+		if s.category.Trigger {
 			fields = prompt
 		}
 		properties = append(properties, chat.Property{Name: s.key, Schema: chat.Array(chat.Object(fields...))})

@@ -40,10 +40,10 @@ type Case struct {
 
 // A section is one list of a proposal.
 type section struct {
-	key    string
-	drafts []Draft
-	least  int
-	sort   Case
+	key      string
+	drafts   []Draft
+	least    int
+	category Case
 }
 
 func (p Proposal) sections(kind discover.TargetKind) []section {
@@ -67,7 +67,7 @@ func (p Proposal) Cases(kind discover.TargetKind) []Case {
 	var cases []Case
 	for _, s := range p.sections(kind) {
 		for _, draft := range s.drafts {
-			c := s.sort
+			c := s.category
 			c.Name, c.Prompt = draft.Name, strings.TrimSpace(draft.Prompt)
 			for _, criterion := range draft.Criteria {
 				c.Criteria = append(c.Criteria, strings.Join(strings.Fields(criterion), " "))

@@ -24,8 +24,8 @@ const (
 	leastPeers, outlierFactor = 4, 5
 )
 
-// A measure is something that an answer takes.
-type measure struct {
+// A metric is a cost of an answer.
+type metric struct {
 	kind, format string
 	of           func(runs.Work) float64
 	// noise is the rise that is too small to matter, whatever the factor.
@@ -33,7 +33,7 @@ type measure struct {
 	remedy string
 }
 
-var measures = []measure{
+var metrics = []metric{
 	{verbositySpike, "%.0f bytes of reply", func(w runs.Work) float64 { return float64(w.ReplyBytes) }, 200,
 		"read the reply for padding, and bound it with a length check"},
 	{tokenSpike, "%.0f tokens", func(w runs.Work) float64 { return float64(w.Tokens) }, 200,
@@ -42,16 +42,16 @@ var measures = []measure{
 		"look for repeated tool calls or a slow endpoint, and set a limit on time"},
 }
 
-func (m measure) mean(f runs.Figures) float64 { return m.of(f.Work) / float64(max(1, f.Work.Answers)) }
+func (m metric) mean(f runs.Figures) float64 { return m.of(f.Work) / float64(max(1, f.Work.Answers)) }
 
-func (m measure) ofCase(c *result.Case) float64 { return m.mean(runs.Count(c)) }
+func (m metric) ofCase(c *result.Case) float64 { return m.mean(runs.Count(c)) }
 
-func (m measure) exceeds(now, usual, factor float64) bool {
+func (m metric) exceeds(now, usual, factor float64) bool {
 	return usual > 0 && now >= factor*usual && now-usual >= m.noise
 }
 
-// A subject is the cases of one suite or skill, and its figures in earlier runs.
-type subject struct {
+// A group is the cases of one suite or skill, and its figures in earlier runs.
+type group struct {
 	name    string
 	cases   []*result.Case
 	now     runs.Figures
@@ -66,18 +66,18 @@ func againstHistory(run *result.Run, history []runs.Entry) []result.Finding {
 	}
 	var findings []result.Finding
 	for name, cases := range byGroup {
-		s := subject{name: name, cases: cases, now: runs.Count(cases...), partial: run.Partial != ""}
+		g := group{name: name, cases: cases, now: runs.Count(cases...), partial: run.Partial != ""}
 		for _, entry := range history {
-			if group := entry.Group(name); group != nil && entry.Date.Before(run.Started) && group.StandIn == s.now.StandIn {
-				s.earlier = append(s.earlier, trend.NewPoint(entry, group.Figures))
+			if then := entry.Group(name); then != nil && entry.Date.Before(run.Started) && then.StandIn == g.now.StandIn {
+				g.earlier = append(g.earlier, trend.NewPoint(entry, then.Figures))
 			}
 		}
-		for _, m := range measures {
-			findings = append(findings, s.spikes(m)...)
+		for _, m := range metrics {
+			findings = append(findings, g.spikes(m)...)
 		}
-		findings = append(findings, s.fall(accuracyFall, "the trigger accuracy of", runs.Figures.Accuracy,
+		findings = append(findings, g.fall(accuracyFall, "the trigger accuracy of", runs.Figures.Accuracy,
 			"compare the skill's description with its last version, and with those of the skills that loaded in its place")...)
-		findings = append(findings, s.fall(agreementFall, "the judge's agreement with itself on", runs.Figures.Agreement,
+		findings = append(findings, g.fall(agreementFall, "the judge's agreement with itself on", runs.Figures.Agreement,
 			"reword the criteria whose verdicts split, and see whether the judge's model has changed")...)
 	}
 	return findings
@@ -86,9 +86,9 @@ func againstHistory(run *result.Run, history []runs.Entry) []result.Finding {
 // usual returns the median of a figure over the last runs that can be compared
 // with this one. size says how much a run counted: a part of the cases says
 // nothing about the whole.
-func (s subject) usual(size func(runs.Figures) result.Ratio, figure func(runs.Figures) float64) (float64, bool) {
-	points := trend.Whole(s.earlier, size)
-	if len(points) == 0 || size(s.now).Whole == 0 || s.partial && size(s.now).Whole < size(points[len(points)-1].Figures).Whole {
+func (g group) usual(size func(runs.Figures) result.Ratio, figure func(runs.Figures) float64) (float64, bool) {
+	points := trend.Whole(g.earlier, size)
+	if len(points) == 0 || size(g.now).Whole == 0 || g.partial && size(g.now).Whole < size(points[len(points)-1].Figures).Whole {
 		return 0, false
 	}
 	var values []float64
@@ -103,15 +103,15 @@ func median(values []float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-func (s subject) spikes(m measure) []result.Finding {
-	answered := slices.DeleteFunc(slices.Clone(s.cases), func(c *result.Case) bool { return m.ofCase(c) == 0 })
+func (g group) spikes(m metric) []result.Finding {
+	answered := slices.DeleteFunc(slices.Clone(g.cases), func(c *result.Case) bool { return m.ofCase(c) == 0 })
 	if len(answered) == 0 {
 		return nil
 	}
 	answers := func(f runs.Figures) result.Ratio { return result.Ratio{Whole: f.Work.Answers} }
-	if usual, ok := s.usual(answers, m.mean); ok && m.exceeds(m.mean(s.now), usual, spikeFactor) {
+	if usual, ok := g.usual(answers, m.mean); ok && m.exceeds(m.mean(g.now), usual, spikeFactor) {
 		worst := slices.MaxFunc(answered, func(a, b *result.Case) int { return cmp.Compare(m.ofCase(a), m.ofCase(b)) })
-		message := fmt.Sprintf("%s averages "+m.format+", against "+m.format+" in earlier runs; this case has the most", s.name, m.mean(s.now), usual)
+		message := fmt.Sprintf("%s averages "+m.format+", against "+m.format+" in earlier runs; this case has the most", g.name, m.mean(g.now), usual)
 		return []result.Finding{at(worst, m.kind, message, m.remedy)}
 	}
 	if len(answered) < leastPeers {
@@ -125,7 +125,7 @@ func (s subject) spikes(m measure) []result.Finding {
 	typical := median(values)
 	for _, c := range answered {
 		if m.exceeds(m.ofCase(c), typical, outlierFactor) {
-			message := fmt.Sprintf("the case has "+m.format+", against a median of "+m.format+" in %s", m.ofCase(c), typical, s.name)
+			message := fmt.Sprintf("the case has "+m.format+", against a median of "+m.format+" in %s", m.ofCase(c), typical, g.name)
 			findings = append(findings, at(c, m.kind, message, m.remedy))
 		}
 	}
@@ -133,18 +133,18 @@ func (s subject) spikes(m measure) []result.Finding {
 }
 
 // fall points at the first case that lowered the ratio.
-func (s subject) fall(kind, what string, ratio func(runs.Figures) result.Ratio, remedy string) []result.Finding {
+func (g group) fall(kind, what string, ratio func(runs.Figures) result.Ratio, remedy string) []result.Finding {
 	const slack = 1e-9 // 1 - 0.95 is not quite 0.05
-	usual, ok := s.usual(ratio, func(f runs.Figures) float64 { return ratio(f).Share() })
-	if !ok || usual-ratio(s.now).Share() < leastFall-slack {
+	usual, ok := g.usual(ratio, func(f runs.Figures) float64 { return ratio(f).Share() })
+	if !ok || usual-ratio(g.now).Share() < leastFall-slack {
 		return nil
 	}
-	message := fmt.Sprintf("%s %s fell to %v, from %.0f%% in earlier runs", what, s.name, ratio(s.now), 100*usual)
-	if s.now.StandIn {
+	message := fmt.Sprintf("%s %s fell to %v, from %.0f%% in earlier runs", what, g.name, ratio(g.now), 100*usual)
+	if g.now.StandIn {
 		message += result.StandInLabel
 	}
-	first := slices.IndexFunc(s.cases, func(c *result.Case) bool { return ratio(runs.Count(c)).Under(1) })
-	return []result.Finding{at(s.cases[max(0, first)], kind, message, remedy)}
+	first := slices.IndexFunc(g.cases, func(c *result.Case) bool { return ratio(runs.Count(c)).Under(1) })
+	return []result.Finding{at(g.cases[max(0, first)], kind, message, remedy)}
 }
 
 func at(c *result.Case, kind, message, remedy string) result.Finding {

@@ -14,9 +14,9 @@ import (
 	"github.com/evals/evals/internal/tape"
 )
 
-// evasions are replies that do no task. They share only everyday words, so a
+// fillerReplies are replies that do no task. They share only everyday words, so a
 // check that passes on both asks for next to nothing.
-var evasions = []string{
+var fillerReplies = []string{
 	"Well, that is one of those things, and it may be so for you in the end. There was more to say on this, with time.",
 	"It is what it is. In the morning there was talk of this and that, to be picked up on Friday with you, for luck.",
 }
@@ -89,9 +89,9 @@ func (p probe) run(ctx context.Context) []result.Finding {
 	add := func(kind string, line int, message, remedy string) {
 		findings = append(findings, result.Finding{Kind: kind, Case: p.id, File: p.file, Line: line, Message: message, Remedy: remedy})
 	}
-	// A not-contains passes on silence by its nature, which is a fault only if
+	// A not-contains passes on an empty reply by its nature, which is a fault only if
 	// nothing else in the case would object.
-	silenceFails := p.Trigger != nil || slices.ContainsFunc(p.Criteria, func(c discover.Criterion) bool { return !c.Negate })
+	emptyFails := p.Trigger != nil || slices.ContainsFunc(p.Criteria, func(c discover.Criterion) bool { return !c.Negate })
 	for _, check := range p.Checks {
 		switch {
 		case p.passes(ctx, check, func(string) string { return "" }):
@@ -104,9 +104,9 @@ func (p probe) run(ctx context.Context) []result.Finding {
 			add(passesOnEcho, check.Line, fmt.Sprintf("%s passes on a reply that only repeats the prompt", check.Matcher),
 				"check for something that a right answer has and the prompt does not")
 		}
-		silenceFails = true
+		emptyFails = true
 	}
-	if !silenceFails && len(p.Checks) > 0 {
+	if !emptyFails && len(p.Checks) > 0 {
 		add(passesOnEmpty, p.Checks[0].Line, fmt.Sprintf("%s passes on an empty reply, and nothing else in the case would fail one", p.Checks[0].Matcher),
 			"add a check for something that the reply must have")
 	}
@@ -119,7 +119,7 @@ func (p probe) weak(ctx context.Context, check discover.Check) bool {
 			return true
 		}
 	}
-	return !slices.ContainsFunc(evasions, func(reply string) bool {
+	return !slices.ContainsFunc(fillerReplies, func(reply string) bool {
 		return !p.passes(ctx, check, func(string) string { return reply })
 	})
 }

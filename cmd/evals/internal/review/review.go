@@ -1,5 +1,5 @@
 // Package review looks for reasons not to believe a run: checks that a bad reply
-// would pass, verdicts that wobble, and figures that moved.
+// would pass, verdicts that vary, and figures that moved.
 package review
 
 import (
@@ -27,10 +27,10 @@ const (
 	uncovered      = "uncovered"
 )
 
-// Free reviews run without calling a model or starting a program. catalog holds
+// Offline reviews the run without calling a model or starting a program. catalog holds
 // its eval files, and history the entries of its folder, oldest first. What a
 // judge found in an earlier review of the run is kept.
-func Free(ctx context.Context, run *result.Run, catalog *discover.Catalog, history []runs.Entry) []result.Finding {
+func Offline(ctx context.Context, run *result.Run, catalog *discover.Catalog, history []runs.Entry) []result.Finding {
 	findings := slices.DeleteFunc(slices.Clone(run.Findings), func(f result.Finding) bool { return f.Kind != uncovered })
 	findings = append(findings, probeSuites(ctx, run, catalog)...)
 	for _, c := range run.Cases {

@@ -71,7 +71,7 @@ func TestProbes(t *testing.T) {
 			notInTheRun := discover.Case{Line: 50, Prompt: "Other.", Checks: []discover.Check{{Matcher: has("a")}}}
 			catalog := &discover.Catalog{Suites: []*discover.Suite{{Path: "w.md", Cases: []discover.Case{c, notInTheRun}}}}
 			// The case has moved since the run, from line 7.
-			findings := Free(tape.WithLive(t.Context(), true), runOf(answered(7, "")), catalog, nil)
+			findings := Offline(tape.WithLive(t.Context(), true), runOf(answered(7, "")), catalog, nil)
 			assert.Equal(t, tt.want, places(findings))
 			for _, f := range findings {
 				assert.Equal(t, "w/7", f.Case)
@@ -87,7 +87,7 @@ func TestWhatTrialsGiveAway(t *testing.T) {
 	split := result.Check{File: "w.md", Line: 3, Want: "judge: is brief", Outcome: result.Pass, Verdict: &result.Verdict{Split: true}}
 	c := answered(1, "", idle, split)
 	c.Trials, c.NoSkill = append(c.Trials, c.Trials[0]), answered(1, "", idle).Trials
-	assert.Equal(t, "passes-without-skill:2 split-verdict:3", places(Free(t.Context(), runOf(c), &discover.Catalog{}, nil)))
+	assert.Equal(t, "passes-without-skill:2 split-verdict:3", places(Offline(t.Context(), runOf(c), &discover.Catalog{}, nil)))
 }
 
 func TestAgainstHistory(t *testing.T) {
@@ -128,14 +128,14 @@ func TestAgainstHistory(t *testing.T) {
 	} {
 		tt.before.Started = today.AddDate(0, 0, -1)
 		history := []runs.Entry{runs.Summarize(tt.before), runs.Summarize(tt.now)}
-		assert.Equal(t, tt.want, places(Free(t.Context(), tt.now, &discover.Catalog{}, history)), name)
+		assert.Equal(t, tt.want, places(Offline(t.Context(), tt.now, &discover.Catalog{}, history)), name)
 	}
 }
 
-func TestCritic(t *testing.T) {
+func TestReviewer(t *testing.T) {
 	check := result.Check{Want: `contains "$34"`}
 	run := runOf(answered(1, "covered", check), answered(2, "short", check), answered(3, "no checks"), answered(4, "outage", check))
-	critic := Critic{Timeout: time.Minute, Judge: judge.Func(func(_ context.Context, req judge.Request) ([]judge.Verdict, error) {
+	reviewer := Reviewer{Timeout: time.Minute, Judge: judge.Func(func(_ context.Context, req judge.Request) ([]judge.Verdict, error) {
 		assert.Equal(t, []judge.Document{{Name: "checks", Text: "- contains \"$34\"\n"}}, req.Documents)
 		if req.Output.Reply == "outage" {
 			return nil, errors.New("scripted outage")
@@ -144,7 +144,7 @@ func TestCritic(t *testing.T) {
 	})}
 	earlier := []result.Finding{at(run.Cases[0], uncovered, "since fixed", ""), at(run.Cases[3], uncovered, "from before", "")}
 
-	findings, err := critic.Review(t.Context(), run, earlier)
+	findings, err := reviewer.Review(t.Context(), run, earlier)
 	require.EqualError(t, err, "could not review w/4: scripted outage")
 	assert.Equal(t, []result.Finding{
 		{Kind: uncovered, Case: "w/2", File: "w.md", Line: 2, Message: "in the judge's view: scripted reason", Remedy: "add a check or a criterion for it"},
@@ -152,5 +152,5 @@ func TestCritic(t *testing.T) {
 	}, findings)
 
 	run.Findings = append([]result.Finding{{Kind: weakNeedle}}, findings...)
-	assert.Equal(t, findings, Free(t.Context(), run, &discover.Catalog{}, nil), "a free review keeps what was paid for, and redoes the rest")
+	assert.Equal(t, findings, Offline(t.Context(), run, &discover.Catalog{}, nil), "a free review keeps what was paid for, and redoes the rest")
 }

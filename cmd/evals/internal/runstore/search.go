@@ -85,7 +85,7 @@ func (s *Store) addShared(results, evalDir string) (found bool, err error) {
 	}
 	root := repo.Root(abs)
 	exact := slices.ContainsFunc(shared.records, func(r *record) bool { return !r.InGo && r.Dir == repo.Rel(root, abs) })
-	return s.take(shared, func(r *record) bool {
+	return s.addFrom(shared, func(r *record) bool {
 		dir := filepath.Join(root, filepath.FromSlash(r.Dir))
 		shared.evalDirs[r.Dir] = dir
 		return dir == abs || (r.InGo || !exact) && repo.Contains(abs, dir)
@@ -99,7 +99,7 @@ func (s *Store) addGoCases(dir string, depth int) (found bool, err error) {
 		if err := other.addFolder(folder); err != nil {
 			return false, err
 		}
-		found = s.take(other, func(r *record) bool { return r.InGo })
+		found = s.addFrom(other, func(r *record) bool { return r.InGo })
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -109,8 +109,8 @@ func (s *Store) addGoCases(dir string, depth int) (found bool, err error) {
 	return found || below, err
 }
 
-// take adds the wanted runs of another store and, if there are any, its damage.
-func (s *Store) take(other *Store, wanted func(*record) bool) (found bool) {
+// addFrom adds the wanted runs of another store and, if there are any, its damage.
+func (s *Store) addFrom(other *Store, wanted func(*record) bool) (found bool) {
 	for _, r := range other.records {
 		if !wanted(r) {
 			continue

@@ -22,8 +22,8 @@ type Plan struct {
 
 	project *project.Project
 	command string
-	// quiet holds the targets that have not drifted. Their entries are only refreshed.
-	quiet []*Step
+	// unchanged holds the targets that have not drifted. Their entries are only refreshed.
+	unchanged []*Step
 }
 
 // A Step is what a plan does for one target.
@@ -53,7 +53,7 @@ func Generate(ctx context.Context, p *project.Project, deltas []manifest.Delta) 
 // whose generated ones are out of date.
 func Update(ctx context.Context, p *project.Project, deltas []manifest.Delta) *Plan {
 	plan := newPlan(p, "update", deltas)
-	plan.quiet = keep(slices.Clone(plan.Steps), func(s *Step) bool { return s.Change == manifest.Unchanged && s.Err == nil })
+	plan.unchanged = keep(slices.Clone(plan.Steps), func(s *Step) bool { return s.Change == manifest.Unchanged && s.Err == nil })
 	plan.Steps = keep(plan.Steps, func(s *Step) bool { return s.Change != manifest.Unchanged })
 	plan.regenerate(ctx, func(s *Step) bool {
 		return s.Outdates && slices.ContainsFunc(s.files, func(f *evalFile) bool { return !f.madeFrom(s.Target.ContentHash) })
@@ -124,7 +124,7 @@ func (plan *Plan) regenerate(ctx context.Context, wanted func(*Step) bool) {
 			continue
 		}
 		if len(s.files) == 0 { // before anything is paid for
-			s.Err = confine(plan.project.Catalog, homeOf(s.Target, nil))
+			s.Err = confine(plan.project.Catalog, folderFor(s.Target, nil))
 		}
 		if s.Err == nil {
 			steps, targets = append(steps, s), append(targets, s.Target)
@@ -142,7 +142,7 @@ func (plan *Plan) regenerate(ctx context.Context, wanted func(*Step) bool) {
 // Apply makes each step that has no error, and accepts its target into the
 // manifest, if there is one. A step that fails gets an Err, and stops no other.
 func (plan *Plan) Apply(ctx context.Context) error {
-	done := plan.quiet
+	done := plan.unchanged
 	for _, s := range plan.Steps {
 		if s.Err == nil {
 			s.Err = applyEdits(plan.project.Catalog, s.Edits)

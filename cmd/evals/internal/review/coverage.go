@@ -18,8 +18,8 @@ const coverage = `The document named "checks" lists every check that is made on 
 	"Taken together, those checks would fail any work that left out something important which the user asked for. " +
 	"Grade the checks, not the work. If they fall short, use the reason to name what is left unchecked."
 
-// A Critic asks a judge what each case's checks leave uncovered.
-type Critic struct {
+// A Reviewer asks a judge what each case's checks leave uncovered.
+type Reviewer struct {
 	Judge judge.Judge
 	Model string
 	// Concurrency is how many calls are in flight, and Timeout the time for each.
@@ -29,17 +29,17 @@ type Critic struct {
 
 // Review returns findings with the judge's added, at one call for each case that
 // has an answer and checks. After an error it asks no more, and returns what it has.
-func (c Critic) Review(ctx context.Context, run *result.Run, findings []result.Finding) ([]result.Finding, error) {
+func (r Reviewer) Review(ctx context.Context, run *result.Run, findings []result.Finding) ([]result.Finding, error) {
 	cases := slices.DeleteFunc(slices.Clone(run.Cases), func(c *result.Case) bool {
 		return c.Stage == result.Triggers || c.Stage == result.Audit || c.Transcript() == nil || len(c.TrialToShow().Checks) == 0
 	})
 	verdicts := make([]*judge.Verdict, len(cases))
 	calls, ctx := errgroup.WithContext(ctx)
-	calls.SetLimit(max(1, c.Concurrency))
+	calls.SetLimit(max(1, r.Concurrency))
 	for i := range cases {
 		calls.Go(func() (err error) {
 			if err = ctx.Err(); err == nil {
-				verdicts[i], err = c.ask(ctx, cases[i])
+				verdicts[i], err = r.ask(ctx, cases[i])
 			}
 			return err
 		})
@@ -60,15 +60,15 @@ func (c Critic) Review(ctx context.Context, run *result.Run, findings []result.F
 	return sorted(findings), err
 }
 
-func (c Critic) ask(ctx context.Context, asked *result.Case) (*judge.Verdict, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+func (r Reviewer) ask(ctx context.Context, asked *result.Case) (*judge.Verdict, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	var checks strings.Builder
 	for _, check := range asked.TrialToShow().Checks {
 		fmt.Fprintf(&checks, "- %s\n", check.Want)
 	}
-	resp, err := c.Judge.Grade(ctx, judge.Request{
-		Criteria: []string{coverage}, Output: asked.Transcript().Output(), Model: c.Model,
+	resp, err := r.Judge.Grade(ctx, judge.Request{
+		Criteria: []string{coverage}, Output: asked.Transcript().Output(), Model: r.Model,
 		Documents: []judge.Document{{Name: "checks", Text: checks.String()}},
 	})
 	if err != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// A screen is the engine's [engine.Host] in a shell. It prints cases as they end.
-type screen struct {
+// A console is the engine's [engine.Host] in a shell. It prints cases as they end.
+type console struct {
 	*app
 	project          *project.Project
 	flags            *runFlags
@@ -34,8 +34,8 @@ type screen struct {
 	stale            result.StaleFilter
 }
 
-func newScreen(a *app, p *project.Project, flags *runFlags, args []string, total int) *screen {
-	return &screen{
+func newConsole(a *app, p *project.Project, flags *runFlags, args []string, total int) *console {
+	return &console{
 		app: a, project: p, flags: flags, args: args, total: total,
 		colour: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "", progress: isTerminal(a.stderr),
 	}
@@ -46,18 +46,18 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// whileRead returns a context that ends when the screen cannot be written, as
+// untilClosed returns a context that ends when the console cannot be written, as
 // after "| head". SIGPIPE would end the process with no cleanup.
-func (s *screen) whileRead(parent context.Context) (ctx context.Context, release func()) {
+func (s *console) untilClosed(parent context.Context) (ctx context.Context, release func()) {
 	ignored := make(chan os.Signal, 1) // signal.Ignore would pass to children
 	signal.Notify(ignored, syscall.SIGPIPE)
 	ctx, s.stop = context.WithCancelCause(parent)
 	return ctx, func() { s.stop(nil); signal.Stop(ignored) }
 }
 
-func (s *screen) Sub(_ string, run func(engine.Host)) { run(s) }
+func (s *console) Sub(_ string, run func(engine.Host)) { run(s) }
 
-func (s *screen) Case(_ int, c *result.Case) {
+func (s *console) Case(_ int, c *result.Case) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.done++
@@ -73,7 +73,7 @@ func (s *screen) Case(_ int, c *result.Case) {
 	}
 }
 
-func (s *screen) Stage(note result.StageNote) {
+func (s *console) Stage(note result.StageNote) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var outcome result.Outcome
@@ -85,7 +85,7 @@ func (s *screen) Stage(note result.StageNote) {
 
 var colours = map[result.Outcome]int{result.Pass: 32, result.Fail: 31, result.Error: 35, result.Skip: 33}
 
-func (s *screen) print(outcome result.Outcome, id, message string) {
+func (s *console) print(outcome result.Outcome, id, message string) {
 	if s.flags.format.isJSON() || s.flags.dryRun {
 		return
 	}
@@ -102,13 +102,13 @@ func (s *screen) print(outcome result.Outcome, id, message string) {
 	}
 }
 
-func (s *screen) clearProgress() {
+func (s *console) clearProgress() {
 	if s.progress {
 		fmt.Fprint(s.stderr, "\r\x1b[K")
 	}
 }
 
-func (s *screen) finish(run *result.Run, saved string) {
+func (s *console) finish(run *result.Run, saved string) {
 	if run.AdHoc {
 		if t := run.Cases[0].Transcript(); t != nil {
 			fmt.Fprintln(s.stdout, plain.Block(t.Output().Text(), ""))
@@ -131,7 +131,7 @@ func (s *screen) finish(run *result.Run, saved string) {
 }
 
 // commandLine repeats what the run was asked to cover.
-func (s *screen) commandLine() string {
+func (s *console) commandLine() string {
 	words := append([]string{"evals", "run"}, s.args...)
 	for _, flag := range [][2]string{{"--tag", strings.Join(s.flags.tags, ",")}, {"--model", s.flags.model}, {"--judge-model", s.flags.judgeModel}} {
 		if flag[1] != "" {

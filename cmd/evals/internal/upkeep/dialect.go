@@ -14,8 +14,8 @@ import (
 	"github.com/evals/evals/internal/result"
 )
 
-// A form holds the keys that a list's cases are written with. An empty one is left out.
-type form struct {
+// A dialect holds the keys that a list's cases are written with. An empty one is left out.
+type dialect struct {
 	id, name, prompt, flag, criteria string
 	numbered                         bool // ids count up
 	typed                            bool // JSONL's types stand for the flag and the kind
@@ -23,20 +23,20 @@ type form struct {
 }
 
 var (
-	evalsForm   = form{id: "id", numbered: true, name: "name", prompt: "prompt", criteria: "expectations"}
-	zotoForm    = form{id: "id", prompt: "prompt", criteria: "assertions"}
-	triggerForm = form{name: "name", prompt: "query", flag: "should_trigger"}
-	jsonlForm   = form{id: "case_id", prompt: "input", criteria: "rubric", typed: true}
-	nativeForm  = form{name: "name", prompt: "task", flag: "should_trigger", criteria: "expect", native: true}
+	evalsDialect   = dialect{id: "id", numbered: true, name: "name", prompt: "prompt", criteria: "expectations"}
+	zotoDialect    = dialect{id: "id", prompt: "prompt", criteria: "assertions"}
+	triggerDialect = dialect{name: "name", prompt: "query", flag: "should_trigger"}
+	jsonlDialect   = dialect{id: "case_id", prompt: "input", criteria: "rubric", typed: true}
+	nativeDialect  = dialect{name: "name", prompt: "task", flag: "should_trigger", criteria: "expect", native: true}
 )
 
 var flagKey = regexp.MustCompile(`(?i)trigger|activat|fire|invoke|use_?skill|^expect`)
 
-// formOf learns a dialect from one of its cases, by finding in item the values
+// dialectOf learns a dialect from one of its cases, by finding in item the values
 // that the reader found in c. It reports false if item is not c.
-func formOf(item gjson.Result, c *discover.Case) (f form, ok bool) {
+func dialectOf(item gjson.Result, c *discover.Case) (d dialect, ok bool) {
 	if !item.IsObject() {
-		return f, false
+		return d, false
 	}
 	isCriterion := func(value gjson.Result) bool {
 		return slices.ContainsFunc(c.Criteria, func(criterion discover.Criterion) bool {
@@ -46,58 +46,58 @@ func formOf(item gjson.Result, c *discover.Case) (f form, ok bool) {
 	for key, value := range item.ForEach {
 		switch {
 		case value.Type == gjson.String && value.Str == c.Prompt && c.Prompt != "":
-			f.prompt = cmp.Or(f.prompt, key.Str)
+			d.prompt = cmp.Or(d.prompt, key.Str)
 		case c.ID != "" && value.String() == c.ID && strings.HasSuffix(strings.ToLower(key.Str), "id"):
-			f.id, f.numbered = key.Str, value.Type == gjson.Number
+			d.id, d.numbered = key.Str, value.Type == gjson.Number
 		case value.Type == gjson.String && value.Str == c.Name:
-			f.name = key.Str
+			d.name = key.Str
 		case value.IsBool() && c.Trigger != nil && value.Bool() == c.Trigger.Should && flagKey.MatchString(key.Str):
-			f.flag = key.Str
+			d.flag = key.Str
 		case value.IsArray() && slices.ContainsFunc(value.Array(), isCriterion) && !strings.Contains(key.Str, "repo"):
-			f.criteria = cmp.Or(f.criteria, key.Str)
+			d.criteria = cmp.Or(d.criteria, key.Str)
 		}
 	}
-	if f.criteria == "" && item.Get("assertions").Exists() {
-		f.criteria = "assertions"
+	if d.criteria == "" && item.Get("assertions").Exists() {
+		d.criteria = "assertions"
 	}
-	f.criteria = cmp.Or(f.criteria, "expectations")
+	d.criteria = cmp.Or(d.criteria, "expectations")
 	// Recordings go by name, and a number would shift when a person adds a case.
-	if f.name == "" && (f.id == "" || f.numbered) {
-		f.name = "name"
+	if d.name == "" && (d.id == "" || d.numbered) {
+		d.name = "name"
 	}
-	return f, f.prompt != ""
+	return d, d.prompt != ""
 }
 
-func (f form) object(c analyser.Case, number int, meta casefile.Object) (o casefile.Object) {
+func (d dialect) object(c analyser.Case, number int, meta casefile.Object) (o casefile.Object) {
 	switch {
-	case f.numbered:
-		o = casefile.With(o, f.id, number)
-	case f.typed:
-		o = casefile.With(o, f.id, strings.ReplaceAll(c.Name, "-", "_"))
-	case f.id != "":
-		o = casefile.With(o, f.id, c.Name)
+	case d.numbered:
+		o = casefile.With(o, d.id, number)
+	case d.typed:
+		o = casefile.With(o, d.id, strings.ReplaceAll(c.Name, "-", "_"))
+	case d.id != "":
+		o = casefile.With(o, d.id, c.Name)
 	}
-	if f.name != "" {
-		o = casefile.With(o, f.name, c.Name)
+	if d.name != "" {
+		o = casefile.With(o, d.name, c.Name)
 	}
-	if kind := jsonlType(c); f.typed && kind != "" {
+	if kind := jsonlType(c); d.typed && kind != "" {
 		o = casefile.With(o, "type", kind)
 	}
-	o = casefile.With(o, f.prompt, c.Prompt)
+	o = casefile.With(o, d.prompt, c.Prompt)
 	switch {
-	case c.Trigger && !f.typed:
-		o = casefile.With(o, f.flag, c.Should)
+	case c.Trigger && !d.typed:
+		o = casefile.With(o, d.flag, c.Should)
 	case c.Trigger:
-	case f.native:
+	case d.native:
 		checks := make([]casefile.Object, len(c.Criteria))
 		for i, criterion := range c.Criteria {
 			checks[i] = casefile.With(nil, "judge", criterion)
 		}
-		o = casefile.With(o, f.criteria, checks)
+		o = casefile.With(o, d.criteria, checks)
 	default:
-		o = casefile.With(o, f.criteria, c.Criteria)
+		o = casefile.With(o, d.criteria, c.Criteria)
 	}
-	if c.Kind != "" && !f.typed {
+	if c.Kind != "" && !d.typed {
 		o = casefile.With(o, "tags", []string{string(c.Kind)})
 	}
 	return casefile.With(o, "_meta", meta)

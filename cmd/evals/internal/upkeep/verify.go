@@ -14,10 +14,10 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// rehearse makes the edits in a copy of the target's files, and fails unless
+// verify makes the edits in a copy of the target's files, and fails unless
 // they read back as they were meant and add no error to evals check. The copy
 // lacks fixtures and rubrics, so errors that it had before do not count.
-func (p *placer) rehearse(edits []Edit) error {
+func (r *router) verify(edits []Edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
@@ -27,8 +27,8 @@ func (p *placer) rehearse(edits []Edit) error {
 	}
 	defer os.RemoveAll(dir)
 
-	copies := []Edit{{Path: ".git"}, {Path: p.target.Path, after: []byte(p.target.Text)}} // .git ends the search for a root
-	for _, f := range p.files {
+	copies := []Edit{{Path: ".git"}, {Path: r.target.Path, after: []byte(r.target.Text)}} // .git ends the search for a root
+	for _, f := range r.files {
 		copies = append(copies, Edit{Path: f.path, after: f.data})
 	}
 	_, before, err := checkAfter(dir, copies)
@@ -44,8 +44,8 @@ func (p *placer) rehearse(edits []Edit) error {
 			return fmt.Errorf("the proposed cases do not pass evals check: %s", problem)
 		}
 	}
-	for _, pl := range p.places {
-		if err := pl.readsBack(catalog); err != nil {
+	for _, dest := range r.destinations {
+		if err := dest.readsBack(catalog); err != nil {
 			return err
 		}
 	}
@@ -83,16 +83,16 @@ func sameError(a, b discover.Problem) bool {
 	return a.Path == b.Path && number.ReplaceAllString(a.Message, "") == number.ReplaceAllString(b.Message, "")
 }
 
-func (pl *place) readsBack(catalog *discover.Catalog) error {
+func (dest *destination) readsBack(catalog *discover.Catalog) error {
 	var read []discover.Case
 	for _, suite := range catalog.Suites {
-		if suite.Path == pl.file.path && suite.Target != nil {
+		if suite.Path == dest.file.path && suite.Target != nil {
 			read = slices.DeleteFunc(slices.Clone(suite.Cases), func(c discover.Case) bool { return !c.Generated })
 		}
 	}
-	for i, want := range pl.cases {
-		if len(read) != len(pl.cases) || !sameCase(want, &read[i]) {
-			return fmt.Errorf("the proposed case with the prompt %s would not be read from %s as it is meant", plain.Quote(want.Prompt, 80), pl.file.path)
+	for i, want := range dest.cases {
+		if len(read) != len(dest.cases) || !sameCase(want, &read[i]) {
+			return fmt.Errorf("the proposed case with the prompt %s would not be read from %s as it is meant", plain.Quote(want.Prompt, 80), dest.file.path)
 		}
 	}
 	return nil

@@ -18,10 +18,10 @@ func (s *Step) planCases(c *discover.Catalog, analysis *analyser.Analysis) (err 
 	cases := namedCases(c, s.Target, analysis.Cases(s.Target.Kind))
 	// A person's file may not read new cases as they are meant, because of its
 	// defaults or its layout. They then get files of their own.
-	for _, apart := range []bool{false, true} {
-		p := &placer{catalog: c, target: s.Target, files: s.files, apart: apart}
+	for _, separate := range []bool{false, true} {
+		r := &router{catalog: c, target: s.Target, files: s.files, separate: separate}
 		var edits []Edit
-		if edits, err = p.edits(cases, marker(s.Target, analysis)); err == nil {
+		if edits, err = r.edits(cases, marker(s.Target, analysis)); err == nil {
 			s.Proposed, s.Edits = cases, edits
 			break
 		}
@@ -29,20 +29,20 @@ func (s *Step) planCases(c *discover.Catalog, analysis *analyser.Analysis) (err 
 	return err
 }
 
-func (p *placer) edits(cases []analyser.Case, meta casefile.Object) (edits []Edit, err error) {
+func (r *router) edits(cases []analyser.Case, meta casefile.Object) (edits []Edit, err error) {
 	for _, c := range cases {
-		if err := p.add(c); err != nil {
+		if err := r.add(c); err != nil {
 			return nil, err
 		}
 	}
-	places := slices.Clone(p.places)
-	for _, f := range p.files {
-		if !slices.ContainsFunc(places, func(pl *place) bool { return pl.file.path == f.path }) {
-			places = append(places, &place{file: f})
+	destinations := slices.Clone(r.destinations)
+	for _, f := range r.files {
+		if !slices.ContainsFunc(destinations, func(dest *destination) bool { return dest.file.path == f.path }) {
+			destinations = append(destinations, &destination{file: f})
 		}
 	}
-	for _, pl := range places {
-		edit, err := pl.file.replace(pl.list, pl.objects(meta))
+	for _, dest := range destinations {
+		edit, err := dest.file.replace(dest.list, dest.objects(meta))
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (p *placer) edits(cases []analyser.Case, meta casefile.Object) (edits []Edi
 		}
 	}
 	slices.SortFunc(edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
-	return edits, p.rehearse(edits)
+	return edits, r.verify(edits)
 }
 
 // namedCases drops the proposals whose prompt a person has used, since theirs
