@@ -48,7 +48,7 @@ func newChart(history []runs.Entry) *chart {
 		return nil
 	}
 	latest := history[len(history)-1]
-	c := &chart{Name: latest.Identity.String(), StandIn: latest.Total().StandIn, floor: 80}
+	c := &chart{Name: latest.String(), StandIn: latest.Total().StandIn, floor: 80}
 	for _, entry := range history {
 		if total := entry.Total(); total.StandIn == c.StandIn && total.PassRate().Whole > 0 {
 			c.Points = append(c.Points, trend.NewPoint(entry, total))
