@@ -5,11 +5,14 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/yamlmap"
 )
+
+const maxLineErrors = 20
 
 // ParseJSON gives JSON the nodes that ParseYAML gives YAML, so that a format
 // is read once for both.
@@ -20,7 +23,7 @@ func parseJSONAt(text string, line int) (*yaml.Node, []Error) {
 		return nil, []Error{jsonError(data, line)}
 	}
 	tree := jsonTree{text: text, line: line}
-	root := tree.value(0)
+	root := tree.value(gjson.Parse(text), 0)
 	return root, tree.errs
 }
 
@@ -57,87 +60,53 @@ func jsonError(data []byte, line int) Error {
 // json gives positions only through its token reader, which is several times
 // slower.
 type jsonTree struct {
-	text string // what is left
-	line int
-	errs []Error
+	text         string
+	offset, line int // of the latest value
+	errs         []Error
 }
 
-// peek returns the next byte that starts a value or ends a container.
-func (t *jsonTree) peek() byte {
-	for ; ; t.text = t.text[1:] {
-		switch t.text[0] {
-		case '\n':
-			t.line++
-		case ' ', '\t', '\r', ',', ':':
-		default:
-			return t.text[0]
-		}
-	}
+var jsonTags = map[gjson.Type]string{
+	gjson.Null: "!!null", gjson.False: "!!bool", gjson.True: "!!bool", gjson.Number: "!!float", gjson.String: "!!str",
 }
 
-func (t *jsonTree) value(depth int) *yaml.Node {
-	first := t.peek()
-	n := &yaml.Node{Kind: yaml.ScalarNode, Line: t.line}
-	switch first {
-	case '{':
-		n.Kind, n.Tag = yaml.MappingNode, "!!map"
-		return t.children(n, depth)
-	case '[':
-		n.Kind, n.Tag = yaml.SequenceNode, "!!seq"
-		return t.children(n, depth)
-	case '"':
-		n.Tag, n.Value = "!!str", t.quoted()
-		return n
-	case 't', 'f':
-		n.Tag = "!!bool"
-	case 'n':
-		n.Tag = "!!null"
+// value returns nil for a value that is nested too deep.
+func (t *jsonTree) value(v gjson.Result, depth int) *yaml.Node {
+	t.line += strings.Count(t.text[t.offset:v.Index], "\n")
+	t.offset = v.Index
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: jsonTags[v.Type], Line: t.line}
+	switch {
+	case v.Type == gjson.String && strings.Contains(v.Raw, `\u`): // gjson drops an escape after half of a surrogate pair
+		_ = json.Unmarshal([]byte(v.Raw), &n.Value) // cannot fail on a valid string
+	case v.Type == gjson.String:
+		n.Value = v.Str
+	case v.Type != gjson.JSON:
+		n.Value = v.Raw
+	case depth >= MaxDepth:
+		t.errs = []Error{errorf(t.line, "%s", TooDeep)}
+		return nil
 	default:
-		n.Tag = "!!float"
+		return t.container(n, v, depth)
 	}
-	end := strings.IndexAny(t.text, ",]} \t\r\n")
-	if end < 0 {
-		end = len(t.text)
-	}
-	n.Value, t.text = t.text[:end], t.text[end:]
 	return n
 }
 
-func (t *jsonTree) children(n *yaml.Node, depth int) *yaml.Node {
-	if depth >= MaxDepth {
-		t.errs = []Error{errorf(t.line, "%s", TooDeep)}
-		return nil
-	}
-	t.text = t.text[1:]
-	for next := t.peek(); next != '}' && next != ']'; next = t.peek() {
-		child := t.value(depth + 1)
+func (t *jsonTree) container(n *yaml.Node, v gjson.Result, depth int) *yaml.Node {
+	for key, member := range v.ForEach {
+		if v.IsObject() {
+			n.Content = append(n.Content, t.value(key, depth+1))
+		}
+		child := t.value(member, depth+1)
 		if child == nil {
 			return nil
 		}
 		n.Content = append(n.Content, child)
 	}
-	t.text = t.text[1:]
-	if n.Kind == yaml.MappingNode {
+	n.Kind, n.Tag = yaml.SequenceNode, "!!seq"
+	if v.IsObject() {
+		n.Kind, n.Tag = yaml.MappingNode, "!!map"
 		t.errs = append(t.errs, repeatedKeys(n)...)
 	}
 	return n
-}
-
-func (t *jsonTree) quoted() string {
-	end, escaped := 1, false
-	for ; t.text[end] != '"'; end++ {
-		if t.text[end] == '\\' {
-			end, escaped = end+1, true
-		}
-	}
-	literal := t.text[:end+1]
-	t.text = t.text[end+1:]
-	if !escaped {
-		return literal[1:end]
-	}
-	var value string
-	_ = json.Unmarshal([]byte(literal), &value) // cannot fail on a valid string
-	return value
 }
 
 // ParseJSONLines returns a list of the values on text's lines. A line that
@@ -164,5 +133,3 @@ func ParseJSONLines(text string) (*yaml.Node, []Error) {
 	}
 	return list, errs
 }
-
-const maxLineErrors = 20
