@@ -74,7 +74,7 @@ func (p *Project) readAgent(name, file string) *agentFile {
 		a.warnf(declared.line, "the name is %q, but evals and flows know this agent by its path, as %q", declared.text, name)
 	}
 	if pair, ok := a.field("schedule"); ok {
-		a.warnf(pair.Line, "an agent has no schedule; put it on a flow")
+		a.warnf(pair.Key.Line, "an agent has no schedule; put it on a flow")
 	}
 	if strings.TrimSpace(a.body) == "" {
 		a.errorf(1, "the agent has no prompt; write it below the frontmatter")

@@ -88,7 +88,7 @@ func parseDocument(path, text string) document {
 // field finds a key in any letter case. One with no value counts as absent.
 func (d *document) field(key string) (yamlmap.Pair, bool) {
 	for _, pair := range d.fields {
-		if suggest.Fold(pair.Key) == suggest.Fold(key) && !yamlmap.IsNull(pair.Value) {
+		if suggest.Fold(pair.Key.Value) == suggest.Fold(key) && !yamlmap.IsNull(pair.Value) {
 			return pair, true
 		}
 	}
@@ -107,9 +107,9 @@ func (d *document) scalar(key string) word {
 		return word{}
 	}
 	if pair.Value.Kind != yaml.ScalarNode {
-		d.errorf(pair.Line, "%s: want one value, not %s", key, yamlmap.Describe(pair.Value))
+		d.errorf(pair.Key.Line, "%s: want one value, not %s", key, yamlmap.Describe(pair.Value))
 	}
-	return word{strings.TrimSpace(pair.Value.Value), pair.Line}
+	return word{strings.TrimSpace(pair.Value.Value), pair.Key.Line}
 }
 
 // listItem keeps "Bash(git add:*)" whole among names set apart by commas or spaces.
@@ -153,9 +153,9 @@ func unlink(text string) (name string, linked bool) {
 // meant for the platform that runs these files in production.
 func (d *document) warnOfTypos(used, unused []string) {
 	for _, pair := range d.fields {
-		nearest, distance := suggest.Nearest(pair.Key, used)
-		if distance > 0 && distance <= 2 && distance < len(nearest)/2+1 && !slices.Contains(unused, pair.Key) {
-			d.warnf(pair.Line, "unknown key %q; did you mean %q?", pair.Key, nearest)
+		nearest, distance := suggest.Nearest(pair.Key.Value, used)
+		if distance > 0 && distance <= 2 && distance < len(nearest)/2+1 && !slices.Contains(unused, pair.Key.Value) {
+			d.warnf(pair.Key.Line, "unknown key %q; did you mean %q?", pair.Key.Value, nearest)
 		}
 	}
 }

@@ -102,42 +102,20 @@ func (r *Decoder) jsonText(key string, n *yaml.Node) string {
 	if n.Kind == yaml.ScalarNode {
 		return r.Text(key, n)
 	}
-	return string(r.appendJSON(nil, key, n))
-}
-
-func (r *Decoder) appendJSON(b []byte, key string, n *yaml.Node) []byte {
-	if n.Kind == yaml.ScalarNode {
-		text := r.Text(key, n)
-		switch bare := n.Style == 0; {
-		case n.Tag == "!!null":
-			return append(b, "null"...)
-		case n.Tag == "!!bool":
-			return append(b, strings.ToLower(text)...)
-		case bare && json.Valid([]byte(text)): // a number, with every digit kept
-			return append(b, text...)
+	return node.Value{Node: n}.EncodeJSON(func(v node.Value, isKey bool) string {
+		text := r.Text(key, v.Node)
+		switch {
+		case isKey:
+		case v.IsNull():
+			return "null"
+		case v.IsBool():
+			return strings.ToLower(text)
+		case v.Style == 0 && json.Valid([]byte(text)): // a number, with every digit kept
+			return text
 		}
-		return appendJSONString(b, text)
-	}
-	brackets, step := "[]", 1
-	if n.Kind == yaml.MappingNode {
-		brackets, step = "{}", 2
-	}
-	b = append(b, brackets[0])
-	for i := 0; i < len(n.Content); i += step {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		if n.Kind == yaml.MappingNode {
-			b = append(appendJSONString(b, r.Text(key, n.Content[i])), ':')
-		}
-		b = r.appendJSON(b, key, n.Content[i+step-1])
-	}
-	return append(b, brackets[1])
-}
-
-func appendJSONString(b []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return append(b, quoted...)
+		quoted, _ := json.Marshal(text) // a string always encodes
+		return string(quoted)
+	})
 }
 
 // Items returns the elements of a list. No value is an empty list.

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	topLevelKey = regexp.MustCompile(`^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
+	topLevelKey = regexp.MustCompile(`(?m)^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
 	commentLine = regexp.MustCompile(`(?m)^#.*`)
 )
 
@@ -43,18 +43,9 @@ func ParseFrontmatter(front string) (Value, []Error) {
 
 // frontmatterEntries splits frontmatter before each unindented key.
 func frontmatterEntries(front string) (entries []string) {
-	start, offset := -1, 0
-	for line := range strings.Lines(front) {
-		if topLevelKey.MatchString(line) {
-			if start >= 0 {
-				entries = append(entries, front[start:offset])
-			}
-			start = offset
-		}
-		offset += len(line)
-	}
-	if start >= 0 {
-		entries = append(entries, front[start:])
+	starts := append(topLevelKey.FindAllStringIndex(front, -1), []int{len(front)})
+	for i, next := range starts[1:] {
+		entries = append(entries, front[starts[i][0]:next[0]])
 	}
 	return entries
 }

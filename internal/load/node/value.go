@@ -99,24 +99,34 @@ func (d Value) Count() int {
 
 // JSON returns the value as compact JSON.
 func (d Value) JSON() string {
+	return d.EncodeJSON(func(v Value, isKey bool) string {
+		switch lower := strings.ToLower(v.Text()); {
+		case isKey:
+		case v.IsNull():
+			return "null"
+		case v.Tag != "!!str" && json.Valid([]byte(lower)):
+			return lower
+		}
+		return jsonenc.Compact(v.Value)
+	})
+}
+
+// EncodeJSON is like JSON, with scalar to encode each key and each scalar value.
+func (d Value) EncodeJSON(scalar func(v Value, isKey bool) string) string {
 	var parts []string
 	switch {
-	case d.IsNull():
-		return "null"
 	case d.IsMap():
 		for key, value := range d.Pairs() {
-			parts = append(parts, jsonenc.Compact(key.Value)+":"+value.JSON())
+			parts = append(parts, scalar(key, true)+":"+value.EncodeJSON(scalar))
 		}
 		return "{" + strings.Join(parts, ",") + "}"
 	case d.IsList():
 		for item := range d.Items() {
-			parts = append(parts, item.JSON())
+			parts = append(parts, item.EncodeJSON(scalar))
 		}
 		return "[" + strings.Join(parts, ",") + "]"
-	case d.Tag != "!!str" && json.Valid([]byte(strings.ToLower(d.Value))):
-		return strings.ToLower(d.Value)
 	}
-	return jsonenc.Compact(d.Value)
+	return scalar(d, false)
 }
 
 // Number returns the value as a finite number, if it is one.

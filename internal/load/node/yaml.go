@@ -113,30 +113,17 @@ func (r *resolver) merge(n *yaml.Node) {
 	if !slices.ContainsFunc(n.Content, func(key *yaml.Node) bool { return key.Tag == "!!merge" }) {
 		return
 	}
-	var own, sources []*yaml.Node
-	have := map[string]bool{}
-	for i := 0; i < len(n.Content); i += 2 {
-		switch key, value := n.Content[i], n.Content[i+1]; {
-		case key.Tag != "!!merge":
-			own, have[key.Value] = append(own, key, value), true
-		case value.Kind == yaml.SequenceNode:
-			sources = append(sources, value.Content...)
-		default:
-			sources = append(sources, value)
-		}
-	}
-	for _, from := range sources {
-		if from.Kind != yaml.MappingNode {
+	for key, value := range (Value{n}).Pairs() {
+		sources := slices.Collect(value.Items())
+		if key.Tag == "!!merge" && (value.IsNull() || slices.ContainsFunc(sources, func(from Value) bool { return !from.IsMap() })) {
 			r.fail(n.Line, `"<<" takes a map or a list of maps`)
-			continue
-		}
-		for i := 0; i < len(from.Content); i += 2 {
-			if key := from.Content[i]; !have[key.Value] {
-				own, have[key.Value] = append(own, key, from.Content[i+1]), true
-			}
 		}
 	}
-	n.Content = own
+	var merged []*yaml.Node
+	for _, pair := range yamlmap.Pairs(n) {
+		merged = append(merged, pair.Key, pair.Value)
+	}
+	n.Content = merged
 }
 
 // repeatedKeys reports each key that a map has twice, since one value would be

@@ -121,8 +121,8 @@ func (d *decoder) named(node *yaml.Node, into reflect.Value, at key) {
 	into.Set(reflect.MakeMap(into.Type()))
 	for _, pair := range yamlmap.Pairs(node) {
 		value := reflect.New(into.Type().Elem()).Elem()
-		if d.decode(pair.Value, value, key{name: join(at.name, pair.Key)}) {
-			into.SetMapIndex(reflect.ValueOf(pair.Key), value)
+		if d.decode(pair.Value, value, key{name: join(at.name, pair.Key.Value)}) {
+			into.SetMapIndex(reflect.ValueOf(pair.Key.Value), value)
 		}
 	}
 }
@@ -131,16 +131,16 @@ func (d *decoder) section(node *yaml.Node, into reflect.Value, at key) {
 	names, fields := fieldsOf(into)
 	seen := map[int]int{}
 	for _, pair := range yamlmap.Pairs(node) {
-		i := indexFold(names, pair.Key)
+		i := indexFold(names, pair.Key.Value)
 		switch {
-		case d.zoto && at.name == "" && indexFold(zotoTaken, pair.Key) < 0:
-		case d.zoto && at.name == "update" && indexFold(zotoUpdateUnused, pair.Key) >= 0:
+		case d.zoto && at.name == "" && indexFold(zotoTaken, pair.Key.Value) < 0:
+		case d.zoto && at.name == "update" && indexFold(zotoUpdateUnused, pair.Key.Value) >= 0:
 		case i < 0:
-			d.errorf(pair.Line, "unknown key %q%s", join(at.name, pair.Key), suggest.Hint(pair.Key, names))
+			d.errorf(pair.Key.Line, "unknown key %q%s", join(at.name, pair.Key.Value), suggest.Hint(pair.Key.Value, names))
 		case seen[i] > 0:
-			d.errorf(pair.Line, "%s is already set on line %d; keep one", join(at.name, names[i]), seen[i])
+			d.errorf(pair.Key.Line, "%s is already set on line %d; keep one", join(at.name, names[i]), seen[i])
 		default:
-			seen[i] = pair.Line
+			seen[i] = pair.Key.Line
 			d.decode(pair.Value, fields[i], key{join(at.name, names[i]), join(at.rule, names[i])})
 		}
 	}

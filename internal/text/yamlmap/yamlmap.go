@@ -47,12 +47,8 @@ func Describe(node *yaml.Node) string {
 	return strconv.Quote(node.Value)
 }
 
-// A Pair is one entry of a map.
-type Pair struct {
-	Key   string
-	Line  int
-	Value *yaml.Node // never an alias
-}
+// A Pair is one entry of a map. Neither half is an alias.
+type Pair struct{ Key, Value *yaml.Node }
 
 // Pairs returns a map's own entries in order, then those that it merges with
 // "<<" and does not override. Any other node has none.
@@ -66,7 +62,7 @@ func Pairs(node *yaml.Node) []Pair {
 		key, value := Resolve(node.Content[i]), Resolve(node.Content[i+1])
 		switch {
 		case key.ShortTag() != "!!merge":
-			own, taken[key.Value] = append(own, Pair{key.Value, key.Line, value}), true
+			own, taken[key.Value] = append(own, Pair{key, value}), true
 		case value.Kind == yaml.SequenceNode:
 			for _, item := range value.Content {
 				merged = append(merged, Pairs(item)...)
@@ -76,8 +72,8 @@ func Pairs(node *yaml.Node) []Pair {
 		}
 	}
 	for _, pair := range merged {
-		if !taken[pair.Key] {
-			own, taken[pair.Key] = append(own, pair), true
+		if !taken[pair.Key.Value] {
+			own, taken[pair.Key.Value] = append(own, pair), true
 		}
 	}
 	return own

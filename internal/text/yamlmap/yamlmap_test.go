@@ -38,7 +38,7 @@ func TestPairsMerge(t *testing.T) {
 	require.Nil(t, err)
 	var got []string
 	for _, pair := range Pairs(Pairs(root)[2].Value) {
-		got = append(got, fmt.Sprintf("%d:%s=%s", pair.Line, pair.Key, pair.Value.Value))
+		got = append(got, fmt.Sprintf("%d:%s=%s", pair.Key.Line, pair.Key.Value, pair.Value.Value))
 	}
 	assert.Equal(t, []string{"5:x=5", "1:y=2", "2:z=4"}, got)
 }
