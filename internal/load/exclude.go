@@ -42,7 +42,7 @@ func (l *loader) markFixtures(suites []*spec.Suite) {
 		return cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/"))
 	})
 	for _, suite := range suites {
-		used := filesUsedBy(suite)
+		used := spec.FilesUsedBy(suite)
 		if len(used) == 0 || l.fixtures.covers(l.catalog.Abs(suite.Path)) {
 			continue
 		}
@@ -52,23 +52,6 @@ func (l *loader) markFixtures(suites []*spec.Suite) {
 			}
 		}
 	}
-}
-
-func filesUsedBy(suite *spec.Suite) (files []string) {
-	for _, rubric := range suite.Rubrics {
-		files = append(files, rubric.Path)
-	}
-	for i := range suite.Cases {
-		for _, fixture := range suite.Cases[i].Fixtures {
-			if fixture.From != "" {
-				files = append(files, fixture.From)
-			}
-		}
-		if meta := suite.Cases[i].Meta; meta != nil {
-			files = append(files, meta.Files...)
-		}
-	}
-	return files
 }
 
 // isOnlyFixture tells test material from a real skill or command that a case

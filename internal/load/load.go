@@ -68,7 +68,7 @@ func validGlobs(c source.Tree, globs []string) (valid []string) {
 		if doublestar.ValidatePattern(glob) {
 			valid = append(valid, strings.TrimPrefix(path.Clean(glob), "/"))
 		} else {
-			c.Problems = append(c.Problems, spec.Problem{Path: ".", Line: 1, Severity: spec.Error, Message: "the ignore pattern " + plain.Quote(glob, 200) + " has an unpaired bracket or brace"})
+			c.Problems = append(c.Problems, spec.Errorf(".", 1, "the ignore pattern %s has an unpaired bracket or brace", plain.Quote(glob, 200)))
 		}
 	}
 	return valid

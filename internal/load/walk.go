@@ -86,7 +86,7 @@ func (w *walker) folder(p place, top bool) {
 	w.visited[p.real] = true
 	entries, err := os.ReadDir(p.real)
 	if err != nil {
-		problem := spec.Problem{Path: p.path, Line: 1, Severity: spec.Warning, Message: "cannot read the folder: " + textfile.Cause(err)}
+		problem := spec.Warnf(p.path, 1, "cannot read the folder: %s", textfile.Cause(err))
 		if p.inEvals || top {
 			problem.Severity = spec.Error
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/git"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/tape"
@@ -61,18 +62,7 @@ func evalFileOf(file string) string {
 // reach reports whether a changed file is one that suite may depend on.
 func (c *Changes) reach(suite *discover.Suite) bool {
 	folder := path.Dir(suite.Path)
-	uses := []string{suite.Path, path.Join(folder, tape.Recordings)}
-	for _, rubric := range suite.Rubrics {
-		uses = append(uses, rubric.Path)
-	}
-	for i := range suite.Cases {
-		for _, fixture := range suite.Cases[i].Fixtures {
-			uses = append(uses, fixture.From)
-		}
-		if meta := suite.Cases[i].Meta; meta != nil {
-			uses = append(uses, meta.Files...)
-		}
-	}
+	uses := append(spec.FilesUsedBy(suite), suite.Path, path.Join(folder, tape.Recordings))
 	switch {
 	case suite.Target != nil:
 	case suite.TargetID != "": // it names a target that is not there

@@ -13,6 +13,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
@@ -133,7 +134,7 @@ func (p *Project) FromBase(path string) string { return repo.Rel(p.Config.Base, 
 func (p *Project) ConfigProblems() []discover.Problem {
 	var problems []discover.Problem
 	for _, e := range config.Errors(p.ConfigErr) {
-		problem := discover.Problem{Path: Environment, Line: 1, Severity: discover.Error, Message: e.Message}
+		problem := spec.Errorf(Environment, 1, "%s", e.Message)
 		if e.Path != "" {
 			problem.Path, problem.Line = repo.Rel(p.Catalog.Dir, e.Path), e.Line
 		}

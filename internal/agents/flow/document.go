@@ -1,9 +1,7 @@
 package flow
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
@@ -40,23 +39,19 @@ type document struct {
 	problems []discover.Problem
 }
 
-func (d *document) report(severity discover.Severity, line int, format string, args ...any) {
-	d.problems = append(d.problems, discover.Problem{Path: d.path, Line: line, Severity: severity, Message: fmt.Sprintf(format, args...)})
-}
-
 func (d *document) errorf(line int, format string, args ...any) {
-	d.report(discover.Error, line, format, args...)
+	d.problems = append(d.problems, spec.Errorf(d.path, line, format, args...))
 }
 
 func (d *document) warnf(line int, format string, args ...any) {
-	d.report(discover.Warning, line, format, args...)
+	d.problems = append(d.problems, spec.Warnf(d.path, line, format, args...))
 }
 
 func (p *Project) read(file string) document {
 	text, err := textfile.Read(p.abs(file))
 	d := parseDocument(file, text)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		d.errorf(1, "cannot read the file: %v", pathErr.Err)
+	if err != nil {
+		d.errorf(1, "cannot read the file: %s", textfile.Cause(err))
 	}
 	return d
 }

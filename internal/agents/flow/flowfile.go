@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 )
 
 // A flowFile is one flow, parsed. The agents that it names are not yet resolved.
@@ -134,10 +135,8 @@ func (s *scanner) startStep(m []string, line int) {
 }
 
 func (f *flowFile) refuse(line int, what string) {
-	f.unsupported = append(f.unsupported, discover.Problem{
-		Path: f.path, Line: line, Severity: discover.Error,
-		Message: "an eval cannot run " + what + "; to test this flow, register your own runner as an agent named " + strconv.Quote(f.name),
-	})
+	f.unsupported = append(f.unsupported,
+		spec.Errorf(f.path, line, "an eval cannot run %s; to test this flow, register your own runner as an agent named %q", what, f.name))
 }
 
 // groups returns the steps that run together, in the order that they run.

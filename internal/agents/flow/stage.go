@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,7 +11,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 // sharedFolders are there for every agent to read.
@@ -102,8 +102,8 @@ func (c *collector) walk(rel string, above []string) (files []string) {
 		return files
 	}
 	entries, err := os.ReadDir(target)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		c.problems = append(c.problems, discover.Problem{Path: rel, Line: 1, Severity: discover.Error, Message: "cannot read the folder: " + pathErr.Err.Error()})
+	if err != nil {
+		c.problems = append(c.problems, spec.Errorf(rel, 1, "cannot read the folder: %s", textfile.Cause(err)))
 	}
 	for _, entry := range entries {
 		files = append(files, c.walk(path.Join(rel, entry.Name()), append(above, target))...)

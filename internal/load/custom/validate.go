@@ -62,7 +62,7 @@ func (v *validator) require(ok bool, line int, format string, args ...any) {
 	if ok {
 		return
 	}
-	problem := spec.Problem{Path: v.path, Line: line, Severity: spec.Error, Message: plain.Line(fmt.Sprintf(format, args...))}
+	problem := spec.Errorf(v.path, line, "%s", plain.Line(fmt.Sprintf(format, args...)))
 	if !slices.Contains(v.problems, problem) {
 		v.problems = append(v.problems, problem)
 	}

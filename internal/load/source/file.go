@@ -1,7 +1,6 @@
 package source
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/evals/evals/internal/load/layout"
@@ -32,12 +31,12 @@ func (s *File) Open(path string) (*File, error) {
 
 // Errorf returns an error at a line of the file.
 func (s *File) Errorf(line int, format string, args ...any) spec.Problem {
-	return spec.Problem{Path: s.Path, Line: line, Severity: spec.Error, Message: fmt.Sprintf(format, args...)}
+	return spec.Errorf(s.Path, line, format, args...)
 }
 
 // Warnf returns a warning at a line of the file.
 func (s *File) Warnf(line int, format string, args ...any) spec.Problem {
-	return spec.Problem{Path: s.Path, Line: line, Severity: spec.Warning, Message: fmt.Sprintf(format, args...)}
+	return spec.Warnf(s.Path, line, format, args...)
 }
 
 // SyntaxProblems places a parser's errors in the file.

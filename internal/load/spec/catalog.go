@@ -74,6 +74,16 @@ type Problem struct {
 	Message  string
 }
 
+// Errorf returns an error at a line of a file.
+func Errorf(path string, line int, format string, args ...any) Problem {
+	return Problem{path, max(line, 1), Error, fmt.Sprintf(format, args...)}
+}
+
+// Warnf returns a warning at a line of a file.
+func Warnf(path string, line int, format string, args ...any) Problem {
+	return Problem{path, max(line, 1), Warning, fmt.Sprintf(format, args...)}
+}
+
 // String returns "path:line: severity: message".
 func (p Problem) String() string {
 	return fmt.Sprintf("%s:%d: %s: %s", p.Path, p.Line, p.Severity, p.Message)
@@ -92,14 +102,11 @@ const (
 // and cases, by path and line, each once.
 func (c *Catalog) AllProblems() []Problem {
 	all := slices.Clone(c.Problems)
-	for _, t := range c.Targets {
+	for _, t := range AllTargets(c) {
 		all = append(all, t.Problems...)
 	}
 	for _, suite := range c.Suites {
 		all = append(all, suite.Problems...)
-		if suite.Target != nil {
-			all = append(all, suite.Target.Problems...)
-		}
 		for i := range suite.Cases {
 			all = append(all, suite.Cases[i].Problems...)
 		}
@@ -108,6 +115,20 @@ func (c *Catalog) AllProblems() []Problem {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(all)
+}
+
+// AllTargets returns c's targets, then those outside it that own one of its suites.
+func AllTargets(c *Catalog) []*Target {
+	all, seen := slices.Clone(c.Targets), map[*Target]bool{nil: true}
+	for _, t := range all {
+		seen[t] = true
+	}
+	for _, suite := range c.Suites {
+		if !seen[suite.Target] {
+			all, seen[suite.Target] = append(all, suite.Target), true
+		}
+	}
+	return all
 }
 
 // AnswersTo reports whether t, which may be nil, has the name.

@@ -64,6 +64,24 @@ func ChecksNothing(suite *Suite, c *Case) bool {
 	return !byKind && c.Trigger == nil && len(c.Checks)+len(c.Criteria)+SharedCriteria(suite) == 0
 }
 
+// FilesUsedBy returns the paths of a suite's rubrics and fixtures.
+func FilesUsedBy(suite *Suite) (files []string) {
+	for _, rubric := range suite.Rubrics {
+		files = append(files, rubric.Path)
+	}
+	for i := range suite.Cases {
+		for _, fixture := range suite.Cases[i].Fixtures {
+			if fixture.From != "" {
+				files = append(files, fixture.From)
+			}
+		}
+		if meta := suite.Cases[i].Meta; meta != nil {
+			files = append(files, meta.Files...)
+		}
+	}
+	return files
+}
+
 // A Rubric is a file of criteria.
 type Rubric struct {
 	Path string

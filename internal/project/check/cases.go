@@ -46,7 +46,7 @@ func caseWarnings(cat *discover.Catalog) (found []discover.Problem) {
 		for i := range suite.Cases {
 			s := site{suite, &suite.Cases[i]}
 			warn := func(line int, format string, args ...any) {
-				found = append(found, warningAt(suite.Path, line, format, args...))
+				found = append(found, spec.Warnf(suite.Path, line, format, args...))
 			}
 			if id, noun := identityOf(s); id.text != "" && firstOf(ids, id, s) != s {
 				warn(s.Line, "the %s %s is also used %s; give each case its own", noun, plain.Quote(id.text, shownBytes), ids[id].from(s))

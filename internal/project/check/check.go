@@ -3,7 +3,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/evals/evals/discover"
@@ -20,7 +19,7 @@ func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
 		all = append(all, problems...)
 	}
 	if len(cat.Suites)+len(cat.Targets)+len(projects) == 0 && !spec.HasError(all) {
-		all = append(all, errorAt(cmp.Or(cat.File, "."), 1, "there are no evals here, and no skills, commands or agents; check the path, or run evals init"))
+		all = append(all, spec.Errorf(cmp.Or(cat.File, "."), 1, "there are no evals here, and no skills, commands or agents; check the path, or run evals init"))
 	}
 	slices.SortFunc(all, func(a, b discover.Problem) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Severity, b.Severity))
@@ -29,14 +28,4 @@ func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
 	return slices.CompactFunc(all, func(a, b discover.Problem) bool {
 		return a.Path == b.Path && a.Line == b.Line && a.Message == b.Message
 	})
-}
-
-func errorAt(path string, line int, format string, args ...any) discover.Problem {
-	return discover.Problem{Path: path, Line: max(line, 1), Severity: discover.Error, Message: fmt.Sprintf(format, args...)}
-}
-
-func warningAt(path string, line int, format string, args ...any) discover.Problem {
-	problem := errorAt(path, line, format, args...)
-	problem.Severity = discover.Warning
-	return problem
 }

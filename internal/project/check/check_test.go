@@ -13,6 +13,7 @@ import (
 
 	evals "github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
 )
 
@@ -124,9 +125,9 @@ func TestAdversarialGapsOnlyWhereTheyCanBeFilled(t *testing.T) {
 		"evals": [{"prompt": "d", "expectations": ["e", "f", "g"]}]}`}
 	const message = "the skill's coverage has gaps; add 1 rephrasing, 1 negative boundary, 1 edge case"
 	assert.Empty(t, gaps(load(t, ".", tree), &config.Config{}))
-	assert.Equal(t, []discover.Problem{errorAt("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{RequireCoverage: true}))
+	assert.Equal(t, []discover.Problem{spec.Errorf("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{RequireCoverage: true}))
 	tree["evals/golden.jsonl"] = `{"input": "h", "rubric": ["i"]}`
-	assert.Equal(t, []discover.Problem{warningAt("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{}))
+	assert.Equal(t, []discover.Problem{spec.Warnf("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{}))
 }
 
 func TestInertProjects(t *testing.T) {

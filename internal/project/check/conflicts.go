@@ -40,7 +40,7 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 			case c.Trigger != nil:
 				triggers = append(triggers, site{suite, c})
 			case !broken && spec.ChecksNothing(suite, c):
-				found[c] = append(found[c], errorAt(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
+				found[c] = append(found[c], spec.Errorf(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func addContradictions(found map[*discover.Case][]discover.Problem, triggers []s
 			other, here, there = answersTo[i].yes, there, here
 		}
 		if other.Case != nil {
-			found[s.Case] = append(found[s.Case], errorAt(s.suite.Path, s.Line,
+			found[s.Case] = append(found[s.Case], spec.Errorf(s.suite.Path, s.Line,
 				"this prompt is a %s trigger here and a %s one %s; keep one", here, there, other.from(s)))
 		}
 	}

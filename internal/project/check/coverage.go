@@ -187,9 +187,9 @@ func (s SkillCoverage) judged(t *discover.Target) SkillCoverage {
 }
 
 func gaps(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) {
-	at := warningAt
+	at := spec.Warnf
 	if cfg.RequireCoverage {
-		at = errorAt
+		at = spec.Errorf
 	}
 	// Only JSONL has the adversarial types, so a project without it is not told to add them.
 	adversarial := cfg.RequireCoverage || slices.ContainsFunc(cat.Suites, func(s *discover.Suite) bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/agents/flow"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
@@ -60,7 +61,7 @@ func flowProblems(cat *discover.Catalog, cfg *config.Config, projects map[string
 	for _, suite := range cat.Suites {
 		found = append(found, subjectProblems(cat, suite, cfg.Registered.Agents)...)
 		if suite.Flow != "" && !suite.Manual && suite.Skip == "" {
-			found = append(found, warningAt(suite.Path, suite.SubjectLine,
+			found = append(found, spec.Warnf(suite.Path, suite.SubjectLine,
 				`each case runs the whole flow, in every live run; add "trigger: manual" to run them only on request`))
 		}
 	}
@@ -84,7 +85,7 @@ func subjectProblems(cat *discover.Catalog, suite *discover.Suite, registered []
 	} else if err == nil {
 		return nil
 	}
-	return []discover.Problem{errorAt(suite.Path, suite.SubjectLine,
+	return []discover.Problem{spec.Errorf(suite.Path, suite.SubjectLine,
 		"no %s is named %s: add %s beside the evals folder or, if Go code provides it, list it under registered.agents in .evals/config.yml%s",
 		kind, plain.Quote(name, shownBytes), plain.Line(file), p.Hint(name, suite.Flow != "", registered))}
 }

@@ -21,28 +21,13 @@ func Budget(t *discover.Target, cfg *config.Config) (tokens int, problem *discov
 	if t.Kind != discover.Skill || tokens <= limit {
 		return tokens, nil
 	}
-	past := errorAt(t.Path, 1, "the skill has an estimated %d tokens, past its budget of %d; move detail into files beside it, "+
+	past := spec.Errorf(t.Path, 1, "the skill has an estimated %d tokens, past its budget of %d; move detail into files beside it, "+
 		"or raise tokenBudget (all skills) or skills.%s.tokenBudget (this one) in .evals/config.yml", tokens, limit, plain.Line(t.Name))
 	return tokens, &past
 }
 
-// skillsOf returns the catalog's skills, and those outside it that own its suites.
-func skillsOf(cat *discover.Catalog) (skills []*discover.Target) {
-	all := slices.Clone(cat.Targets)
-	for _, suite := range cat.Suites {
-		all = append(all, suite.Target)
-	}
-	seen := map[*discover.Target]bool{nil: true}
-	for _, t := range all {
-		if !seen[t] && t.Kind == discover.Skill {
-			skills, seen[t] = append(skills, t), true
-		}
-	}
-	return skills
-}
-
 func skillProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) {
-	skills := skillsOf(cat)
+	skills := slices.DeleteFunc(spec.AllTargets(cat), func(t *discover.Target) bool { return t.Kind != discover.Skill })
 	tiered := slices.ContainsFunc(skills, func(t *discover.Target) bool { return isTier(t.Tier) })
 	for _, t := range skills {
 		if len(t.Text) > cfg.Limits(t.Name).TokenBudget { // no token is under a byte
@@ -54,13 +39,13 @@ func skillProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.
 			continue
 		}
 		if strings.TrimSpace(t.Description) == "" {
-			found = append(found, warningAt(t.Path, lineOf(t, "description"), "the skill has no description, which is what an agent chooses it by; add one to the frontmatter"))
+			found = append(found, spec.Warnf(t.Path, lineOf(t, "description"), "the skill has no description, which is what an agent chooses it by; add one to the frontmatter"))
 		}
 		switch {
 		case t.Tier == "" && tiered:
-			found = append(found, warningAt(t.Path, 1, "the skill has no tier, though others do; the choices are %s", strings.Join(tiers, ", ")))
+			found = append(found, spec.Warnf(t.Path, 1, "the skill has no tier, though others do; the choices are %s", strings.Join(tiers, ", ")))
 		case t.Tier != "" && !isTier(t.Tier):
-			found = append(found, warningAt(t.Path, lineOf(t, "tier"), "unknown tier %s%s", plain.Quote(t.Tier, shownBytes), suggest.Hint(t.Tier, tiers)))
+			found = append(found, spec.Warnf(t.Path, lineOf(t, "tier"), "unknown tier %s%s", plain.Quote(t.Tier, shownBytes), suggest.Hint(t.Tier, tiers)))
 		}
 	}
 	return found

@@ -1,9 +1,7 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,8 +38,8 @@ func join(parent, name string) string { return strings.TrimPrefix(parent+"."+nam
 
 func (c *Config) readFile(zoto bool) []error {
 	text, err := textfile.Read(c.Path)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		return []error{&Error{c.Path, 1, "cannot read the settings: " + pathErr.Err.Error()}}
+	if err != nil {
+		return []error{&Error{c.Path, 1, "cannot read the settings: " + textfile.Cause(err)}}
 	}
 	root, syntax := yamlmap.Parse(text)
 	if syntax != nil {

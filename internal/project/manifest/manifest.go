@@ -18,6 +18,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/sys/atomicfile"
 	"github.com/evals/evals/internal/sys/repo"
@@ -158,20 +159,13 @@ type current struct {
 func standing(p *project.Project) []*current {
 	var all []*current
 	known := map[*discover.Target]*current{}
-	add := func(t *discover.Target) {
-		if known[t] == nil && repo.Contains(p.Config.Base, p.Catalog.Abs(t.Path)) {
+	for _, t := range spec.AllTargets(p.Catalog) {
+		if repo.Contains(p.Config.Base, p.Catalog.Abs(t.Path)) {
 			known[t] = &current{Target: t, path: p.FromBase(t.Path)}
 			all = append(all, known[t])
 		}
 	}
-	for _, t := range p.Catalog.Targets {
-		add(t)
-	}
 	for _, suite := range p.Catalog.Suites {
-		if suite.Target == nil {
-			continue
-		}
-		add(suite.Target) // it may lie outside the folder
 		if t := known[suite.Target]; t != nil {
 			t.evalFiles, t.calledBy = append(t.evalFiles, p.FromBase(suite.Path)), append(t.calledBy, suite.TargetID)
 			t.covered = t.covered || len(suite.Cases) > 0 && suite.Skip == "" && !suite.TestData
