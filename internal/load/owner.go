@@ -16,7 +16,7 @@ import (
 
 // This file implements [source.Owners].
 
-func (l *loader) Assign(file *source.File, suite *spec.Suite, declared source.Declaration) *spec.Problem {
+func (l *loader) Assign(file *source.File, suite *spec.Suite, declared source.Declaration) []spec.Problem {
 	if declared.Kind == "" {
 		declared.Kind, declared.Name = l.ownerByFolder(file.Path)
 	}
@@ -32,10 +32,9 @@ func (l *loader) Assign(file *source.File, suite *spec.Suite, declared source.De
 	switch owner := suite.Target; {
 	case kind == spec.Skill && name == "", spec.AnswersTo(owner, name):
 	case owner == nil:
-		return file.Unresolved(kind, name, line)
+		return []spec.Problem{file.Unresolved(kind, name, line)}
 	case kind == spec.Skill && l.LoadedSkill(path.Base(name), file.Path) != owner && !strings.HasSuffix(name, ":"+owner.Name):
-		problem := file.Warnf(line, "the file names the skill %s, but by its place it belongs to %q, and runs against that", plain.Quote(name, 80), owner.Name)
-		return &problem
+		return []spec.Problem{file.Warnf(line, "the file names the skill %s, but by its place it belongs to %q, and runs against that", plain.Quote(name, 80), owner.Name)}
 	}
 	return nil
 }

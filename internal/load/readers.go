@@ -93,7 +93,7 @@ func unopened(s *source.File, likelihood source.Likelihood, err error) source.Re
 	problem := s.Errorf(1, "cannot read the file: %s", textfile.Cause(err))
 	switch {
 	case likelihood == source.Certain, likelihood == source.Likely && layout.FormatOf(s.Path) == layout.Markdown && !errors.Is(err, fs.ErrNotExist):
-		return s.Failed(problem)
+		return source.ResultOf(s.NewSuite(problem))
 	case likelihood == source.Likely, layout.HasUsualName(path.Base(s.Path)):
 		problem.Severity = spec.Warning
 		return source.Result{Problems: []spec.Problem{problem}}

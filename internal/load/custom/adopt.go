@@ -23,9 +23,9 @@ func adopt(file *source.File, suite *spec.Suite) {
 			if fixture.From == "" {
 				continue
 			}
-			var problem *spec.Problem
-			if c.Fixtures[j].From, problem = file.Fixture(fixture.From, c.Line, file.Catalog.FoldersAbove(file.Path)); problem != nil {
-				c.Problems = append(c.Problems, *problem)
+			var err error
+			if c.Fixtures[j].From, err = file.Fixture(fixture.From, file.Folders()); err != nil {
+				c.Problems = append(c.Problems, file.Errorf(c.Line, "%v", err))
 			}
 		}
 	}
@@ -55,9 +55,7 @@ func assignOwner(file *source.File, suite *spec.Suite) []spec.Problem {
 	case name == "" || !slices.Contains([]spec.TargetKind{spec.Skill, spec.Command, spec.Agent, spec.Hook}, kind):
 		return []spec.Problem{file.Errorf(1, `the target %s is not an id such as "skill:pdf"`, plain.Word(suite.TargetID))}
 	default:
-		if problem := file.Owners.Assign(file, suite, source.Declaration{Kind: kind, Name: name}); problem != nil {
-			return []spec.Problem{*problem}
-		}
+		return file.Owners.Assign(file, suite, source.Declaration{Kind: kind, Name: name})
 	}
 	return nil
 }

@@ -223,9 +223,9 @@ func (r decoder) fixture(item *yaml.Node) spec.Fixture {
 		r.Errorf(item.Line, "a fixture takes either from, a file or folder to copy, or content")
 	case from != nil:
 		written := r.Optional(f, "from")
-		var problem *spec.Problem
-		if fixture.From, problem = r.Source.FixtureFrom(written, from.Line); problem != nil {
-			r.Problems = append(r.Problems, *problem)
+		var err error
+		if fixture.From, err = r.Source.Locate("fixture", written, r.Source.Folders()); err != nil {
+			r.Problems = append(r.Problems, r.Source.Errorf(from.Line, "%v", err))
 		}
 		if fixture.Path = clean(written); !fs.ValidPath(fixture.Path) {
 			fixture.Path = path.Base(fixture.Path)

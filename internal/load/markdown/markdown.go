@@ -50,7 +50,7 @@ func (r Reader) Read(s *source.File) source.Result {
 	}
 	m := scanner{
 		Decoder:     native.NewDecoder(s, r.Checks),
-		suite:       &spec.Suite{Path: s.Path, Name: layout.Stem(s.Path)},
+		suite:       s.NewSuite(),
 		lines:       strings.Split(body, "\n"),
 		firstLine:   bodyLine,
 		needsTask:   true,

@@ -48,7 +48,7 @@ func (s *File) SyntaxProblems(errs []node.Error) (problems []spec.Problem) {
 }
 
 // Unresolved returns the error for a name that no target has.
-func (s *File) Unresolved(kind spec.TargetKind, name string, line int) *spec.Problem {
+func (s *File) Unresolved(kind spec.TargetKind, name string, line int) spec.Problem {
 	const mostHints = 3 // each costs a pass over every name
 	hint := "; add it, or correct the name"
 	if s.hints++; s.hints <= mostHints {
@@ -56,13 +56,12 @@ func (s *File) Unresolved(kind spec.TargetKind, name string, line int) *spec.Pro
 			hint = "; did you mean " + plain.Quote(nearest, 80) + "?"
 		}
 	}
-	problem := s.Errorf(line, "there is no %s named %s%s", kind, plain.Quote(name, 80), hint)
-	return &problem
+	return s.Errorf(line, "there is no %s named %s%s", kind, plain.Quote(name, 80), hint)
 }
 
-// Failed is the result of an eval file that does not load.
-func (s *File) Failed(problems ...spec.Problem) Result {
-	return ResultOf(&spec.Suite{Path: s.Path, Name: layout.Stem(s.Path), Problems: problems})
+// NewSuite returns a suite that is named after the file, and has no cases yet.
+func (s *File) NewSuite(problems ...spec.Problem) *spec.Suite {
+	return &spec.Suite{Path: s.Path, Name: layout.Stem(s.Path), Problems: problems}
 }
 
 // AddToCases puts errors that touch the whole file on each of its cases.

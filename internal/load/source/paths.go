@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -14,28 +15,23 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// FixtureFrom finds the file or folder that an eval file calls from: beside
-// the eval file, else from each folder above it up to the repository's root.
-// It never gives a path outside the repository.
-func (s *File) FixtureFrom(from string, line int) (catalogPath string, problem *spec.Problem) {
-	return s.Locate("fixture", from, line, s.Catalog.FoldersAbove(s.Path))
-}
+// Folders lists the file's own folder and those above it in the repository.
+func (s *File) Folders() []string { return s.Catalog.FoldersAbove(s.Path) }
 
 // Fixture is like Locate, and refuses a folder that holds the eval file.
-func (s *File) Fixture(from string, line int, folders []string) (string, *spec.Problem) {
-	found, problem := s.Locate("fixture", from, line, folders)
-	if problem == nil && repo.Contains(s.Catalog.Abs(found), s.Catalog.Abs(s.Path)) {
-		leak := s.Errorf(line, "the fixture %s holds this eval file, which the agent must not see; name the files that it needs", plain.Quote(from, 200))
-		return "", &leak
+func (s *File) Fixture(from string, folders []string) (string, error) {
+	found, err := s.Locate("fixture", from, folders)
+	if err == nil && repo.Contains(s.Catalog.Abs(found), s.Catalog.Abs(s.Path)) {
+		return "", fmt.Errorf("the fixture %s holds this eval file, which the agent must not see; name the files that it needs", plain.Quote(from, 200))
 	}
-	return found, problem
+	return found, err
 }
 
 // Locate returns the catalog's path for name in the first of folders that has it.
-func (s *File) Locate(noun, name string, line int, folders []string) (string, *spec.Problem) {
-	fail := func(why string) (string, *spec.Problem) {
-		problem := s.Errorf(line, "the %s %s %s", noun, plain.Quote(name, 200), why)
-		return "", &problem
+// It never gives a path outside the repository.
+func (s *File) Locate(noun, name string, folders []string) (string, error) {
+	fail := func(why string) (string, error) {
+		return "", fmt.Errorf("the %s %s %s", noun, plain.Quote(name, 200), why)
 	}
 	slashed := strings.ReplaceAll(strings.TrimSpace(name), `\`, "/")
 	switch {

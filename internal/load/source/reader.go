@@ -49,7 +49,7 @@ func ResultOf(suite *spec.Suite) Result { return Result{Suites: []*spec.Suite{su
 type Owners interface {
 	// Assign sets the suite's target, from the one that its file declares and
 	// from the file's place. It returns the problem with a name that does not fit.
-	Assign(file *File, suite *spec.Suite, declared Declaration) *spec.Problem
+	Assign(file *File, suite *spec.Suite, declared Declaration) []spec.Problem
 	// EnclosingSkill returns the nearest skill whose folder holds file.
 	EnclosingSkill(file string) *spec.Target
 	// SkillOfEvals is like EnclosingSkill, for a file among that skill's evals or tests.

@@ -27,8 +27,7 @@ func (c *caseDecoder) readAssertion(item node.Value, negate bool) {
 	switch {
 	case isJudgeType(check.kind) && item.Get("value", "prompt").IsText():
 		sentence, described, onlyNamed = item.Get("value", "prompt"), true, false
-	case check.kind != "" && !operand.IsNull() && nearestCheckType(check.kind) != "":
-		c.fail(item.Line, "unknown check %s; did you mean %q?", plain.Word(check.kind), nearestCheckType(check.kind))
+	case check.kind != "" && !operand.IsNull() && c.reportMistypedCheck(item.Line, check.kind):
 		return
 	}
 	switch {
@@ -108,8 +107,7 @@ func (c *caseDecoder) readKeyed(key, value node.Value, negate bool) {
 		c.readOperands(typedCheck{kind: key.Value, negate: negate}, value)
 	case known.role >= criteriaRole && known.role <= filesystemRole && !negate:
 		c.readGrading(caseField{knownKey: known, key: key, value: value})
-	case nearestCheckType(key.Value) != "":
-		c.fail(key.Line, "unknown check %s; did you mean %q?", plain.Word(key.Value), nearestCheckType(key.Value))
+	case c.reportMistypedCheck(key.Line, key.Value):
 	case value.IsMap() || value.IsList():
 		c.readCriteria(value, negate)
 	default: // in YAML, a sentence with a colon is a map too

@@ -2,6 +2,7 @@ package synonyms
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path"
 	"regexp"
@@ -29,7 +30,7 @@ type caseDecoder struct {
 }
 
 func (f *fileDecoder) readCase(into *spec.Case, entry caseEntry) {
-	c := &caseDecoder{Case: into, file: f, entry: entry}
+	c := &caseDecoder{Case: into, file: f, entry: entry, seen: map[spec.Criterion]bool{}}
 	hasPrompt := c.readPrompt()
 	c.readName()
 	if !hasPrompt {
@@ -65,10 +66,17 @@ func (c *caseDecoder) fail(line int, format string, args ...any) {
 	c.Problems = append(c.Problems, c.file.Errorf(line, format, args...))
 }
 
-func (c *caseDecoder) report(problem *spec.Problem) {
-	if problem != nil {
-		c.Problems = append(c.Problems, *problem)
+// succeeded fails the case if there is an error.
+func (c *caseDecoder) succeeded(line int, err error) bool {
+	if err != nil {
+		c.fail(line, "%v", err)
 	}
+	return err == nil
+}
+
+// reportUnknown reports a key that cannot be read, as a typo if table has one like it.
+func (c *caseDecoder) reportUnknown(key node.Value, table keyTable) {
+	c.Problems = append(c.Problems, c.file.unknownKey(key, table)...)
 }
 
 // cannotRun skips the case, and says so where a check of the files will see it.
@@ -107,7 +115,7 @@ func (c *caseDecoder) readField(field caseField) {
 	switch field.role {
 	case unknownRole:
 		if c.entry.Node != c.file.root.Node || fileKeys.lookup(field.name).role == unknownRole {
-			c.report(c.file.unknownKey(field.key, caseKeys))
+			c.reportUnknown(field.key, caseKeys)
 		}
 	case followUpsRole:
 		c.readFollowUps(field)
@@ -140,7 +148,7 @@ func (c *caseDecoder) readSkip(field caseField) {
 	case field.name != "enabled" && field.value.Tag == "!!str":
 		c.Skip = field.value.Word()
 	default:
-		c.report(c.file.unknownKey(field.key, keyTable{}))
+		c.reportUnknown(field.key, keyTable{})
 	}
 }
 
@@ -152,9 +160,7 @@ func (c *caseDecoder) readName() {
 	if id.name == "case_id" && c.file.format == layout.JSONLines && !wellFormedCaseID.MatchString(c.ID) {
 		c.Problems = append(c.Problems, c.file.Warnf(id.key.Line, "the case_id %s should be lower-case letters, digits and underscores", plain.Quote(c.ID, 80)))
 	}
-	if c.Name = cmp.Or(c.entry.first(nameRole).value.Word(), c.ID, c.entry.key, c.Name); c.Name == "" {
-		c.Name = cmp.Or(plain.Slug(c.Prompt), "case")
-	}
+	c.Name = cmp.Or(c.entry.first(nameRole).value.Word(), c.ID, c.entry.key, c.Name, plain.Slug(c.Prompt), "case")
 }
 
 func (c *caseDecoder) readNumber(field caseField) {
@@ -165,9 +171,9 @@ func (c *caseDecoder) readNumber(field caseField) {
 		if field.name == "timeout_ms" {
 			unit = "ms"
 		}
-		timeout, problem := c.file.duration(field.value, unit)
-		c.Timeout = timeout
-		c.report(problem)
+		if timeout, err := parseTimeout(field.value, unit); c.succeeded(field.value.Line, err) {
+			c.Timeout = timeout
+		}
 	case thresholdRole:
 		if !ok || number <= 0 || number > 1 {
 			c.file.warnOnce(field.name, field.value.Line, "%q is not a share above 0 and up to 1, so every criterion must pass", field.name)
@@ -183,8 +189,8 @@ func (c *caseDecoder) readNumber(field caseField) {
 	}
 }
 
-// duration reads "90s", or a bare number in the given unit.
-func (f *fileDecoder) duration(value node.Value, unit string) (time.Duration, *spec.Problem) {
+// parseTimeout reads "90s", or a bare number in the given unit.
+func parseTimeout(value node.Value, unit string) (time.Duration, error) {
 	if value.IsNull() {
 		return 0, nil
 	}
@@ -194,7 +200,7 @@ func (f *fileDecoder) duration(value node.Value, unit string) (time.Duration, *s
 	}
 	duration, err := time.ParseDuration(text)
 	if err != nil || duration < 0 {
-		return 0, pointerTo(f.Errorf(value.Line, `the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.Word(), 40)))
+		return 0, fmt.Errorf(`the timeout %s is neither a number nor a duration such as "90s"`, plain.Quote(value.Word(), 40))
 	}
 	return duration, nil
 }

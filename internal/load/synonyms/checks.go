@@ -81,15 +81,16 @@ func (t *typedCheck) builder() checkBuilder {
 
 func isCheckType(kind string) bool { return (&typedCheck{kind: kind}).builder() != nil }
 
-// nearestCheckType returns the type that kind is a typo of, if any.
-func nearestCheckType(kind string) string {
+// reportMistypedCheck fails the case if kind is a typo of a check's type, and says if it was.
+func (c *caseDecoder) reportMistypedCheck(line int, kind string) bool {
 	key, _ := checkWords(kind)
 	for _, known := range slices.Sorted(maps.Keys(checkTypes)) {
 		if checkTypes[key] == nil && isTypo(suggest.Fold(key), suggest.Fold(known)) {
-			return known
+			c.fail(line, "unknown check %s; did you mean %q?", plain.Word(kind), known)
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 func isJudgeType(kind string) bool {
@@ -177,10 +178,8 @@ func (c *caseDecoder) readInlineCheck(item node.Value, negate bool) bool {
 		c.Trigger = cmp.Or(c.Trigger, &spec.Trigger{Should: !negate})
 	case check.builder() != nil:
 		c.addTyped(check)
-	case nearestCheckType(kind) != "":
-		c.fail(item.Line, "unknown check %s; did you mean %q?", plain.Word(kind), nearestCheckType(kind))
 	default:
-		return false
+		return c.reportMistypedCheck(item.Line, kind)
 	}
 	return true
 }

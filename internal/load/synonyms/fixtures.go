@@ -39,7 +39,7 @@ func (c *caseDecoder) readSetup(field caseField) {
 			c.addOwnFiles()
 		}
 	default:
-		c.report(c.file.unknownKey(field.key, keyTable{}))
+		c.reportUnknown(field.key, keyTable{})
 	}
 }
 
@@ -81,7 +81,7 @@ func (c *caseDecoder) copyOrWrite(name, from, content node.Value, fromRoot bool)
 	if fromRoot {
 		folders = append([]string{c.file.Catalog.Root}, folders...)
 	}
-	if _, problem := c.file.Locate("fixture", from.Word(), from.Line, folders); problem != nil && !content.IsNull() {
+	if _, err := c.file.Locate("fixture", from.Word(), folders); err != nil && !content.IsNull() {
 		c.writeFixture(name, content)
 	} else if to, ok := c.destination(name); ok {
 		c.copyFixture(to, from, folders)
@@ -99,12 +99,10 @@ func (c *caseDecoder) writeFixture(name, content node.Value) {
 }
 
 func (c *caseDecoder) copyFixture(to string, from node.Value, folders []string) {
-	f := c.file
 	if !strings.Contains(from.Word(), "..") {
-		folders = slices.Concat(folders, f.namedFixtureFolders())
+		folders = slices.Concat(folders, c.file.namedFixtureFolders())
 	}
-	found, problem := f.Fixture(from.Word(), from.Line, folders)
-	if c.report(problem); problem == nil {
+	if found, err := c.file.Fixture(from.Word(), folders); c.succeeded(from.Line, err) {
 		c.Fixtures = append(c.Fixtures, spec.Fixture{Path: to, From: found})
 	}
 }
@@ -127,7 +125,7 @@ func withoutParents(file string) string {
 // fixtureFolders lists where the file's paths may start: its own folder, its
 // skill's, the folders above it, and the packages that hold its rubrics.
 func (f *fileDecoder) fixtureFolders() []string {
-	folders := f.Catalog.FoldersAbove(f.Path)
+	folders := f.Folders()
 	if owner := f.suite.Target; owner != nil && !slices.Contains(folders, f.Catalog.FolderOf(owner.Path)) {
 		folders = slices.Insert(folders, 1, f.Catalog.FolderOf(owner.Path))
 	}
@@ -139,7 +137,7 @@ func (f *fileDecoder) fixtureFolders() []string {
 
 // namedFixtureFolders lists the folders where a fixture may be known by its name alone.
 func (f *fileDecoder) namedFixtureFolders() (folders []string) {
-	for i, dir := range f.Catalog.FoldersAbove(f.Path) {
+	for i, dir := range f.Folders() {
 		for _, name := range []string{"fixtures", "files"} {
 			if i == 0 || layout.IsEvalsFolder(filepath.Base(dir)) {
 				folders = append(folders, filepath.Join(dir, name))
@@ -175,8 +173,7 @@ func (c *caseDecoder) addCaseFolderInputs(dir string) {
 }
 
 func (c *caseDecoder) copyBeside(name string) {
-	from, problem := c.file.FixtureFrom(name, c.entry.Line)
-	if c.report(problem); problem == nil {
+	if from, err := c.file.Locate("fixture", name, c.file.Folders()); c.succeeded(c.entry.Line, err) {
 		c.Fixtures = append(c.Fixtures, spec.Fixture{Path: name, From: from})
 	}
 }
@@ -188,7 +185,7 @@ func (c *caseDecoder) readTestData(field caseField) {
 	}
 	f := c.file
 	if field.value.IsMap() {
-		c.report(f.unknownKey(field.key, keyTable{}))
+		c.reportUnknown(field.key, keyTable{})
 		return
 	}
 	named := slices.DeleteFunc(slices.Clone(f.rubrics), func(r spec.Rubric) bool { return !strings.Contains(c.Prompt, path.Base(r.Path)) })
@@ -201,10 +198,7 @@ func (c *caseDecoder) readTestData(field caseField) {
 	for _, file := range c.texts(field) {
 		if c.Meta == nil {
 			c.copyFixture(withoutParents(file.Word()), file, f.fixtureFolders())
-			continue
-		}
-		found, problem := f.Locate("fixture", file.Word(), file.Line, f.fixtureFolders())
-		if c.report(problem); problem == nil {
+		} else if found, err := f.Locate("fixture", file.Word(), f.fixtureFolders()); c.succeeded(file.Line, err) {
 			c.Meta.Files = append(c.Meta.Files, found)
 		}
 	}

@@ -108,21 +108,17 @@ func (c *caseDecoder) addCriterion(criterion spec.Criterion) {
 	case criterion.Text == "":
 		c.fail(criterion.Line, "a criterion is empty; write a sentence, or remove it")
 	case !c.seen[key] && !c.restatesTrigger(criterion.Text):
-		if c.seen == nil {
-			c.seen = map[spec.Criterion]bool{}
-		}
 		c.seen[key] = true
 		c.Criteria = append(c.Criteria, criterion)
 	}
 }
 
 func (c *caseDecoder) addCheck(line int, matcher assert.Matcher) bool {
-	if err := assert.Validate(matcher); err != nil {
-		c.fail(line, "%v", err)
-		return false
+	valid := c.succeeded(line, assert.Validate(matcher))
+	if valid {
+		c.Checks = append(c.Checks, spec.Check{Line: line, Matcher: matcher})
 	}
-	c.Checks = append(c.Checks, spec.Check{Line: line, Matcher: matcher})
-	return true
+	return valid
 }
 
 // readCriteria reads a list of sentences and typed checks.

@@ -24,8 +24,7 @@ func (c *caseDecoder) readPrompt() bool {
 	}
 	c.Prompt = field.value.Text()
 	if name := c.entry.first(promptFileRole).value; field.key.Node == nil && name.IsText() {
-		file, problem := c.file.Locate("prompt file", name.Word(), name.Line, c.file.fixtureFolders())
-		if c.report(problem); problem == nil {
+		if file, err := c.file.Locate("prompt file", name.Word(), c.file.fixtureFolders()); c.succeeded(name.Line, err) {
 			c.readPromptFile(c.file.Catalog.Abs(file))
 		}
 		return true
@@ -85,7 +84,7 @@ func (c *caseDecoder) readTurns(list node.Value) bool {
 // readFollowUps reads later turns. Scripted answers take the place of any others.
 func (c *caseDecoder) readFollowUps(field caseField) {
 	if field.name == "answers" && field.wrapper != "interactions" {
-		c.report(c.file.unknownKey(field.key, keyTable{}))
+		c.reportUnknown(field.key, keyTable{})
 		return
 	}
 	answered := c.entry.has(func(f caseField) bool {
@@ -105,7 +104,7 @@ func (c *caseDecoder) explainNoPrompt() {
 			continue
 		}
 		if meant, _ := caseKeys.correction(field.name); meant.role == promptRole {
-			c.report(c.file.unknownKey(field.key, caseKeys))
+			c.reportUnknown(field.key, caseKeys)
 			return
 		}
 	}

@@ -55,15 +55,15 @@ func (r *Reader) Read(s *source.File) source.Result {
 		problems = append(problems, f.typos()...)
 	}
 	if len(problems) > 0 && (s.Likelihood == source.Certain || promptKey.MatchString(s.Text) && gradingKey.MatchString(s.Text)) {
-		result := s.Failed(problems...)
-		result.Suites[0].Target = s.Owners.EnclosingSkill(s.Path)
-		return result
+		suite := s.NewSuite(problems...)
+		suite.Target = s.Owners.EnclosingSkill(s.Path)
+		return source.ResultOf(suite)
 	}
 	return f.warnOfNoCases(problems)
 }
 
 func (r *Reader) parse(s *source.File) (*fileDecoder, []spec.Problem) {
-	f := &fileDecoder{File: s, reader: r, format: layout.FormatOf(s.Path), suite: &spec.Suite{Path: s.Path, Name: layout.Stem(s.Path)}}
+	f := &fileDecoder{File: s, reader: r, format: layout.FormatOf(s.Path), suite: s.NewSuite(), unknown: map[string]knownKey{}}
 	parse := node.ParseJSON
 	switch f.format {
 	case layout.JSONLines:
@@ -102,9 +102,7 @@ type fileDecoder struct {
 // typos returns the errors for mistyped keys around the cases.
 func (f *fileDecoder) typos() (problems []spec.Problem) {
 	for _, key := range f.unknownKeys {
-		if problem := f.unknownKey(key, fileKeys); problem != nil {
-			problems = append(problems, *problem)
-		}
+		problems = append(problems, f.unknownKey(key, fileKeys)...)
 	}
 	return problems
 }
@@ -141,11 +139,9 @@ func (f *fileDecoder) readSuite() {
 	if declared.Kind == spec.Skill {
 		f.declared = declared.Name
 	}
-	f.share(f.Owners.Assign(f.File, f.suite, declared))
+	f.share(f.Owners.Assign(f.File, f.suite, declared)...)
 	f.inheritGraders()
-	for _, problem := range f.typos() {
-		f.share(&problem)
-	}
+	f.share(f.typos()...)
 
 	f.hasPrompts = slices.ContainsFunc(f.entries, caseEntry.hasPrompt)
 	suite := f.suite
@@ -173,8 +169,11 @@ func (f *fileDecoder) readSettings() time.Duration {
 			}
 		}
 	}
-	timeout, problem := f.duration(setting("casetimeoutms"), "ms")
-	f.share(problem)
+	value := setting("casetimeoutms")
+	timeout, err := parseTimeout(value, "ms")
+	if err != nil {
+		f.share(f.Errorf(value.Line, "%v", err))
+	}
 	return timeout
 }
 
@@ -199,50 +198,43 @@ func (f *fileDecoder) declaredTarget() source.Declaration {
 	return source.Declaration{}
 }
 
-// share gives an error to every case. A warning, or an error past the first
+// share gives each error to every case. A warning, or an error past the first
 // few, changes nothing for them and goes on the suite.
-func (f *fileDecoder) share(problem *spec.Problem) {
+func (f *fileDecoder) share(problems ...spec.Problem) {
 	const few = 10
-	switch {
-	case problem == nil:
-	case problem.Severity == spec.Error && len(f.shared) < few:
-		f.shared = append(f.shared, *problem)
-	default:
-		f.suite.Problems = append(f.suite.Problems, *problem)
+	for _, problem := range problems {
+		if problem.Severity == spec.Error && len(f.shared) < few {
+			f.shared = append(f.shared, problem)
+		} else {
+			f.suite.Problems = append(f.suite.Problems, problem)
+		}
 	}
 }
 
 // warnOnce adds a warning to the suite, unless one about the same thing is there.
 func (f *fileDecoder) warnOnce(about string, line int, format string, args ...any) {
 	if _, done := f.unknown[about]; !done {
-		f.remember(about, knownKey{})
+		f.unknown[about] = knownKey{}
 		f.suite.Problems = append(f.suite.Problems, f.Warnf(line, format, args...))
 	}
-}
-
-func (f *fileDecoder) remember(name string, meant knownKey) {
-	if f.unknown == nil {
-		f.unknown = map[string]knownKey{}
-	}
-	f.unknown[name] = meant
 }
 
 const didYouMeanKey = "unknown key %s; did you mean %q?"
 
 // unknownKey returns an error for a typo, which loses something that its author
 // meant to check. Any other key gets one warning a file.
-func (f *fileDecoder) unknownKey(key node.Value, table keyTable) *spec.Problem {
+func (f *fileDecoder) unknownKey(key node.Value, table keyTable) []spec.Problem {
 	meant, seen := f.unknown[key.Value]
 	if !seen {
 		if meant, _ = table.correction(key.Value); meant.name == "" {
 			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, plain.Word(key.Value))
 		}
-		f.remember(key.Value, meant)
+		f.unknown[key.Value] = meant
 	}
 	if meant.name == "" {
 		return nil
 	}
-	return pointerTo(f.Errorf(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name))
+	return []spec.Problem{f.Errorf(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name)}
 }
 
 func pointerTo[T any](value T) *T { return &value }

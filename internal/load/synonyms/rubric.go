@@ -1,6 +1,7 @@
 package synonyms
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -38,8 +39,9 @@ type rubricFile struct {
 func (f *fileDecoder) readRubrics(names node.Value) {
 	for name := range names.Items() {
 		f.usesRubrics = true
-		file, problem := f.findRubric(name)
-		if f.share(problem); problem != nil {
+		file, err := f.findRubric(name.Word())
+		if err != nil {
+			f.share(f.Errorf(name.Line, "%v", err))
 			continue
 		}
 		cached, ok := f.reader.rubrics.Load(file)
@@ -47,9 +49,7 @@ func (f *fileDecoder) readRubrics(names node.Value) {
 			cached, _ = f.reader.rubrics.LoadOrStore(file, f.reader.readRubric(f.File, file))
 		}
 		rubric := cached.(rubricFile)
-		for _, problem := range rubric.problems {
-			f.share(&problem)
-		}
+		f.share(rubric.problems...)
 		if !slices.ContainsFunc(f.rubrics, func(r spec.Rubric) bool { return r.Path == file }) {
 			f.rubrics = append(f.rubrics, rubric.Rubric)
 		}
@@ -58,12 +58,12 @@ func (f *fileDecoder) readRubrics(names node.Value) {
 
 // findRubric looks from each folder above the suite, and then for the one
 // package that has the path, which need not be above it.
-func (f *fileDecoder) findRubric(name node.Value) (string, *spec.Problem) {
-	file, problem := f.Locate("rubric", name.Word(), name.Line, f.Catalog.FoldersAbove(f.Path))
-	if problem == nil || name.Word() == "" {
-		return file, problem
+func (f *fileDecoder) findRubric(name string) (string, error) {
+	file, err := f.Locate("rubric", name, f.Folders())
+	if err == nil || name == "" {
+		return file, err
 	}
-	suffix := "/" + path.Clean(strings.ReplaceAll(name.Word(), `\`, "/"))
+	suffix := "/" + path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	var matches []string
 	for _, file := range f.Owners.FilesNamed(path.Base(suffix)) {
 		if strings.HasSuffix(strings.ReplaceAll(f.Catalog.Abs(file), `\`, "/"), suffix) && f.Catalog.Holds(f.Catalog.Abs(file)) {
@@ -72,12 +72,12 @@ func (f *fileDecoder) findRubric(name node.Value) (string, *spec.Problem) {
 	}
 	switch len(matches) {
 	case 0:
-		return "", problem
+		return "", err
 	case 1:
 		return matches[0], nil
 	}
-	return "", pointerTo(f.Errorf(name.Line, "the rubric %s could be %s or %s; give its path from the repository's root",
-		plain.Quote(name.Word(), 200), plain.Line(matches[0]), plain.Line(matches[1])))
+	return "", fmt.Errorf("the rubric %s could be %s or %s; give its path from the repository's root",
+		plain.Quote(name, 200), plain.Line(matches[0]), plain.Line(matches[1]))
 }
 
 func (r *Reader) readRubric(from *source.File, file string) rubricFile {
@@ -96,10 +96,10 @@ func (r *Reader) readRubric(from *source.File, file string) rubricFile {
 		problems = append(problems, s.Errorf(kind.Line, "unknown type of rubric %s%s", plain.Word(kind.Word()), suggest.Hint(kind.Word(), []string{"audit", "content"})))
 	}
 	for _, entry := range f.entries {
-		group := caseDecoder{Case: &spec.Case{}, file: f, entry: entry}
+		group := caseDecoder{Case: &spec.Case{}, file: f, entry: entry, seen: map[spec.Criterion]bool{}}
 		for _, field := range entry.fields {
 			if field.role == unknownRole {
-				group.report(f.unknownKey(field.key, caseKeys))
+				group.reportUnknown(field.key, caseKeys)
 			} else {
 				group.readGrading(field)
 			}

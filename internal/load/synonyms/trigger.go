@@ -102,7 +102,7 @@ func (c *caseDecoder) readFlag() (flag *bool) {
 		case ok:
 			flag = &should
 		case field.name == "trigger": // as often the words that should do it
-			c.report(c.file.unknownKey(field.key, keyTable{}))
+			c.reportUnknown(field.key, keyTable{})
 		case field.value.IsNull() && field.role != expectedRole:
 			c.file.warnOnce(field.name, field.key.Line, "%q is null, so the case does not test triggering", field.name)
 		case field.role != expectedRole:
@@ -268,7 +268,7 @@ func (c *caseDecoder) skillName(name node.Value) string {
 	}
 	skill := c.file.Owners.Named(spec.Skill, name.Word(), c.file.Path)
 	if skill == nil {
-		c.report(c.file.Unresolved(spec.Skill, name.Word(), name.Line))
+		c.Problems = append(c.Problems, c.file.Unresolved(spec.Skill, name.Word(), name.Line))
 		return name.Word()
 	}
 	return skill.Name
