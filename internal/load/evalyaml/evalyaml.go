@@ -2,6 +2,7 @@
 package evalyaml
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -53,13 +54,8 @@ func (reader Reader) Read(s *source.File) source.Result {
 	f := r.Fields("the file", root, suiteKeys...)
 	r.header(suite, f)
 	var defaults spec.Case
-	if n := f["defaults"]; n != nil {
-		r.settings(&defaults, r.Fields("defaults", n, defaultKeys...))
-	}
-	var items []*yaml.Node
-	if n := f["cases"]; n != nil {
-		items = r.Items("cases", n)
-	}
+	r.settings(&defaults, r.Fields("defaults", f["defaults"], defaultKeys...))
+	items := r.Items("cases", f["cases"])
 	if len(items) == 0 {
 		r.Errorf(root.Line, `the file has no cases; list them under "cases:"`)
 	}
@@ -93,18 +89,14 @@ func (r decoder) header(suite *spec.Suite, f native.Fields) {
 	if n := f["trigger"]; n != nil {
 		suite.Manual = r.Choice("trigger", n, "deploy", "manual") == "manual"
 	}
-	if n := f["judge"]; n != nil {
-		judge := r.Fields("judge", n, judgeKeys...)
-		suite.JudgeModel, suite.JudgeEffort = r.Optional(judge, "model"), r.Optional(judge, "effort")
-	}
-	if n := f["inputs"]; n != nil {
-		for _, item := range r.Items("inputs", n) {
-			glob := path.Clean(r.Filled("an input", item))
-			if !source.IsInputGlob(glob) {
-				r.Mismatch("inputs", item, "globs from the repository's root")
-			}
-			suite.Inputs = append(suite.Inputs, glob)
+	judge := r.Fields("judge", f["judge"], judgeKeys...)
+	suite.JudgeModel, suite.JudgeEffort = r.Optional(judge, "model"), r.Optional(judge, "effort")
+	for _, item := range r.Items("inputs", f["inputs"]) {
+		glob := path.Clean(r.Filled("an input", item))
+		if !source.IsInputGlob(glob) {
+			r.Mismatch("inputs", item, "globs from the repository's root")
 		}
+		suite.Inputs = append(suite.Inputs, glob)
 	}
 }
 
@@ -112,10 +104,8 @@ func (r decoder) header(suite *spec.Suite, f native.Fields) {
 func (r decoder) settings(c *spec.Case, f native.Fields) {
 	r.RunSettings(c, f)
 	r.expectList(c, f["expect"], 0)
-	if n := f["fixtures"]; n != nil {
-		for _, item := range r.Items("fixtures", n) {
-			c.Fixtures = append(c.Fixtures, r.fixture(item))
-		}
+	for _, item := range r.Items("fixtures", f["fixtures"]) {
+		c.Fixtures = append(c.Fixtures, r.fixture(item))
 	}
 	if n := f["workspace"]; n != nil {
 		c.Workspace, c.StartDir = spec.Empty, ""
@@ -128,7 +118,7 @@ func (r decoder) settings(c *spec.Case, f native.Fields) {
 // moduleDir is the folder of the nearest go.mod, from the repository's root.
 func (r decoder) moduleDir() string {
 	catalog := r.Source.Catalog
-	if dir, ok := repo.Above(catalog.Abs(path.Dir(r.Source.Path)), "go.mod"); ok && repo.Contains(catalog.Root, dir) {
+	if dir, ok := repo.Above(catalog.FolderOf(r.Source.Path), "go.mod"); ok && repo.Contains(catalog.Root, dir) {
 		return repo.Rel(catalog.Root, dir)
 	}
 	return "."
@@ -140,14 +130,10 @@ func (r decoder) readCase(defaults *spec.Case, item *yaml.Node) spec.Case {
 	if n := f["task"]; n != nil {
 		c.Prompt = r.Filled("task", n)
 	}
-	if c.Name = r.Optional(f, "name"); c.Name == "" {
-		c.Name = plain.Cut(strings.Join(strings.Fields(c.Prompt), " "), 60)
-	}
+	c.Name = cmp.Or(r.Optional(f, "name"), plain.Cut(strings.Join(strings.Fields(c.Prompt), " "), 60))
 	r.settings(&c, f)
 	r.expectList(&c, f["expect_first"], 1)
-	if n := f["follow_ups"]; n != nil {
-		r.followUps(&c, n)
-	}
+	r.followUps(&c, f["follow_ups"])
 	if n := f["should_trigger"]; n != nil {
 		c.Trigger = &spec.Trigger{Should: r.Bool("should_trigger", n)}
 	}
@@ -166,9 +152,6 @@ func (r decoder) readCase(defaults *spec.Case, item *yaml.Node) spec.Case {
 
 // expectList adds a list of checks, if there is one, for a turn or for all (0).
 func (r decoder) expectList(c *spec.Case, list *yaml.Node, turn int) {
-	if list == nil {
-		return
-	}
 	r.Turn = turn
 	checks, criteria := len(c.Checks), len(c.Criteria)
 	for _, item := range r.Items("expect", list) {

@@ -49,7 +49,7 @@ func hasEvalLines(body string) bool {
 		switch key := suggest.Fold(line.key); key {
 		case "task", "taskjson", "expect", "contains", "notcontains", "matches", native.Judge:
 			hints[key] = true
-			isCheck := !slices.ContainsFunc(caseKeys, func(k string) bool { return suggest.Fold(k) == key })
+			isCheck := suggest.Index(caseKeys, key) < 0
 			if line.isLowerCase() && line.bullet == isCheck || hints["expect"] && len(hints) > 1 {
 				return true
 			}

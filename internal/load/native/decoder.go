@@ -59,8 +59,8 @@ func (r *Decoder) Take() []spec.Problem {
 
 func isBlankNode(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Value == "" }
 
-// isLeftOut reports whether nothing follows a key, not even empty quotes.
-func isLeftOut(n *yaml.Node) bool { return isBlankNode(n) && n.Style == 0 }
+// isLeftOut reports whether a key is missing or has nothing after it, not even empty quotes.
+func isLeftOut(n *yaml.Node) bool { return n == nil || isBlankNode(n) && n.Style == 0 }
 
 // Text returns a scalar as it was typed, so that 007 and no keep their
 // spelling. It refuses one that YAML has silently cut.
@@ -118,9 +118,9 @@ func (r *Decoder) jsonText(key string, n *yaml.Node) string {
 	})
 }
 
-// Items returns the elements of a list. No value is an empty list.
+// Items returns the elements of a list. A missing key or value is an empty list.
 func (r *Decoder) Items(key string, n *yaml.Node) []*yaml.Node {
-	if n.Kind == yaml.SequenceNode {
+	if (node.Value{Node: n}).IsList() {
 		return n.Content
 	}
 	if !isLeftOut(n) {
@@ -131,7 +131,7 @@ func (r *Decoder) Items(key string, n *yaml.Node) []*yaml.Node {
 
 // words is like Items, and also reads text with commas between the elements.
 func (r *Decoder) words(key string, n *yaml.Node) []*yaml.Node {
-	if n.Kind != yaml.ScalarNode || n.Value == "" {
+	if isLeftOut(n) || n.Kind != yaml.ScalarNode || n.Value == "" {
 		return r.Items(key, n)
 	}
 	var words []*yaml.Node
@@ -145,27 +145,20 @@ func (r *Decoder) words(key string, n *yaml.Node) []*yaml.Node {
 type Fields map[string]*yaml.Node
 
 // Fields reads a map that may have the known keys, in any letter case and with - or _.
+// n may be nil.
 func (r *Decoder) Fields(what string, n *yaml.Node, known ...string) Fields {
 	f := Fields{}
-	if n.Kind != yaml.MappingNode {
-		if !isLeftOut(n) {
-			r.Errorf(n.Line, "%s takes keys and values; the keys are %s", what, strings.Join(known, ", "))
-		}
-		return f
+	if !isLeftOut(n) && n.Kind != yaml.MappingNode {
+		r.Errorf(n.Line, "%s takes keys and values; the keys are %s", what, strings.Join(known, ", "))
 	}
-	for pair := range slices.Chunk(n.Content, 2) {
-		key := pair[0]
-		i := slices.Index(known, key.Value)
-		if i < 0 {
-			i = slices.IndexFunc(known, func(name string) bool { return suggest.Fold(name) == suggest.Fold(key.Value) })
-		}
-		switch {
+	for key, value := range (node.Value{Node: n}).Pairs() {
+		switch i := suggest.Index(known, key.Value); {
 		case i < 0:
 			r.Errorf(key.Line, "unknown key %s in %s%s", plain.Word(key.Value), what, suggest.Hint(key.Value, known))
 		case f[known[i]] != nil:
 			r.Errorf(key.Line, "%s has %s twice; keep one", what, known[i])
 		default:
-			f[known[i]] = pair[1]
+			f[known[i]] = value.Node
 		}
 	}
 	return f

@@ -13,21 +13,10 @@ import (
 	"github.com/evals/evals/internal/text/suggest"
 )
 
-func ofText(build func(string) assert.Matcher) buildCheck {
+// of makes a check of a way to read its value and a matcher's constructor.
+func of[T any](read func(*Decoder, string, *yaml.Node) T, build func(T) assert.Matcher) buildCheck {
 	return func(r *Decoder, key string, value *yaml.Node) assert.Matcher {
-		return build(r.nonEmpty(key, value))
-	}
-}
-
-func ofJSON(build func(string) assert.Matcher) buildCheck {
-	return func(r *Decoder, key string, value *yaml.Node) assert.Matcher {
-		return build(r.jsonText(key, value))
-	}
-}
-
-func ofCount(build func(int) assert.Matcher) buildCheck {
-	return func(r *Decoder, key string, value *yaml.Node) assert.Matcher {
-		return build(r.count(key, value))
+		return build(read(r, key, value))
 	}
 }
 
@@ -88,10 +77,6 @@ func buildValidJSON(r *Decoder, key string, value *yaml.Node) assert.Matcher {
 		r.Errorf(value.Line, "%s takes no value, or true; the opposite of valid-json is not-valid-json", key)
 	}
 	return assert.ValidJSON()
-}
-
-func buildMaxDuration(r *Decoder, key string, value *yaml.Node) assert.Matcher {
-	return assert.MaxDuration(r.duration(key, value))
 }
 
 func buildLength(r *Decoder, key string, value *yaml.Node) assert.Matcher {

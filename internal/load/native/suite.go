@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -57,9 +58,7 @@ func (r *Decoder) InlineYAML(key, text string, number int) *yaml.Node {
 
 // Subject reads the keys that open a suite in both formats.
 func (r *Decoder) Subject(suite *spec.Suite, f Fields) {
-	if name := r.Optional(f, "name"); name != "" {
-		suite.Name = name
-	}
+	suite.Name = cmp.Or(r.Optional(f, "name"), suite.Name)
 	switch agent, flow := f["agent"], f["flow"]; {
 	case flow != nil:
 		suite.Flow, suite.SubjectLine = r.Optional(f, "flow"), flow.Line
@@ -73,17 +72,15 @@ var RunKeys = []string{"tags", "timeout", "trials", "pass_rate", "threshold"}
 
 // RunSettings applies those of RunKeys that f has.
 func (r *Decoder) RunSettings(c *spec.Case, f Fields) {
-	if n := f["tags"]; n != nil {
-		for _, word := range r.words("tags", n) {
-			c.Tags = append(c.Tags, r.Filled("a tag", word))
-		}
-		seen := map[string]bool{}
-		c.Tags = slices.DeleteFunc(c.Tags, func(tag string) bool {
-			repeated := seen[tag]
-			seen[tag] = true
-			return repeated
-		})
+	for _, word := range r.words("tags", f["tags"]) {
+		c.Tags = append(c.Tags, r.Filled("a tag", word))
 	}
+	seen := map[string]bool{}
+	c.Tags = slices.DeleteFunc(c.Tags, func(tag string) bool {
+		repeated := seen[tag]
+		seen[tag] = true
+		return repeated
+	})
 	if n := f["timeout"]; n != nil {
 		c.Timeout = r.duration("timeout", n)
 	}

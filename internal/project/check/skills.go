@@ -51,9 +51,7 @@ func skillProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.
 	return found
 }
 
-func isTier(written string) bool {
-	return slices.ContainsFunc(tiers, func(tier string) bool { return suggest.Fold(tier) == suggest.Fold(written) })
-}
+func isTier(written string) bool { return suggest.Index(tiers, written) >= 0 }
 
 // lineOf returns the line of a key in a target's frontmatter, or 1.
 func lineOf(t *discover.Target, key string) int {

@@ -1,9 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -65,7 +65,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at key) bool {
 	case kind != reflect.Struct && kind != reflect.Map:
 		return d.scalar(node, into, at)
 	case node.Kind != yaml.MappingNode:
-		d.errorf(node.Line, `%s: want "key: value" lines, not %s`, at.orFile(), yamlmap.Describe(node))
+		d.errorf(node.Line, `%s: want "key: value" lines, not %s`, cmp.Or(at.name, "the settings"), yamlmap.Describe(node))
 		return false
 	case kind == reflect.Map:
 		d.named(node, into, at)
@@ -73,13 +73,6 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at key) bool {
 		d.section(node, into, at)
 	}
 	return true
-}
-
-func (k key) orFile() string {
-	if k.name == "" {
-		return "the settings"
-	}
-	return k.name
 }
 
 func (d *decoder) scalar(node *yaml.Node, into reflect.Value, at key) bool {
@@ -129,10 +122,10 @@ func (d *decoder) section(node *yaml.Node, into reflect.Value, at key) {
 	names, fields := fieldsOf(into)
 	seen := map[int]int{}
 	for _, pair := range yamlmap.Pairs(node) {
-		i := indexFold(names, pair.Key.Value)
+		i := suggest.Index(names, pair.Key.Value)
 		switch {
-		case d.zoto && at.name == "" && indexFold(zotoTaken, pair.Key.Value) < 0:
-		case d.zoto && at.name == "update" && indexFold(zotoUpdateUnused, pair.Key.Value) >= 0:
+		case d.zoto && at.name == "" && suggest.Index(zotoTaken, pair.Key.Value) < 0:
+		case d.zoto && at.name == "update" && suggest.Index(zotoUpdateUnused, pair.Key.Value) >= 0:
 		case i < 0:
 			d.errorf(pair.Key.Line, "unknown key %q%s", join(at.name, pair.Key.Value), suggest.Hint(pair.Key.Value, names))
 		case seen[i] > 0:
@@ -142,10 +135,6 @@ func (d *decoder) section(node *yaml.Node, into reflect.Value, at key) {
 			d.decode(pair.Value, fields[i], key{join(at.name, names[i]), join(at.rule, names[i])})
 		}
 	}
-}
-
-func indexFold(names []string, name string) int {
-	return slices.IndexFunc(names, func(known string) bool { return suggest.Fold(known) == suggest.Fold(name) })
 }
 
 // fieldsOf returns a struct's keys and the field that each one sets.

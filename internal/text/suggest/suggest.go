@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,6 +19,14 @@ func Fold(key string) string {
 		}
 		return unicode.ToLower(r)
 	}, key)
+}
+
+// Index returns the position of word among the known ones once both are folded, or -1.
+func Index(known []string, word string) int {
+	if i := slices.Index(known, word); i >= 0 { // spares most words the folding
+		return i
+	}
+	return slices.IndexFunc(known, func(name string) bool { return Fold(name) == Fold(word) })
 }
 
 // Nearest returns the known word closest to word, and its edit distance once
