@@ -84,8 +84,8 @@ func (l *loader) skillsIn(dir string) (skills []*spec.Target) {
 	entries, _ := os.ReadDir(dir) // unreadable: no neighbours
 	for _, entry := range entries {
 		folder := filepath.Join(dir, entry.Name())
-		if isTemplate(entry.Name()) || slices.Contains(leftOut, entry.Name()) ||
-			l.options.ignores(folder) || l.options.ignores(filepath.Join(folder, layout.SkillFile)) {
+		rel := repo.Rel(c.Dir, folder)
+		if isTemplate(entry.Name()) || slices.Contains(leftOut, entry.Name()) || l.ignores(rel) || l.ignores(rel+"/"+layout.SkillFile) {
 			continue
 		}
 		if skill := l.outsideSkill(folder); skill != nil {

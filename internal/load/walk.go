@@ -209,13 +209,13 @@ func (w *walker) offer(p place, name string) {
 	}
 }
 
-func (w *walker) ignores(file string) bool {
-	return len(w.options.Ignore) > 0 && w.options.ignores(w.catalog.Abs(file))
-}
-
-func (o *Options) ignores(file string) bool {
-	file = repo.Rel(o.IgnoreBase, file)
-	return slices.ContainsFunc(o.Ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+// ignores takes a path like the catalog's.
+func (l *loader) ignores(file string) bool {
+	if len(l.options.Ignore) == 0 {
+		return false
+	}
+	file = repo.Rel(l.options.IgnoreBase, l.catalog.Abs(file))
+	return slices.ContainsFunc(l.options.Ignore, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
 }
 
 // servesAgents reports whether dir, a folder named commands, agents or hooks,

@@ -170,10 +170,6 @@ func (p *Project) agentFiles() index { return p.list("agent.md", "agents") }
 // agentFolders leaves out flat files, which are often another tool's subagents.
 func (p *Project) agentFolders() index {
 	found := p.agentFiles()
-	for name, file := range found {
-		if path.Dir(file) == "agents" {
-			delete(found, name)
-		}
-	}
+	maps.DeleteFunc(found, func(_, file string) bool { return path.Dir(file) == "agents" })
 	return found
 }

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -23,28 +22,24 @@ func hasEvalKey(front string) bool {
 	return slices.ContainsFunc(topKeys(front), func(key string) bool { return slices.Contains(evalOnlyKeys, key) })
 }
 
-// unfenced yields the lines that are not inside a code fence.
-func unfenced(body string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var fence string
-		for text := range strings.SplitSeq(body, "\n") {
-			switch {
-			case fence == "":
-				if fence = opensFence(text); !yield(text) {
-					return
-				}
-			case closesFence(text, fence):
-				fence = ""
-			}
+// unfenced returns the lines that are not inside a code fence.
+func unfenced(body string) (lines []string) {
+	var fence string
+	for text := range strings.SplitSeq(body, "\n") {
+		if fence == "" {
+			lines, fence = append(lines, text), opensFence(text)
+		} else if closesFence(text, fence) {
+			fence = ""
 		}
 	}
+	return lines
 }
 
 // hasEvalLines reports whether a body plainly tries to be an eval. Prose may
 // well say "Task:" or "- file:", so one such line is not enough.
 func hasEvalLines(body string) bool {
 	hints := map[string]bool{}
-	for text := range unfenced(body) {
+	for _, text := range unfenced(body) {
 		line := parseLine(text)
 		switch key := suggest.Fold(line.key); key {
 		case "task", "taskjson", "expect", "contains", "notcontains", "matches", native.Judge:
@@ -79,7 +74,7 @@ func looksLikeEval(front, body string) bool {
 // fence, beside one more sign of an eval.
 func hasCaseLines(body string, subject bool) bool {
 	var heading, task, expect, typedTask, check bool
-	for text := range unfenced(body) {
+	for _, text := range unfenced(body) {
 		heading = heading || strings.HasPrefix(text, "## ")
 		switch line := parseLine(text); suggest.Fold(line.key) {
 		case "task":

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/discover"
@@ -48,43 +49,31 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 	return found
 }
 
-// A question is whether one prompt, in one setting, loads one skill.
-type question struct {
+// A triggerClaim says that one prompt, in one context, does or does not load one skill.
+type triggerClaim struct {
 	skill   *discover.Target
 	name    string          // the skill's, where it was not found
 	suite   *discover.Suite // set where other suites have no say
-	setting string
+	context string
+	should  bool
 }
 
 func addContradictions(found map[*discover.Case][]discover.Problem, triggers []site, skills skillIndex) {
-	type answers struct{ yes, no site } // the first of each
-	asked := make(map[question]*answers, len(triggers))
-	answersTo := make([]*answers, len(triggers))
+	claims, first := make([]triggerClaim, len(triggers)), make(map[triggerClaim]site, len(triggers))
 	for i, s := range triggers {
-		q := question{skill: skills.of(s), setting: setting(s.Case)}
-		if q.skill == nil || s.suite.TestData {
-			q.name, q.suite = s.Trigger.Skill, s.suite
+		claims[i] = triggerClaim{skill: skills.of(s), context: setting(s.Case), should: s.Trigger.Should}
+		if claims[i].skill == nil || s.suite.TestData {
+			claims[i].name, claims[i].suite = s.Trigger.Skill, s.suite
 		}
-		a := asked[q]
-		if a == nil {
-			a = &answers{}
-			asked[q] = a
-		}
-		if s.Trigger.Should && a.yes.Case == nil {
-			a.yes = s
-		} else if !s.Trigger.Should && a.no.Case == nil {
-			a.no = s
-		}
-		answersTo[i] = a
+		firstOf(first, claims[i], s)
 	}
+	polarity := map[bool]string{true: "positive", false: "negative"}
 	for i, s := range triggers {
-		other, here, there := answersTo[i].no, "positive", "negative"
-		if !s.Trigger.Should {
-			other, here, there = answersTo[i].yes, there, here
-		}
-		if other.Case != nil {
+		opposite := claims[i]
+		opposite.should = !opposite.should
+		if other, ok := first[opposite]; ok {
 			found[s.Case] = append(found[s.Case], spec.Errorf(s.suite.Path, s.Line,
-				"this prompt is a %s trigger here and a %s one %s; keep one", here, there, other.from(s)))
+				"this prompt is a %s trigger here and a %s one %s; keep one", polarity[s.Trigger.Should], polarity[opposite.should], other.from(s)))
 		}
 	}
 }
@@ -103,11 +92,9 @@ type skillIndex map[string][]*discover.Target
 
 func indexSkills(cat *discover.Catalog) skillIndex {
 	skills := skillIndex{}
-	for _, list := range [][]*discover.Target{cat.Targets, cat.Neighbours} {
-		for _, t := range list {
-			if t.Kind == discover.Skill {
-				skills[t.Name] = append(skills[t.Name], t)
-			}
+	for _, t := range slices.Concat(cat.Targets, cat.Neighbours) {
+		if t.Kind == discover.Skill {
+			skills[t.Name] = append(skills[t.Name], t)
 		}
 	}
 	return skills

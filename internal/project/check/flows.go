@@ -41,9 +41,6 @@ func projectsOf(cat *discover.Catalog) map[string]*flow.Project {
 
 // ignored reports whether the settings leave out a file, or a folder above it.
 func ignored(cat *discover.Catalog, cfg *config.Config, abs string) bool {
-	if len(cfg.Ignore) == 0 {
-		return false
-	}
 	rel := repo.Rel(cmp.Or(cfg.Base, cat.Dir), abs)
 	return slices.ContainsFunc(cfg.Ignore, func(glob string) bool {
 		return doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(path.Join(glob, "**"), rel)

@@ -1,14 +1,18 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/evals/evals/internal/sys/repo"
 )
+
+const zotoFolder = ".zoto/eval-system"
 
 // An Error is a mistake in the settings.
 type Error struct {
@@ -73,37 +77,24 @@ func Load(dir string) (Config, error) {
 	return c, errors.Join(append(errs, c.readEnv()...)...)
 }
 
+// readNearest reads the first settings file from dir up to root: ours, or else zoto's.
 func (c *Config) readNearest(dir, root string) []error {
-	for _, zoto := range []bool{false, true} {
-		folder := ".evals"
-		if zoto {
-			folder = filepath.Join(".zoto", "eval-system")
-		}
-		base, paths := nearest(dir, root, folder)
-		if len(paths) == 0 {
+	for _, folder := range []string{".evals", zotoFolder} {
+		yml, yaml := filepath.Join(folder, "config.yml"), filepath.Join(folder, "config.yaml")
+		base, ok := repo.Above(dir, yml, yaml)
+		if !ok || !repo.Contains(root, base) {
 			continue
 		}
-		c.Base, c.Path = base, paths[0]
-		errs := c.readFile(zoto)
+		paths := slices.DeleteFunc([]string{filepath.Join(base, yml), filepath.Join(base, yaml)}, func(path string) bool {
+			_, err := os.Lstat(path)
+			return err != nil
+		})
+		c.Base, c.Path = base, cmp.Or(paths...)
+		errs := c.readFile(folder == zotoFolder)
 		if len(paths) > 1 {
 			errs = append(errs, &Error{paths[1], 1, "this file is not read, because config.yml is beside it; keep one of the two"})
 		}
 		return errs
 	}
 	return nil
-}
-
-// nearest finds the first place from dir up to root whose folder has settings.
-func nearest(dir, root, folder string) (base string, paths []string) {
-	for base = dir; ; base = filepath.Dir(base) {
-		for _, name := range []string{"config.yml", "config.yaml"} {
-			path := filepath.Join(base, folder, name)
-			if _, err := os.Lstat(path); err == nil {
-				paths = append(paths, path)
-			}
-		}
-		if len(paths) > 0 || base == root || base == filepath.Dir(base) {
-			return base, paths
-		}
-	}
 }

@@ -64,7 +64,7 @@ func (m *Manifest) Compare(p *project.Project) []Delta {
 		}
 	}
 	slices.SortFunc(deltas, func(a, b Delta) int { return strings.Compare(a.Path, b.Path) })
-	deltas = joinRenames(p, joinMoves(deltas))
+	deltas = joinMoves(p, deltas)
 	for i := range deltas {
 		deltas[i].classify(p)
 	}

@@ -7,14 +7,11 @@ import (
 	"github.com/evals/evals/internal/project"
 )
 
-// joinMoves makes one target of two with one id, where one came and one went.
-func joinMoves(deltas []Delta) []Delta {
-	return join(deltas, func(was *Entry, now *current) bool { return was.ID == now.ID })
-}
-
-// joinRenames does the same where a target took its evals to another name.
+// joinMoves makes one target of two, where one came and one went: first of
+// those with one id, then where a target took its evals to another name.
 // Apart, neither the one that went nor the one that came would be critical.
-func joinRenames(p *project.Project, deltas []Delta) []Delta {
+func joinMoves(p *project.Project, deltas []Delta) []Delta {
+	deltas = join(deltas, func(was *Entry, now *current) bool { return was.ID == now.ID })
 	return join(deltas, func(was *Entry, now *current) bool {
 		return was.Kind == now.Kind && now.covered && now.resembles(was) &&
 			!slices.ContainsFunc(p.Catalog.Suites, func(suite *discover.Suite) bool { return was.left(p, suite) })
