@@ -100,7 +100,7 @@ func isTemplateOrSchema(name string) bool {
 
 // isTemplateOrScratch is true of templates, and of the scratch folder that a
 // benchmark of some skill leaves behind.
-func isTemplateOrScratch(p place, name string, entries []fs.DirEntry, isSkill bool) bool {
+func isTemplateOrScratch(p folderInfo, name string, entries []fs.DirEntry, isSkill bool) bool {
 	if isTemplate(name) {
 		return !isSkill || name[0] == '_' || path.Base(path.Dir(p.path)) != "skills"
 	}

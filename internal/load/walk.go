@@ -24,8 +24,8 @@ type targetFile struct {
 	linked bool
 }
 
-// A place is a folder, with what the folders above it say about it.
-type place struct {
+// A folderInfo is a folder, with what the folders above it say about it.
+type folderInfo struct {
 	path         string // in the catalog
 	real         string // absolute, with links followed
 	inEvals      bool
@@ -40,7 +40,7 @@ type walker struct {
 	*loader
 
 	visited map[string]bool
-	links   []place
+	links   []folderInfo
 
 	targets    []targetFile
 	candidates []candidate
@@ -63,8 +63,8 @@ func (l *loader) walk(dir string) *walker {
 }
 
 // startingPlace describes dir, which the walk does not reach from above.
-func startingPlace(c source.Tree, dir string) place {
-	p := place{path: repo.Rel(c.Dir, dir), real: dir}
+func startingPlace(c source.Tree, dir string) folderInfo {
+	p := folderInfo{path: repo.Rel(c.Dir, dir), real: dir}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		p.real = resolved
 	}
@@ -79,7 +79,7 @@ func startingPlace(c source.Tree, dir string) place {
 	return p
 }
 
-func (w *walker) folder(p place, top bool) {
+func (w *walker) folder(p folderInfo, top bool) {
 	if w.visited[p.real] {
 		return
 	}
@@ -116,7 +116,7 @@ func isSkillFile(entry fs.DirEntry) bool {
 var kindByFolder = map[string]spec.TargetKind{"commands": spec.Command, "agents": spec.Agent, "hooks": spec.Hook}
 
 // kindOfFiles returns the kind of target that a folder's own files are, if any.
-func (w *walker) kindOfFiles(p place, name string, isSkill bool) spec.TargetKind {
+func (w *walker) kindOfFiles(p folderInfo, name string, isSkill bool) spec.TargetKind {
 	kind := kindByFolder[name]
 	switch {
 	case name == ".cursor" && !layout.Exists(p.real, "hooks", "hooks.json"):
@@ -129,7 +129,7 @@ func (w *walker) kindOfFiles(p place, name string, isSkill bool) spec.TargetKind
 	return kind
 }
 
-func (w *walker) entry(p place, entry fs.DirEntry, kind spec.TargetKind) {
+func (w *walker) entry(p folderInfo, entry fs.DirEntry, kind spec.TargetKind) {
 	name, linked := entry.Name(), entry.Type()&fs.ModeSymlink != 0
 	if entry.IsDir() {
 		if child, ok := w.child(p, name); ok {
@@ -154,7 +154,7 @@ func (w *walker) entry(p place, entry fs.DirEntry, kind spec.TargetKind) {
 	}
 }
 
-func (w *walker) child(p place, name string) (place, bool) {
+func (w *walker) child(p folderInfo, name string) (folderInfo, bool) {
 	p.path, p.real = path.Join(p.path, name), filepath.Join(p.real, name)
 	if strings.HasPrefix(p.path, "..") { // walking from above, back into the catalog's folder
 		p.path = repo.Rel(w.catalog.Dir, w.catalog.Abs(p.path))
@@ -169,7 +169,7 @@ func (w *walker) child(p place, name string) (place, bool) {
 }
 
 // queueLink reports whether name is a link to a folder, and keeps it for later.
-func (w *walker) queueLink(p place, name string) bool {
+func (w *walker) queueLink(p folderInfo, name string) bool {
 	target, err := filepath.EvalSymlinks(filepath.Join(p.real, name))
 	if err != nil {
 		return false
@@ -185,7 +185,7 @@ func (w *walker) queueLink(p place, name string) bool {
 }
 
 // worthFollowing keeps the walk out of linked build caches and home folders.
-func (w *walker) worthFollowing(link place) bool {
+func (w *walker) worthFollowing(link folderInfo) bool {
 	name := path.Base(link.path)
 	if layout.IsEvalsFolder(name) || name == "commands" || name == "agents" || layout.Exists(link.real, layout.SkillFile) || layout.Exists(link.real, "skills") {
 		return true
@@ -195,7 +195,7 @@ func (w *walker) worthFollowing(link place) bool {
 }
 
 // offer keeps a file as a candidate, if a reader claims it.
-func (w *walker) offer(p place, name string) {
+func (w *walker) offer(p folderInfo, name string) {
 	claims := w.claimsOn(source.Location{
 		Dir: p.path, Name: name, InSkill: p.inSkill && !p.ownSkill, InSideFolder: p.inSideFolder,
 		InEvals: p.inEvals, TopOfEvals: p.inEvals && layout.IsEvalsFolder(filepath.Base(p.real)),

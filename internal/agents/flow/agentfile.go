@@ -19,7 +19,7 @@ type agentFile struct {
 	model, effort string
 	skills        []*skillFile
 	tools         index // the project's own, of those that it lists
-	can           ability
+	can           capability
 	shared        []string // the AGENTS.md files
 }
 
@@ -29,16 +29,16 @@ type skillFile struct {
 	file string // its markdown, from the project's folder
 }
 
-// An ability is what a tool lets an agent do, as far as a Task can say it.
-type ability int
+// A capability is what a tool lets an agent do, as far as a Task can say it.
+type capability int
 
 const (
-	canWrite ability = 1 << iota
+	canWrite capability = 1 << iota
 	canRun
 )
 
 // builtinTools holds the built-in names and the agent SDK's.
-var builtinTools = map[string]ability{
+var builtinTools = map[string]capability{
 	"write": canWrite, "code": canRun, "install": 0,
 	"web": 0, "read": 0, "text": 0, "search": 0, "history": 0, "desks": 0, "ask": 0, "peers": 0,
 
@@ -49,7 +49,7 @@ var builtinTools = map[string]ability{
 
 var retiredTools = map[string]string{"files": "write", "bash": "code"}
 
-func builtinTool(name string) (ability, bool) {
+func builtinTool(name string) (capability, bool) {
 	name = cmp.Or(retiredTools[name], name)
 	for known, can := range builtinTools {
 		if strings.EqualFold(known, name) {
@@ -166,7 +166,7 @@ func (p *Project) resolveSkills(a *agentFile) {
 			continue
 		}
 		d := p.read(file)
-		a.skills = append(a.skills, &skillFile{Skill{name, d.scalar("description").text, d.body, p.abs(extent(name, file))}, name, file})
+		a.skills = append(a.skills, &skillFile{Skill{name, d.scalar("description").text, d.body, p.abs(rootOf(name, file))}, name, file})
 		a.problems = append(a.problems, d.problems...)
 	}
 }

@@ -155,9 +155,9 @@ func (p *Project) list(main string, dirs ...string) index {
 	return found
 }
 
-// extent returns what an indexed file stands for: its folder if it is that
+// rootOf returns what an indexed file stands for: its folder if it is that
 // folder's main file, and otherwise itself.
-func extent(name, file string) string {
+func rootOf(name, file string) string {
 	if dir := path.Dir(file); path.Base(dir) == name {
 		return dir
 	}

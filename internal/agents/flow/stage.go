@@ -38,20 +38,20 @@ type collector struct {
 
 func (p *Project) collectFiles(s *Subject) []discover.Problem {
 	c := collector{Project: p}
-	var wanted, texts, products []string
+	var wanted, texts, outputs []string
 	for _, a := range s.files() {
 		wanted, texts = append(wanted, a.dir()), append(texts, a.instructions)
 		s.Sources = append(append(s.Sources, a.path), a.shared...)
 		for name, file := range a.tools {
-			wanted, s.Sources = append(wanted, extent(name, file)), append(s.Sources, file)
+			wanted, s.Sources = append(wanted, rootOf(name, file)), append(s.Sources, file)
 		}
 		for _, skill := range a.skills {
 			texts, s.Sources = append(texts, skill.Body), append(s.Sources, skill.file)
-			s.Sources = append(s.Sources, c.walk(extent(skill.name, skill.file), nil)...)
+			s.Sources = append(s.Sources, c.walk(rootOf(skill.name, skill.file), nil)...)
 		}
 	}
 	if s.flow != nil {
-		texts, products = append(texts, s.flow.body), s.flow.products()
+		texts, outputs = append(texts, s.flow.body), s.flow.outputs()
 	}
 	for _, m := range mention.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		wanted = append(wanted, path.Clean(m[1]))
@@ -62,16 +62,16 @@ func (p *Project) collectFiles(s *Subject) []discover.Problem {
 		}
 	}
 	// An old copy of a file that a step must write would pass its verify. Skills are staged apart.
-	products = append(products, "agents/*/skills/**")
+	outputs = append(outputs, "agents/*/skills/**")
 	s.Stage = slices.DeleteFunc(distinct(s.Stage), func(file string) bool {
-		return slices.ContainsFunc(products, func(glob string) bool { return matches(glob, file) || strings.HasPrefix(file, glob+"/") })
+		return slices.ContainsFunc(outputs, func(glob string) bool { return matches(glob, file) || strings.HasPrefix(file, glob+"/") })
 	})
 	s.Sources = distinct(s.Sources)
 	return c.problems
 }
 
-// products returns the paths that the steps' file checks look for.
-func (f *flowFile) products() (paths []string) {
+// outputs returns the paths that the steps' file checks look for.
+func (f *flowFile) outputs() (paths []string) {
 	for _, st := range f.steps {
 		if st.verify != nil && st.verify.kind == "file" {
 			paths = append(paths, filePath(st.agent.text, st.verify.value))

@@ -41,7 +41,7 @@ func ParseYAML(text string) (*yaml.Node, []Error) {
 	root, err := yamlmap.Document(text)
 	switch {
 	case err == nil:
-		r := resolver{anchors: map[*yaml.Node]extent{}}
+		r := resolver{anchors: map[*yaml.Node]expandedSize{}}
 		root, _ = r.resolve(root, 0)
 		return root, r.errs
 	case strings.Contains(err.Message, libraryTooDeep):
@@ -50,27 +50,27 @@ func ParseYAML(text string) (*yaml.Node, []Error) {
 	return nil, []Error{*err}
 }
 
-// An extent is the size of a value once its aliases are expanded.
-type extent struct{ values, bytes, depth int }
+// An expandedSize measures a value with its aliases expanded.
+type expandedSize struct{ values, bytes, depth int }
 
 // A resolver replaces each alias by the node that it names. The node is shared
 // and not copied, so the limits are on what a reader would have to visit.
 type resolver struct {
-	anchors map[*yaml.Node]extent // those that are complete
-	added   extent
+	anchors map[*yaml.Node]expandedSize // those that are complete
+	added   expandedSize
 	errs    []Error
 }
 
-func (r *resolver) fail(line int, message string) (*yaml.Node, extent) {
+func (r *resolver) fail(line int, message string) (*yaml.Node, expandedSize) {
 	r.errs = append(r.errs, errorf(line, "%s", message))
-	return nil, extent{}
+	return nil, expandedSize{}
 }
 
-func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
+func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, expandedSize) {
 	if n.Kind == yaml.AliasNode {
 		return r.alias(n, depth)
 	}
-	size := extent{values: 1, bytes: len(n.Value)}
+	size := expandedSize{values: 1, bytes: len(n.Value)}
 	if n.Kind != yaml.ScalarNode {
 		if depth >= MaxDepth {
 			return r.fail(n.Line, TooDeep)
@@ -80,10 +80,10 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
 	for i, child := range n.Content {
 		resolved, inner := r.resolve(child, depth+1)
 		if resolved == nil {
-			return nil, extent{}
+			return nil, expandedSize{}
 		}
 		n.Content[i] = resolved
-		size = extent{size.values + inner.values, size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
+		size = expandedSize{size.values + inner.values, size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
 	}
 	if n.Kind == yaml.MappingNode {
 		r.errs = append(r.errs, repeatedKeys(n)...)
@@ -95,7 +95,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, extent) {
 	return n, size
 }
 
-func (r *resolver) alias(n *yaml.Node, depth int) (*yaml.Node, extent) {
+func (r *resolver) alias(n *yaml.Node, depth int) (*yaml.Node, expandedSize) {
 	size, complete := r.anchors[n.Alias]
 	r.added.values += size.values
 	r.added.bytes += size.bytes

@@ -40,18 +40,18 @@ type identity struct {
 }
 
 func caseWarnings(cat *discover.Catalog) (found []discover.Problem) {
-	ids := map[identity]site{}
+	ids := map[identity]caseRef{}
 	for _, suite := range cat.Suites {
-		prompts := make(map[string]site, len(suite.Cases))
+		prompts := make(map[string]caseRef, len(suite.Cases))
 		for i := range suite.Cases {
-			s := site{suite, &suite.Cases[i]}
+			s := caseRef{suite, &suite.Cases[i]}
 			warn := func(line int, format string, args ...any) {
 				found = append(found, spec.Warnf(suite.Path, line, format, args...))
 			}
 			if id, noun := identityOf(s); id.text != "" && firstOf(ids, id, s) != s {
 				warn(s.Line, "the %s %s is also used %s; give each case its own", noun, plain.Quote(id.text, shownBytes), ids[id].from(s))
 			}
-			if key := purpose(s.Case); key != "" && firstOf(prompts, key, s) != s {
+			if key := duplicateKey(s.Case); key != "" && firstOf(prompts, key, s) != s {
 				warn(s.Line, "the same prompt is %s; merge the two cases, or vary one", prompts[key].from(s))
 			}
 			if prompt := strings.TrimSpace(s.Prompt); s.Kind != discover.EdgeCase && IsPlaceholder(prompt) {
@@ -67,8 +67,8 @@ func caseWarnings(cat *discover.Catalog) (found []discover.Problem) {
 	return found
 }
 
-// firstOf returns the first site seen with key, which may be s.
-func firstOf[K comparable](seen map[K]site, key K, s site) site {
+// firstOf returns the first case seen with key, which may be s.
+func firstOf[K comparable](seen map[K]caseRef, key K, s caseRef) caseRef {
 	if first, ok := seen[key]; ok {
 		return first
 	}
@@ -76,7 +76,7 @@ func firstOf[K comparable](seen map[K]site, key K, s site) site {
 	return s
 }
 
-func identityOf(s site) (id identity, noun string) {
+func identityOf(s caseRef) (id identity, noun string) {
 	switch ending := strings.ToLower(path.Ext(s.suite.Path)); {
 	case ending == ".jsonl" && s.suite.Target != nil:
 		return identity{owner: s.suite.Target, text: s.ID}, "id"
@@ -86,14 +86,14 @@ func identityOf(s site) (id identity, noun string) {
 	return identity{suite: s.suite, text: s.ID}, "id"
 }
 
-// purpose is equal for cases that put the same thing to the agent for the same
+// duplicateKey is equal for cases that put the same thing to the agent for the same
 // reason. It is empty for a case that puts nothing, and for one with an error,
 // which may have lost the fixture that sets it apart.
-func purpose(c *discover.Case) string {
+func duplicateKey(c *discover.Case) string {
 	if c.Skip != "" || c.Meta != nil || strings.TrimSpace(c.Prompt) == "" || spec.HasError(c.Problems) {
 		return ""
 	}
-	key := setting(c)
+	key := contextKey(c)
 	if c.Trigger != nil {
 		key += fmt.Sprintf("\n%q %t", c.Trigger.Skill, c.Trigger.Should)
 	}
@@ -114,15 +114,15 @@ func shortNeedles(check discover.Check) (needles []string) {
 		return nil
 	}
 	for _, m := range needleCheck.FindAllStringSubmatch(spelling, -1) {
-		if needle, err := strconv.Unquote(m[1]); err == nil && needle != "" && weight(needle) < shortestNeedle {
+		if needle, err := strconv.Unquote(m[1]); err == nil && needle != "" && textLength(needle) < shortestNeedle {
 			needles = append(needles, needle)
 		}
 	}
 	return needles
 }
 
-// weight counts characters, and twice those that are a syllable or a word each.
-func weight(text string) (n int) {
+// textLength counts characters, and twice those that are a syllable or a word each.
+func textLength(text string) (n int) {
 	for _, r := range text {
 		if n++; isSyllabic(r) {
 			n++

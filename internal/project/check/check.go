@@ -14,7 +14,7 @@ import (
 // Paths are from cat.Dir.
 func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
 	projects := projectsOf(cat)
-	all := slices.Concat(cat.AllProblems(), skillProblems(cat, cfg), gaps(cat, cfg), caseWarnings(cat), flowProblems(cat, cfg, projects))
+	all := slices.Concat(cat.AllProblems(), skillProblems(cat, cfg), coverageProblems(cat, cfg), caseWarnings(cat), flowProblems(cat, cfg, projects))
 	for _, problems := range Conflicts(cat) {
 		all = append(all, problems...)
 	}

@@ -124,10 +124,10 @@ func TestAdversarialGapsOnlyWhereTheyCanBeFilled(t *testing.T) {
 	tree := files{"SKILL.md": skill, "evals/evals.json": `{"should_trigger": ["a", "b"], "should_not_trigger": ["c"],
 		"evals": [{"prompt": "d", "expectations": ["e", "f", "g"]}]}`}
 	const message = "the skill's coverage has gaps; add 1 rephrasing, 1 negative boundary, 1 edge case"
-	assert.Empty(t, gaps(load(t, ".", tree), &config.Config{}))
-	assert.Equal(t, []discover.Problem{spec.Errorf("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{RequireCoverage: true}))
+	assert.Empty(t, coverageProblems(load(t, ".", tree), &config.Config{}))
+	assert.Equal(t, []discover.Problem{spec.Errorf("SKILL.md", 1, message)}, coverageProblems(load(t, ".", tree), &config.Config{RequireCoverage: true}))
 	tree["evals/golden.jsonl"] = `{"input": "h", "rubric": ["i"]}`
-	assert.Equal(t, []discover.Problem{spec.Warnf("SKILL.md", 1, message)}, gaps(load(t, ".", tree), &config.Config{}))
+	assert.Equal(t, []discover.Problem{spec.Warnf("SKILL.md", 1, message)}, coverageProblems(load(t, ".", tree), &config.Config{}))
 }
 
 func TestInertProjects(t *testing.T) {

@@ -9,14 +9,14 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 )
 
-// A site is a case in its suite.
-type site struct {
+// A caseRef is a case in its suite.
+type caseRef struct {
 	suite *discover.Suite
 	*discover.Case
 }
 
-// from says where s is, to someone who is looking at a case of another site.
-func (s site) from(other site) string {
+// from says where s is, to someone who is looking at another case.
+func (s caseRef) from(other caseRef) string {
 	if s.suite == other.suite {
 		return fmt.Sprintf("on line %d", s.Line)
 	}
@@ -28,7 +28,7 @@ func (s site) from(other site) string {
 // not trigger one skill. The keys point into cat's suites.
 func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 	found := map[*discover.Case][]discover.Problem{}
-	var triggers []site
+	var triggers []caseRef
 	for _, suite := range cat.Suites {
 		if suite.Skip != "" {
 			continue
@@ -39,7 +39,7 @@ func Conflicts(cat *discover.Catalog) map[*discover.Case][]discover.Problem {
 			switch c := &suite.Cases[i]; {
 			case c.Skip != "", spec.HasError(c.Problems): // it may have lost a check or a fixture
 			case c.Trigger != nil:
-				triggers = append(triggers, site{suite, c})
+				triggers = append(triggers, caseRef{suite, c})
 			case !broken && spec.ChecksNothing(suite, c):
 				found[c] = append(found[c], spec.Errorf(suite.Path, c.Line, "the case has nothing to check; add a check or a criterion"))
 			}
@@ -58,10 +58,10 @@ type triggerClaim struct {
 	should  bool
 }
 
-func addContradictions(found map[*discover.Case][]discover.Problem, triggers []site, skills skillIndex) {
-	claims, first := make([]triggerClaim, len(triggers)), make(map[triggerClaim]site, len(triggers))
+func addContradictions(found map[*discover.Case][]discover.Problem, triggers []caseRef, skills skillIndex) {
+	claims, first := make([]triggerClaim, len(triggers)), make(map[triggerClaim]caseRef, len(triggers))
 	for i, s := range triggers {
-		claims[i] = triggerClaim{skill: skills.of(s), context: setting(s.Case), should: s.Trigger.Should}
+		claims[i] = triggerClaim{skill: skills.of(s), context: contextKey(s.Case), should: s.Trigger.Should}
 		if claims[i].skill == nil || s.suite.TestData {
 			claims[i].name, claims[i].suite = s.Trigger.Skill, s.suite
 		}
@@ -78,8 +78,8 @@ func addContradictions(found map[*discover.Case][]discover.Problem, triggers []s
 	}
 }
 
-// setting is equal for cases that an agent cannot tell apart in its first turn.
-func setting(c *discover.Case) string {
+// contextKey is equal for cases that an agent cannot tell apart in its first turn.
+func contextKey(c *discover.Case) string {
 	prompt := strings.Join(strings.Fields(c.Prompt), " ")
 	if len(c.Fixtures) == 0 && c.Workspace == discover.Empty {
 		return prompt
@@ -102,7 +102,7 @@ func indexSkills(cat *discover.Catalog) skillIndex {
 
 // of returns the skill that a trigger case is about, or nil. Of several with
 // its name, that is the nearest to the suite.
-func (skills skillIndex) of(s site) (nearest *discover.Target) {
+func (skills skillIndex) of(s caseRef) (nearest *discover.Target) {
 	if owner := s.suite.Target; s.Trigger.Skill == "" || owner != nil && owner.Kind == discover.Skill && owner.Name == s.Trigger.Skill {
 		return owner
 	}

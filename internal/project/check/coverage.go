@@ -18,7 +18,7 @@ const (
 	WantedCriteria  = 3
 )
 
-// SkillCoverage is one skill's standing against the coverage checklist.
+// SkillCoverage says how much of the coverage checklist one skill meets.
 type SkillCoverage struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -71,7 +71,7 @@ const (
 	None    Level = "none"
 )
 
-// Coverage returns the standing of each of the catalog's skills, by path. Cases
+// Coverage returns the coverage of each of the catalog's skills, by path. Cases
 // that never run, that do not load, or that are test data do not count.
 func Coverage(cat *discover.Catalog) []SkillCoverage {
 	skills, counts := indexSkills(cat), map[*discover.Target]*SkillCoverage{}
@@ -93,7 +93,7 @@ func Coverage(cat *discover.Catalog) []SkillCoverage {
 			}
 			owner.addContent(c, shared)
 			if c.Trigger != nil {
-				about := of(skills.of(site{suite, c}))
+				about := of(skills.of(caseRef{suite, c}))
 				about.addTrigger(kindOf(c), c.Trigger.Should)
 				if about != owner && c.Trigger.Should && len(c.Trigger.CoTriggers) == 0 { // another skill must win alone
 					owner.addTrigger("", false)
@@ -104,7 +104,7 @@ func Coverage(cat *discover.Catalog) []SkillCoverage {
 	all := []SkillCoverage{}
 	for _, t := range cat.Targets {
 		if t.Kind == discover.Skill {
-			all = append(all, of(t).judged(t))
+			all = append(all, of(t).withGaps(t))
 		}
 	}
 	return all
@@ -156,8 +156,8 @@ func (s *SkillCoverage) addContent(c *discover.Case, shared int) {
 	}
 }
 
-// judged returns the counts with what follows from them.
-func (s SkillCoverage) judged(t *discover.Target) SkillCoverage {
+// withGaps returns the counts with what follows from them.
+func (s SkillCoverage) withGaps(t *discover.Target) SkillCoverage {
 	s.ID, s.Name, s.Path, s.Gaps = t.ID, t.Name, t.Path, []string{}
 	s.Level = Partial
 	if s.Trigger == (TriggerCoverage{}) && s.Golden == (GoldenCoverage{}) && s.Adversarial == (AdversarialCoverage{}) {
@@ -186,7 +186,7 @@ func (s SkillCoverage) judged(t *discover.Target) SkillCoverage {
 	return s
 }
 
-func gaps(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) {
+func coverageProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) {
 	at := spec.Warnf
 	if cfg.RequireCoverage {
 		at = spec.Errorf

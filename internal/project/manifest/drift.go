@@ -27,7 +27,7 @@ const (
 	Removed   Change = "removed"
 )
 
-// A Delta is one target's standing against the manifest.
+// A Delta says how one target differs from the manifest.
 type Delta struct {
 	ID       string `json:"id"`
 	Path     string `json:"path"` // from the folder that holds .evals
@@ -42,7 +42,7 @@ type Delta struct {
 	Left   []*discover.Suite `json:"-"`
 
 	was *Entry
-	now *current
+	now *currentTarget
 }
 
 // Compare returns a Delta for each of p's targets, and for each entry that is
@@ -54,7 +54,7 @@ func (m *Manifest) Compare(p *project.Project) []Delta {
 		byPath[entries[i].Path] = &entries[i]
 	}
 	var deltas []Delta
-	for _, t := range standing(p) {
+	for _, t := range currentTargets(p) {
 		deltas = append(deltas, Delta{ID: t.ID, Path: t.path, Target: t.Target, now: t, was: byPath[t.path]})
 		delete(byPath, t.path)
 	}
@@ -93,7 +93,7 @@ func (d *Delta) classifyRemoval(p *project.Project) {
 	}
 	var files []string
 	for _, suite := range p.Catalog.Suites {
-		if d.was.left(p, suite) {
+		if d.was.leftBehind(p, suite) {
 			d.Left = append(d.Left, suite)
 			files = append(files, p.FromBase(suite.Path))
 		}
@@ -104,9 +104,9 @@ func (d *Delta) classifyRemoval(p *project.Project) {
 	}
 }
 
-// left reports whether suite was written for e's target, which is gone. Its
+// leftBehind reports whether suite was written for e's target, which is gone. Its
 // owner is no guide: a file that has lost its own may fall to the only skill left.
-func (e *Entry) left(p *project.Project, suite *discover.Suite) bool {
+func (e *Entry) leftBehind(p *project.Project, suite *discover.Suite) bool {
 	owner, file := suite.Target, p.FromBase(suite.Path)
 	inFolder := func(file string) bool {
 		return e.Kind == discover.Skill && strings.HasPrefix(file, path.Dir(e.Path)+"/")
@@ -230,22 +230,22 @@ func Line(p *project.Project) string {
 // those with one id, then where a target took its evals to another name.
 // Apart, neither the one that went nor the one that came would be critical.
 func joinMoves(p *project.Project, deltas []Delta) []Delta {
-	deltas = join(deltas, func(was *Entry, now *current) bool { return was.ID == now.ID })
-	return join(deltas, func(was *Entry, now *current) bool {
+	deltas = join(deltas, func(was *Entry, now *currentTarget) bool { return was.ID == now.ID })
+	return join(deltas, func(was *Entry, now *currentTarget) bool {
 		return was.Kind == now.Kind && now.covered && now.resembles(was) &&
-			!slices.ContainsFunc(p.Catalog.Suites, func(suite *discover.Suite) bool { return was.left(p, suite) })
+			!slices.ContainsFunc(p.Catalog.Suites, func(suite *discover.Suite) bool { return was.leftBehind(p, suite) })
 	})
 }
 
-func (t *current) resembles(e *Entry) bool {
-	now, blank := partsOf(t.Target), words("")
+func (t *currentTarget) resembles(e *Entry) bool {
+	now, blank := partsOf(t.Target), hashWords("")
 	same := func(a, b string) bool { return a == b && a != blank }
-	return slices.Contains(t.calledBy, e.ID) ||
+	return slices.Contains(t.declaredIDs, e.ID) ||
 		e.Parts != nil && (same(e.Parts.Description, now.Description) || same(e.Parts.Instructions, now.Instructions))
 }
 
 // join gives each new target the first entry that is gone and that it continues.
-func join(deltas []Delta, continues func(*Entry, *current) bool) []Delta {
+func join(deltas []Delta, continues func(*Entry, *currentTarget) bool) []Delta {
 	gone := slices.DeleteFunc(slices.Clone(deltas), func(d Delta) bool { return d.now != nil })
 	taken := map[*Entry]bool{}
 	for i, came := range deltas {

@@ -141,39 +141,39 @@ func encode[T Manifest | Event](document T) []byte {
 // Of returns the manifest of p as it stands.
 func Of(p *project.Project) *Manifest {
 	m := &Manifest{Version: version}
-	for _, t := range standing(p) {
+	for _, t := range currentTargets(p) {
 		m.Targets = append(m.Targets, t.entry())
 	}
 	return m
 }
 
-// A current is a target as it stands, with paths like a manifest's.
-type current struct {
+// A currentTarget is a target as it stands, with paths like a manifest's.
+type currentTarget struct {
 	*discover.Target
-	path      string
-	evalFiles []string
-	covered   bool     // some case tests it
-	calledBy  []string // the ids that its eval files give for it
+	path        string
+	evalFiles   []string
+	covered     bool     // some case tests it
+	declaredIDs []string // the ids that its eval files give for it
 }
 
-func standing(p *project.Project) []*current {
-	var all []*current
-	known := map[*discover.Target]*current{}
+func currentTargets(p *project.Project) []*currentTarget {
+	var all []*currentTarget
+	known := map[*discover.Target]*currentTarget{}
 	for _, t := range spec.AllTargets(p.Catalog) {
 		if repo.Contains(p.Config.Base, p.Catalog.Abs(t.Path)) {
-			known[t] = &current{Target: t, path: p.FromBase(t.Path)}
+			known[t] = &currentTarget{Target: t, path: p.FromBase(t.Path)}
 			all = append(all, known[t])
 		}
 	}
 	for _, suite := range p.Catalog.Suites {
 		if t := known[suite.Target]; t != nil {
-			t.evalFiles, t.calledBy = append(t.evalFiles, p.FromBase(suite.Path)), append(t.calledBy, suite.TargetID)
+			t.evalFiles, t.declaredIDs = append(t.evalFiles, p.FromBase(suite.Path)), append(t.declaredIDs, suite.TargetID)
 			t.covered = t.covered || len(suite.Cases) > 0 && suite.Skip == "" && !suite.TestData
 		}
 	}
 	return all
 }
 
-func (t *current) entry() Entry {
+func (t *currentTarget) entry() Entry {
 	return Entry{t.ID, t.Kind, t.path, t.ContentHash, t.evalFiles, partsOf(t.Target)}
 }

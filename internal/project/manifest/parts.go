@@ -26,10 +26,10 @@ func partsOf(t *discover.Target) *Parts {
 		instructions, inBody = splitMarkdown(body)
 		comments += "\n" + inBody
 	}
-	return &Parts{words(t.Declared), words(t.Description), words(settings), words(instructions), words(comments)}
+	return &Parts{hashWords(t.Declared), hashWords(t.Description), hashWords(settings), hashWords(instructions), hashWords(comments)}
 }
 
-func words(text string) string { return digest.Of(strings.Join(strings.Fields(text), " ")) }
+func hashWords(text string) string { return digest.Of(strings.Join(strings.Fields(text), " ")) }
 
 // splitFrontmatter returns the settings other than the name and description,
 // in an order and spelling of their own, and the comments.
@@ -41,7 +41,7 @@ func splitFrontmatter(front string) (settings, comments string) {
 	var entries []string
 	for pair := range slices.Chunk(document.Content[0].Content, 2) {
 		if !isNameOrDescription(pair[0].Value) {
-			entries = append(entries, pair[0].Value+": "+spell(pair[1]))
+			entries = append(entries, pair[0].Value+": "+canonical(pair[1]))
 		}
 	}
 	slices.Sort(entries)
@@ -52,10 +52,10 @@ func isNameOrDescription(key string) bool {
 	return strings.EqualFold(key, "name") || strings.EqualFold(key, "description")
 }
 
-func spell(n *yaml.Node) string {
+func canonical(n *yaml.Node) string {
 	text := n.Value
 	for _, child := range n.Content {
-		text += "(" + strings.TrimSpace(spell(child)) + ")"
+		text += "(" + strings.TrimSpace(canonical(child)) + ")"
 	}
 	return text
 }

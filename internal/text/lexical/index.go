@@ -5,8 +5,8 @@ import "math"
 
 // BM25's usual constants: how soon repeats stop counting, and how much a long text is marked down.
 const (
-	saturation   = 1.2
-	lengthWeight = 0.75
+	k1 = 1.2
+	b  = 0.75
 )
 
 // unseenTexts are counted as if they were in every index and held none of its
@@ -34,13 +34,13 @@ type posting struct {
 func NewIndex(texts []string) *Index {
 	counts := make([]map[string]float64, len(texts))
 	lengths := make([]float64, len(texts))
-	holders := map[string]int{}
+	docFreq := map[string]int{}
 	var meanLength float64
 	for i, text := range texts {
 		counts[i] = map[string]float64{}
 		for _, t := range termsOf(text) {
 			if counts[i][t.key]++; counts[i][t.key] == 1 {
-				holders[t.key]++
+				docFreq[t.key]++
 			}
 			lengths[i]++
 		}
@@ -49,18 +49,18 @@ func NewIndex(texts []string) *Index {
 
 	x := &Index{size: len(texts), postings: map[string][]posting{}}
 	for i := range texts {
-		damping := saturation * (1 - lengthWeight + lengthWeight*lengths[i]/meanLength)
+		damping := k1 * (1 - b + b*lengths[i]/meanLength)
 		for key, count := range counts[i] {
 			// Scaled so that a term found in one text is worth about 1, in an index of any size.
-			rarity := x.rarity(holders[key]) / x.rarity(1)
-			x.postings[key] = append(x.postings[key], posting{i, rarity * count * (saturation + 1) / (count + damping)})
+			idf := x.idf(docFreq[key]) / x.idf(1)
+			x.postings[key] = append(x.postings[key], posting{i, idf * count * (k1 + 1) / (count + damping)})
 		}
 	}
 	return x
 }
 
-func (x *Index) rarity(holders int) float64 {
-	return math.Log(1 + (float64(x.size+unseenTexts-holders)+0.5)/(float64(holders)+0.5))
+func (x *Index) idf(docFreq int) float64 {
+	return math.Log(1 + (float64(x.size+unseenTexts-docFreq)+0.5)/(float64(docFreq)+0.5))
 }
 
 // Best returns the position of the text that matches query best, the first if
