@@ -21,6 +21,16 @@ func Func(description string, match func(ctx context.Context, out Output) (Resul
 	return m
 }
 
+// Keyed returns m with a key, such as the value that it was built from. Where
+// the verdict of a matcher of your own is recorded, it depends on the key as well
+// as on String. evaltest.WithMatcher does this for you.
+func Keyed(m Matcher, key string) Matcher {
+	if !foreign(m) {
+		return m
+	}
+	return &check{wanted: fmt.Sprint(m), invalid: Validate(m), paid: IsPaid(m), match: m.Match, argument: key, opaque: true}
+}
+
 // A check is a Matcher made of its parts.
 type check struct {
 	wanted  string

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/tape"
@@ -35,7 +32,8 @@ type storedResult struct {
 func match(ctx context.Context, m Matcher, out Output) (Result, error) {
 	trial := tape.TrialOf(ctx)
 	call := tape.Call{Role: tape.Checker, By: "check"}
-	switch gaps := trial.Gaps(); {
+	gaps := trial.Gaps()
+	switch {
 	case combines(m):
 		return m.Match(ctx, out)
 	case IsPaid(m) && foreign(m):
@@ -56,6 +54,7 @@ func match(ctx context.Context, m Matcher, out Output) (Result, error) {
 		if call.Inputs, err = inputsOf(m, out, call.Private); err != nil {
 			return Result{}, err
 		}
+		call.Inputs.List(tape.Repository, gaps.Repo)
 	}
 	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[storedResult], error) {
 		result, err := m.Match(ctx, out)
@@ -84,11 +83,11 @@ func inputsOf(m Matcher, out Output, withFolder bool) (tape.Inputs, error) {
 	seen, _ := secret.MaskJSON([]byte(jsonenc.Compact(out)))
 	in := tape.Inputs{tape.Matcher: digest.Of(identify(m)), tape.Output: digest.Of(hideDir(string(seen), dir))}
 	if withFolder && dir != "" {
-		files, err := digestFolder(dir)
+		files, err := tape.FolderInputs(dir)
 		if err != nil {
 			return nil, err
 		}
-		in.List(tape.FolderFiles, files)
+		in.Merge(files)
 	}
 	if !foreign(m) {
 		return in, nil
@@ -122,22 +121,4 @@ func hideDir(text, dir string) string {
 		return text
 	}
 	return strings.ReplaceAll(text, dir, "$WORKSPACE")
-}
-
-// digestFolder leaves out what tools make, which a replay does not rebuild.
-func digestFolder(dir string) (tape.Listing, error) {
-	files, root := tape.Listing{}, os.DirFS(dir)
-	return files, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "__pycache__", tape.Recordings, ".results"}, entry.Name()):
-			return fs.SkipDir
-		case !entry.Type().IsRegular():
-			return nil
-		}
-		data, err := fs.ReadFile(root, name)
-		files[name] = digest.Of(secret.Mask(hideDir(string(data), dir)))
-		return err
-	})
 }

@@ -92,7 +92,13 @@ func WithJudge(j judge.Judge) Option {
 func WithMatcher(name string, build func(value string) (assert.Matcher, error)) Option {
 	return func(o *options) {
 		o.need(name != "" && build != nil, "WithMatcher", "a name and a function")
-		o.matchers[name] = build
+		o.matchers[name] = func(value string) (assert.Matcher, error) {
+			m, err := build(value)
+			if err != nil {
+				return nil, err
+			}
+			return assert.Keyed(m, name+": "+value), nil
+		}
 	}
 }
 

@@ -61,17 +61,34 @@ type paid struct {
 	files []string
 }
 
-func (p paid) inputs() (tape.Inputs, error) {
+// Spec tells the engine who p is.
+func (p paid) Spec() agents.Spec {
+	return agents.Spec{Name: "host", Paid: true, Private: true, Files: p.files, Source: len(p.files) == 0}
+}
+
+func (p paid) inputs(trial *tape.Trial, dir string) (tape.Inputs, error) {
+	in := tape.Inputs{}
+	// The folder of a case's recorded agent follows from its output, and a replay may not make it.
+	if dir != "" && (trial.Folder == nil || trial.Summary().By == "") {
+		var err error
+		if in, err = tape.FolderInputs(dir); err != nil {
+			return nil, err
+		}
+	}
 	if len(p.files) == 0 {
-		return tape.SourceInputs()
+		source, err := tape.SourceInputs()
+		in.Merge(source)
+		return in, err
 	}
 	named, err := agents.NamedInputs(p.files, repo.Root(gosource.Here), workspace.Lister{})
-	return tape.Inputs{tape.JudgeFiles: named[tape.Files]}, err
+	in[tape.JudgeFiles] = named[tape.Files]
+	return in, err
 }
 
 func (p paid) Grade(ctx context.Context, req Request) (Response, error) {
 	if p.judge == nil {
 		return Response{}, errNilJudge
 	}
-	return replayOrPay(ctx, tape.Call{By: "host", Model: req.Model, Private: true}, p.inputs, req, p.judge.Grade)
+	about := func() (tape.Inputs, error) { return p.inputs(tape.TrialOf(ctx), req.Output.Dir) }
+	return replayOrPay(ctx, tape.Call{By: "host", Model: req.Model, Private: true}, about, req, p.judge.Grade)
 }

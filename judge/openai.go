@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/tape"
 )
@@ -36,8 +37,16 @@ type openAI struct {
 	client *chat.Client
 }
 
-// OwnModel tells the engine which model j was built with, if any.
-func (j *openAI) OwnModel() string { return j.model }
+// Spec tells the engine who j is.
+func (j *openAI) Spec() agents.Spec {
+	return agents.Spec{Name: "openai", Paid: true, Model: j.model, Settings: j.settings()}
+}
+
+func (j *openAI) inputs() (tape.Inputs, error) {
+	in := tape.Inputs{}
+	in.Texts(tape.JudgeSettings, j.settings())
+	return in, nil
+}
 
 func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
 	if err := cmp.Or(j.validate(), validateCriteria(req.Criteria)); err != nil {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/evals/evals/internal/model/chat"
-	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -52,8 +51,8 @@ func (o *options) validate() error {
 	return nil
 }
 
-// inputs fingerprints the options that were set and can change a verdict.
-func (o *options) inputs() (tape.Inputs, error) {
+// settings lists the options that were set and can change a verdict.
+func (o *options) settings() map[string]string {
 	set := map[string]string{}
 	if o.effort != "" {
 		set["Effort"] = chat.Effort(o.effort)
@@ -64,7 +63,5 @@ func (o *options) inputs() (tape.Inputs, error) {
 	if o.maxTokens > 0 {
 		set["MaxTokens"] = strconv.Itoa(o.maxTokens)
 	}
-	in := tape.Inputs{}
-	in.Texts(tape.JudgeSettings, set)
-	return in, nil
+	return set
 }

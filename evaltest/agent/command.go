@@ -45,7 +45,7 @@ type command struct {
 
 func newCommand(w wire, name string, args []string) Agent {
 	c := command{wire: w, argv: append([]string{name}, args...)}
-	spec := agents.Spec{Name: "command", Opaque: true, Settings: map[string]string{"command line": portableLine(c.argv)}, Variables: modelVariables(c.argv)}
+	spec := agents.Spec{Name: "command", Private: true, Opaque: true, Settings: map[string]string{"command line": portableLine(c.argv)}, Variables: modelVariables(c.argv)}
 	for i, word := range c.argv {
 		if filepath.IsAbs(word) || i == 0 && filepath.Base(word) == word {
 			continue

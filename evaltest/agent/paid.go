@@ -24,12 +24,11 @@ func Paid(a Agent, files ...string) Agent {
 		})
 	}
 	paid := agents.Known{Spec: agents.SpecOf(a), Answer: a.Run}
-	known, ours := a.(*agents.Known)
-	if ours {
+	if known, ours := a.(*agents.Known); ours {
 		paid = *known
 	}
 	if !paid.Paid {
-		paid.Paid, paid.Private, paid.Opaque, paid.Source = true, true, true, !ours
+		paid.Paid, paid.Private, paid.Opaque = true, true, true
 	}
 	paid.Files = slices.Concat(paid.Files, files)
 	paid.Source = paid.Source && len(files) == 0

@@ -18,7 +18,7 @@ var ErrFailed = errors.New("the agent failed")
 type Spec struct {
 	// Name is how results and recordings refer to it, such as "openai".
 	Name string
-	// Paid is set if it calls a model, and Private if the host's code does that.
+	// Paid is set if it calls a model, and Private if it is the host's own code.
 	Paid, Private bool
 	// Model is the model that it was built with, which wins over the task's.
 	Model string
@@ -45,18 +45,26 @@ type Spec struct {
 	StandIn bool
 }
 
-// SpecOf returns a's Spec. An agent written by the host has only a name.
+// SpecOf returns a's Spec. Of one written by the host, only its source can tell.
 func SpecOf(a Agent) Spec {
 	if known, ok := a.(*Known); ok {
 		return known.Spec
 	}
-	return Spec{Name: "host"}
+	return Spec{Name: "host", Private: true, Source: true}
+}
+
+// Including returns the Spec of an agent whose answers also depend on what
+// part's do. It is paid only if it was.
+func (s Spec) Including(part Spec) Spec {
+	s.Private, s.Source, s.Opaque = s.Private || part.Private, s.Source || part.Source, s.Opaque || part.Opaque
+	s.Files = slices.Concat(s.Files, part.Files)
+	return s
 }
 
 // With returns the Spec of an agent that also calls the named member.
 func (s Spec) With(name string, member Spec) Spec {
-	s.Paid, s.Private = s.Paid || member.Paid, s.Private || member.Private
-	s.Opaque, s.Source, s.Files = s.Opaque || member.Opaque, s.Source || member.Source, slices.Concat(s.Files, member.Files)
+	s = s.Including(member)
+	s.Paid = s.Paid || member.Paid
 	own := s.Settings
 	s.Settings = map[string]string{"Model of " + name: member.Model}
 	maps.Copy(s.Settings, own)

@@ -63,7 +63,7 @@ func (k *Known) replayOrPay(ctx context.Context, task Task) (assert.Output, erro
 		err = r.restore(&got.Value)
 	}
 	if err == nil && records {
-		r.noteGaps(&got)
+		err = r.noteGaps(ctx, &got)
 	}
 	if err == nil && (records || r.site != nil) {
 		r.out.Duration = got.Took
@@ -191,10 +191,18 @@ func (r *recorder) restore(stored *run) error {
 	return err
 }
 
-func (r *recorder) noteGaps(got *tape.Reply[run]) {
+func (r *recorder) noteGaps(ctx context.Context, got *tape.Reply[run]) error {
 	gaps := tape.Gaps{Paths: got.Value.Gaps, Start: got.Value.Dir, Replayed: got.Replayed}
-	if r.site != nil && !r.adopted() && r.root() != "" || r.site != nil && got.Value.Reported == nil {
+	if r.site != nil && !r.adopted() && len(gaps.Paths) > 0 {
 		gaps.Start = r.site.Start
+		tree, err := r.site.Tree(ctx)
+		if tree != nil {
+			gaps.Repo, err = digestTree(tree, 1, nil, nil)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	r.trial.NoteGaps(gaps)
+	return nil
 }

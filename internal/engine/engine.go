@@ -71,6 +71,7 @@ type Engine struct {
 	store    tape.Store
 	// keys are those of each suite's recordings, by the eval file's absolute path.
 	keys map[string]*suiteKeys
+	inGo string // that path, for cases in Go
 
 	named   sync.Map // for namedInputs
 	workers workers

@@ -126,7 +126,7 @@ func (t *trial) noteTrouble(check *result.Check, s *tally, err error) {
 // endingFor does not call stale what only go test could record again.
 func (t *trial) endingFor(err error) result.Ending {
 	if stale := (*tape.Stale)(nil); t.options.FromShell && errors.As(err, &stale) && stale.Private {
-		err = fmt.Errorf("the judge that it was recorded with is %w", project.ErrInGo)
+		err = fmt.Errorf("the code that it was recorded with is %w", project.ErrInGo)
 	}
 	return endingFor(err)
 }

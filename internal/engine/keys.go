@@ -27,8 +27,9 @@ type suiteKeys struct {
 	dir    string
 	header tape.Header
 	// unsure is set if the file has a mistake, which may hide a case.
-	unsure  bool
-	all     map[string]bool
+	unsure bool
+	// prompts holds each case's, by its key.
+	prompts map[string]string
 	byStage map[result.Stage]*stageKeys
 }
 
@@ -44,11 +45,12 @@ func (e *Engine) newSuiteKeys(suite *discover.Suite) *suiteKeys {
 	}
 	k := &suiteKeys{
 		dir: filepath.Dir(file), header: tape.Header{Eval: filepath.Base(file), Custom: suite.Custom},
-		unsure: len(errorsIn(suite.Problems)) > 0, all: map[string]bool{}, byStage: map[result.Stage]*stageKeys{},
+		unsure: len(errorsIn(suite.Problems)) > 0, prompts: map[string]string{}, byStage: map[result.Stage]*stageKeys{},
 	}
 	if e.options.InGo {
 		function, rest, _ := strings.Cut(e.options.Test, "/")
 		function, again, _ := strings.Cut(function, "#")
+		e.inGo = file
 		k.dir, k.header = filepath.Join(e.catalog.Dir, "testdata"), tape.Header{Test: function, Case: path.Join(again, rest)}
 	}
 	e.keys[file] = k
@@ -65,7 +67,7 @@ func (k *suiteKeys) headerOf(key string) tape.Header {
 }
 
 // add notes a case's key, and returns whether any case of its stage has a recording.
-func (k *suiteKeys) add(stage result.Stage, key string) func() bool {
+func (k *suiteKeys) add(stage result.Stage, key, prompt string) func() bool {
 	s := k.byStage[stage]
 	if s == nil {
 		s = &stageKeys{}
@@ -77,7 +79,7 @@ func (k *suiteKeys) add(stage result.Stage, key string) func() bool {
 		})
 		k.byStage[stage] = s
 	}
-	s.keys, k.all[k.headerOf(key).Case] = append(s.keys, key), true
+	s.keys, k.prompts[k.headerOf(key).Case] = append(s.keys, key), prompt
 	return s.recorded
 }
 
@@ -92,21 +94,25 @@ func (e *Engine) recordingOf(j *job) *tape.Recording {
 
 // claim says whether the case that a recording in dir was made for still exists.
 func (e *Engine) claim(dir string, h tape.Header) tape.Claim {
+	file := filepath.Join(dir, filepath.Base(h.Eval))
 	if e.options.InGo {
-		for _, k := range e.keys {
-			if h.Test == k.header.Test && k.all[h.Case] {
-				return tape.InUse
-			}
-			return e.store.ClaimOfTest(k.header.Test, h)
+		file = e.inGo
+	}
+	k := e.keys[file]
+	if k != nil && k.header.Test == h.Test {
+		if prompt, exists := k.prompts[h.Case]; exists && (h.Prompt == "" || h.Prompt == digest.Of(prompt)) {
+			return tape.InUse
+		} else if exists {
+			return tape.Unsure // its name has gone to another prompt
 		}
 	}
-	file := filepath.Join(dir, filepath.Base(h.Eval))
-	_, err := os.Lstat(file)
-	switch k := e.keys[file]; {
+	switch _, err := os.Lstat(file); {
+	case e.options.InGo:
+		return e.store.ClaimOfTest(k.header.Test, h)
 	case h.Eval == "":
 	case errors.Is(err, fs.ErrNotExist):
 		return tape.Gone
-	case k == nil || k.all[h.Case]:
+	case k == nil:
 	case k.unsure || k.header.Custom != h.Custom:
 		return tape.Unsure
 	default:

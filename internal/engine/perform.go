@@ -114,7 +114,7 @@ var errNoJudgeModel = errors.New("the judge has no model: set EVALS_JUDGE_MODEL 
 
 // beforePaying keeps the agent from being paid for work that nobody could grade.
 func (t *trial) beforePaying() error {
-	if j, builtIn := t.judge.(interface{ OwnModel() string }); builtIn && len(t.criteria) > 0 && cmp.Or(j.OwnModel(), t.judgeModel()) == "" {
+	if j := judgeSpec(t.judge); j.Name == "openai" && len(t.criteria) > 0 && cmp.Or(j.Model, t.judgeModel()) == "" {
 		return errNoJudgeModel
 	}
 	return nil

@@ -84,7 +84,7 @@ func (p *planner) addSuite(suite *discover.Suite) {
 			parent, j.stage = group.stageNode(stage, suite.Target), stage
 		}
 		j.classify()
-		j.peers = run.keys.add(stage, key)
+		j.peers = run.keys.add(stage, key, c.Prompt)
 		parent.add(c.Name, &node{job: j})
 	}
 	eachJob(suite, add)

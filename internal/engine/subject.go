@@ -171,19 +171,23 @@ func (t *trial) agentToRun() agent.Agent {
 	known := f.Agent(flow.Runtime{Base: t.subject.agent, Registered: t.options.Named, Model: t.config.AgentModel, Judge: t.judge, JudgeModel: stepJudge})
 	asked, _ := t.models()
 	known.Opaque, known.Asks = true, func(agent.Task) string { return asked }
-	if own := ownModel(t.judge); f.Judged {
-		known.StepJudge = cmp.Or(own, stepJudge)
-		known.StepJudgeNamed = own != "" || stepJudge != "" && isNamed(stepJudge, flow.JudgeTier, cmp.Or(t.config.JudgeModel, t.config.Model))
+	if !f.Judged {
+		return known
 	}
+	// The verdicts on its steps are recorded as part of the flow.
+	by := judgeSpec(t.judge)
+	known.Spec = known.Including(by)
+	known.Variables, known.StepJudge = by.Settings, cmp.Or(by.Model, stepJudge)
+	known.StepJudgeNamed = by.Model != "" || isNamed(stepJudge, flow.JudgeTier, cmp.Or(t.config.JudgeModel, t.config.Model))
 	return known
 }
 
-// ownModel returns the model that a built-in judge was made with, or "".
-func ownModel(j judge.Judge) string {
-	if builtIn, ok := j.(interface{ OwnModel() string }); ok {
-		return builtIn.OwnModel()
+// judgeSpec says who a judge is. Those of package judge can tell; any other is the host's code.
+func judgeSpec(j judge.Judge) agents.Spec {
+	if known, ok := j.(interface{ Spec() agents.Spec }); ok {
+		return known.Spec()
 	}
-	return ""
+	return agents.SpecOf(nil)
 }
 
 // models returns the model or models that the agent is asked to use, and

@@ -129,7 +129,7 @@ func (t *trial) run(ctx context.Context) result.Ending {
 	work, err := t.perform(ctx)
 	switch {
 	case err != nil:
-		return endingFor(err)
+		return t.endingFor(err)
 	case work.failure != "":
 		summary, detail, _ := strings.Cut(work.failure, "\n")
 		return result.Ending{Outcome: result.Fail, Summary: summary, Detail: detail}

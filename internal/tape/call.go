@@ -57,9 +57,21 @@ type Call struct {
 	// Key stands in for Inputs in a [Request], and Content, if set, is stored with it.
 	Key     string
 	Content Content
-	// Endpoint tells a retry of a failed Request from a fallback. It is not stored.
+	// Endpoint tells a retry of a failed Request from a fallback, and Purpose which
+	// requests can stand in for it. Neither is stored.
 	Endpoint string
+	Purpose  Purpose
 }
+
+// A Purpose is what a model is asked to do.
+type Purpose string
+
+// Generate is the purpose of any call that names none. Tool is that of a
+// request which asks no model.
+const (
+	Generate Purpose = ""
+	Tool     Purpose = "tool"
+)
 
 // Content is a request that is stored, so that people can read it and a change
 // in how requests are compared stales nothing.
@@ -130,6 +142,9 @@ func replay[T any](ctx context.Context, e *entry) (Reply[T], error) {
 		return reply, Refuse(ctx, TrialOf(ctx).recording.damaged(err))
 	}
 	scopeOf(ctx).ledger().add(e)
+	if err := TrialOf(ctx).distinct(e); err != nil {
+		return reply, Refuse(ctx, err)
+	}
 	return reply, nil
 }
 
@@ -164,7 +179,7 @@ func record[T any](ctx context.Context, s scope, q *query, pay func(context.Cont
 	e.cause, e.Model, e.Usage, e.Final = cmp.Or(err, reply.Fault), reply.Model, reply.Usage, reply.Final
 	e.Date, e.Millis = start.UTC().Truncate(time.Millisecond), max(1, reply.Took.Milliseconds())
 	if e.cause != nil {
-		e.Fault = secret.Mask(e.cause.Error())
+		e.setFault(e.cause)
 	}
 	switch {
 	case err == nil && s.trial.saves():
@@ -185,7 +200,7 @@ func record[T any](ctx context.Context, s scope, q *query, pay func(context.Cont
 		}
 	}
 	s.ledger().add(e)
-	if saveErr := s.trial.journal(e); saveErr != nil {
+	if saveErr := cmp.Or(s.trial.journal(e), s.trial.distinct(e)); saveErr != nil {
 		return reply, Refuse(ctx, saveErr)
 	}
 	return reply, err

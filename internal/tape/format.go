@@ -86,10 +86,11 @@ type run struct {
 }
 
 type answer struct {
-	Role    Role   `json:"role"`
-	By      string `json:"by"`
-	Asked   string `json:"model_asked,omitempty"`
-	Private bool   `json:"private,omitempty"`
+	Role     Role   `json:"role"`
+	By       string `json:"by"`
+	Asked    string `json:"model_asked,omitempty"`
+	OwnModel bool   `json:"own_model,omitempty"`
+	Private  bool   `json:"private,omitempty"`
 	// Within identifies the unfinished call that this one was a step of.
 	Within string `json:"within,omitempty"`
 	// Version1 marks an answer that depends only on what that format kept.
@@ -101,7 +102,9 @@ type answer struct {
 
 	Value json.RawMessage `json:"answer,omitempty"`
 	Fault string          `json:"fault,omitempty"`
-	Final bool            `json:"final,omitempty"`
+	// FaultIs names the standard error that Fault was, for code that looks for one.
+	FaultIs string `json:"fault_is,omitempty"`
+	Final   bool   `json:"final,omitempty"`
 	// Failure is why a trial that gets this answer fails, whatever its checks say.
 	Failure string `json:"failure,omitempty"`
 
@@ -112,13 +115,6 @@ type answer struct {
 }
 
 func (a *answer) took() time.Duration { return time.Duration(a.Millis) * time.Millisecond }
-
-func (a *answer) fault() error {
-	if a.Fault == "" {
-		return nil
-	}
-	return errors.New(a.Fault)
-}
 
 var errNewer = errors.New("upgrade evaltest to read it")
 

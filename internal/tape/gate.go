@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
+	"slices"
 )
 
 // Tag is the build tag that opens the gate.
@@ -45,6 +47,9 @@ func Check(ctx context.Context) error {
 // short reads the flag by name, so that importing this package does not link
 // package testing into a host's program.
 func short() bool {
+	if !flag.Parsed() { // as in TestMain, before m.Run
+		return slices.Contains(os.Args, "-test.short=true") || slices.Contains(os.Args, "-test.short")
+	}
 	f := flag.Lookup("test.short")
 	return f != nil && f.Value.String() == "true"
 }

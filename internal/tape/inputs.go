@@ -1,13 +1,10 @@
 package tape
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/text/digest"
 )
 
@@ -46,6 +43,7 @@ const (
 	Fixtures      Kind = "fixtures"
 	ProjectFiles  Kind = "project_files"
 	Files         Kind = "files"
+	Repository    Kind = "repository"
 	JudgeFiles    Kind = "judge_files"
 	FolderFiles   Kind = "folder"
 	Executables   Kind = "executables"
@@ -85,6 +83,7 @@ var kinds = map[Kind]struct {
 	Matcher:     {label: "the check"},
 	Effort:      {label: "the agent's effort"},
 	Bodies:      {label: "the body of skill "},
+	Repository:  {label: "for a recorded check, "},
 	JudgeFiles:  {label: "the judge's file "},
 	FolderFiles: {label: "the folder's file "},
 	Executables: {label: "leave to execute "},
@@ -227,17 +226,3 @@ func (l Listing) Changes(now Listing) []string {
 	slices.Sort(changes)
 	return changes
 }
-
-// SourceInputs fingerprints the Go source of the package under test, which is
-// all that can be known of a function that the host calls paid.
-func SourceInputs() (Inputs, error) { return sourceInputs() }
-
-var sourceInputs = sync.OnceValues(func() (Inputs, error) {
-	files, err := gosource.Digests(gosource.Here)
-	if err != nil {
-		return nil, fmt.Errorf("reading the Go source that the answer depends on: %w", err)
-	}
-	in := Inputs{}
-	in.List(Source, files)
-	return in, nil
-})

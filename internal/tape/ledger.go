@@ -2,7 +2,6 @@ package tape
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +14,11 @@ type entry struct {
 	from *origin
 	// id and endpoint are the same in a call and its retry.
 	id, endpoint string
-	heldKey      bool
+	purpose      Purpose
+	started      time.Time
+	// subtest is the goroutine of the one that called, where that is known.
+	subtest string
+	heldKey bool
 	// cause is the error behind Fault, in a call that was just made.
 	cause error
 	// refusal is set where there is no answer to keep, and no way to cope.
@@ -25,11 +28,6 @@ type entry struct {
 }
 
 func (e *entry) answered() bool { return e.refusal == nil && e.Fault == "" }
-
-// fromModel reports whether e is a model's part in the work, and not a tool's or a grader's.
-func (e *entry) fromModel() bool {
-	return e.answered() && (e.Role == Agent || e.Role == Request && (e.Asked != "" || e.Model != "" || e.Usage.Tokens() > 0))
-}
 
 // A ledger lists calls in the order that they ended. A nil one ignores them.
 type ledger struct {
@@ -53,57 +51,6 @@ func (l *ledger) list() []*entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Clip(l.entries)
-}
-
-// A fate is what followed a failed request.
-type fate int
-
-const (
-	unresolved fate = iota
-	retried         // the same request was answered later, so a replay can do without it
-	coped           // the host went on without it, so a replay must fail alike
-)
-
-func fateOf(entries []*entry, i int) fate {
-	failed, later := entries[i], entries[i+1:]
-	switch {
-	case failed.from == nil && slices.ContainsFunc(later, func(e *entry) bool {
-		return e.answered() && e.id == failed.id && e.endpoint == failed.endpoint
-	}):
-		return retried
-	case failed.Final && slices.ContainsFunc(entries, (*entry).fromModel),
-		slices.ContainsFunc(later, func(e *entry) bool {
-			inItsPlace := e.fromModel() && !failed.Role.grades() || e.answered() && e.Role == Judge && failed.Role == Judge
-			return inItsPlace && (failed.from != nil || e.endpoint != failed.endpoint)
-		}):
-		return coped
-	}
-	return unresolved
-}
-
-func refused(entries []*entry) error {
-	for _, e := range entries {
-		if e.refusal != nil {
-			return e.refusal
-		}
-	}
-	return nil
-}
-
-// firstError returns why the calls from start on cannot be trusted, if they cannot.
-func firstError(entries []*entry, start int) error {
-	if err := refused(entries[start:]); err != nil {
-		return err
-	}
-	for i := start; i < len(entries); i++ {
-		if e := entries[i]; e.Fault != "" && fateOf(entries, i) == unresolved {
-			if e.By != HTTP {
-				return cmp.Or(e.cause, e.fault())
-			}
-			return fmt.Errorf("a model request failed: %w", cmp.Or(e.cause, e.fault()))
-		}
-	}
-	return nil
 }
 
 // HTTP is the [Call.By] of a request that the host's own code sends.

@@ -1,8 +1,10 @@
 package tape
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -70,4 +72,21 @@ func (o *orphans) lendersTo(h Header) []*lender {
 		lenders = o.byPrompt[""]
 	}
 	return lenders
+}
+
+// withoutTwins drops the runs of lenders that answered the same questions in
+// different ways. Nobody can tell whose a renamed case is, and one may be a pass
+// where the other is a failure.
+func withoutTwins(runs []*origin) []*origin {
+	first, twins := map[string]*origin{}, map[string]bool{}
+	for _, o := range runs {
+		if o.lender == nil {
+			continue
+		}
+		asked := o.questions()
+		other := cmp.Or(first[asked], o)
+		first[asked] = other
+		twins[asked] = twins[asked] || other.lender != o.lender && other.said() != o.said()
+	}
+	return slices.DeleteFunc(runs, func(o *origin) bool { return o.lender != nil && twins[o.questions()] })
 }

@@ -2,6 +2,7 @@ package tape
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strconv"
 	"sync"
@@ -14,6 +15,8 @@ type origin struct {
 	lender *lender // nil in the case's own file
 	// ours reports whether it was recorded by this test, under this name or another.
 	ours func() bool
+	// anothers reports whether it belongs to a test that exists, and is not this one.
+	anothers func() bool
 	// keys index its requests, for each way of fingerprinting them.
 	keys map[string]map[string][]*answer
 }
@@ -21,25 +24,33 @@ type origin struct {
 // A pool holds the recorded answers that a trial may use.
 type pool struct {
 	trial *Trial
-	runs  []*origin // the trial's own first, and incomplete ones last
+	runs  []*origin // the trial's own first
 	// asked counts each call, so that the second of two alike gets the second answer.
 	asked map[string]int
 	used  map[*answer]bool
+	// usedBy holds the id of the call that took an answer, which no other may take.
+	usedBy map[*answer]string
 
+	// agent is where the agent's last answer came from.
+	agent    *origin
 	previous *previous // made when first needed
 }
 
 func newPool(t *Trial) *pool {
-	p := &pool{trial: t, asked: map[string]int{}, used: map[*answer]bool{}}
+	p := &pool{trial: t, asked: map[string]int{}, used: map[*answer]bool{}, usedBy: map[*answer]string{}}
 	rec, id := t.recording, t.identity()
 	add := func(runs []*run, from *lender) {
 		for _, r := range runs {
 			if r.Variant != id.Variant || r.Trial != id.Trial {
 				continue
 			}
-			p.runs = append(p.runs, &origin{run: r, lender: from, ours: sync.OnceValue(func() bool {
-				return (from == nil || from.claim == Gone) && (r.Owner == id.Owner || id.Test != "" && rec.ownerGone(r.Owner))
-			})})
+			o := &origin{run: r, lender: from}
+			renamed := sync.OnceValue(func() bool { return id.Test != "" && rec.ownerGone(r.Owner) })
+			// A test written by hand may run other code than the one beside it.
+			sameCode := from == nil || from.claim == Gone || from.Prompt != "" && (from.Test == "" || path.Dir(from.Case) == path.Dir(rec.Case))
+			o.ours = func() bool { return sameCode && (r.Owner == id.Owner || renamed()) }
+			o.anothers = func() bool { return id.Test != "" && r.Test != "" && r.Owner != id.Owner && !renamed() }
+			p.runs = append(p.runs, o)
 		}
 	}
 	if rec.own != nil {
@@ -48,11 +59,12 @@ func newPool(t *Trial) *pool {
 	for _, l := range rec.lenders {
 		add(l.Runs, l)
 	}
+	p.runs = withoutTwins(p.runs)
 	if t.saves() {
 		add(readJournal(t), nil)
 	}
 	rank := func(o *origin) (n int) {
-		if o.Incomplete {
+		if o.Incomplete != t.saves() { // only a run that records can finish one
 			n++
 		}
 		if o.Owner != id.Owner {
@@ -60,7 +72,12 @@ func newPool(t *Trial) *pool {
 		}
 		return n
 	}
-	slices.SortStableFunc(p.runs, func(a, b *origin) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(p.runs, func(a, b *origin) int {
+		if a.Owner != id.Owner && b.Owner != id.Owner && a.Owner != b.Owner && rank(a) == rank(b) {
+			return b.date().Compare(a.date())
+		}
+		return rank(a) - rank(b)
+	})
 	return p
 }
 
@@ -68,9 +85,18 @@ func newPool(t *Trial) *pool {
 func (p *pool) take(q *query) (*entry, error) {
 	nth := p.asked[q.id]
 	for _, in := range p.runs {
+		if q.Policy == OnlyReplay && in != p.agent { // a verdict on a folder holds for the run that left it
+			continue
+		}
 		fitting, err := in.answersTo(q)
 		if err != nil {
 			return nil, err
+		}
+		if q.Role != Request {
+			fitting = slices.DeleteFunc(fitting, func(a *answer) bool { return p.used[a] && p.usedBy[a] != q.id })
+		}
+		if len(fitting) > 1 && q.subtest != "" && p.trial.Filtered && differ(fitting) {
+			return nil, errSharedContext
 		}
 		var found *answer
 		switch {
@@ -82,7 +108,9 @@ func (p *pool) take(q *query) (*entry, error) {
 			continue
 		}
 		p.asked[q.id]++
-		p.used[found] = true
+		if p.used[found], p.usedBy[found] = true, q.id; q.Role == Agent {
+			p.agent = in
+		}
 		return q.replayed(found, in), nil
 	}
 	return nil, nil
@@ -99,7 +127,7 @@ func (q *query) replayed(found *answer, in *origin) *entry {
 	case q.Role == Request:
 		e.Asked, e.Within = q.Model, q.within
 	case found.By == q.By:
-		e.Private = q.Private
+		e.Private, e.OwnModel = q.Private, q.OwnModel
 	default: // another agent's, whose inputs we cannot know
 		e.Inputs, e.Version1 = found.Inputs, found.Version1
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/evals/evals/internal/text/digest"
 )
@@ -20,10 +21,13 @@ type query struct {
 	within string
 	// id is the same for calls that ask the same of the same.
 	id string
+	// started and subtest are for its entry.
+	started time.Time
+	subtest string
 }
 
 func newQuery(s scope, call Call) *query {
-	q := &query{Call: call}
+	q := &query{Call: call, started: time.Now(), subtest: s.trial.callingSubtest()}
 	if s.outer != nil {
 		q.within = s.outer.query.owner()
 	}
@@ -58,7 +62,7 @@ func idOf(a *answer) string {
 
 // answer returns the part of a stored answer that says what was asked.
 func (q *query) answer() answer {
-	a := answer{Role: q.Role, By: q.By, Asked: q.Model, Private: q.Private, Within: q.within, Inputs: q.Inputs, Key: q.Key}
+	a := answer{Role: q.Role, By: q.By, Asked: q.Model, OwnModel: q.OwnModel, Private: q.Private, Within: q.within, Inputs: q.Inputs, Key: q.Key}
 	if q.Content != nil {
 		a.Request = q.Content.Stored()
 	}
@@ -66,7 +70,7 @@ func (q *query) answer() answer {
 }
 
 func (q *query) entry(a answer) *entry {
-	return &entry{answer: a, id: q.id, endpoint: cmp.Or(q.Endpoint, q.By+" "+q.Model)}
+	return &entry{answer: a, id: q.id, purpose: q.Purpose, started: q.started, subtest: q.subtest, endpoint: cmp.Or(q.Endpoint, q.By+" "+q.Model)}
 }
 
 // concerns reports whether a is an answer to a call of q's sort.
@@ -92,13 +96,20 @@ func (q *query) asIn(in Inputs, a *answer) Inputs {
 // mismatches says how a came from someone else than q asks.
 func (q *query) mismatches(a *answer, in *origin) []string {
 	var changes []string
-	switch anyone := q.choice.Default && !q.Private && (!a.Private || a.Version1); {
+	// What nobody chose for this test, another test may have chosen for itself.
+	switch anyone := q.choice.Default && !q.Private && (!a.Private || a.Version1) && !in.anothers(); {
 	case !anyone && a.By != q.By:
 		changes = append(changes, fmt.Sprintf("the %s is %s, and was %s", q.Role, q.By, a.By))
 	case a.Private && !a.Version1 && !in.ours():
 		changes = append(changes, fmt.Sprintf("the %s's answer was recorded for another test", q.Role))
 	}
 	named := q.Model != "" && (q.OwnModel || !slices.Contains(q.choice.Unnamed, q.Model))
+	if !named && a.OwnModel {
+		changes = append(changes, fmt.Sprintf("the %s names no model, and its answer is from one chosen in code, %s", q.Role, a.Asked))
+	}
+	if !named && q.Model != a.Asked && len(changes) == 0 && in.anothers() {
+		changes = append(changes, fmt.Sprintf("the %s's answer was recorded for another test", q.Role))
+	}
 	if named && q.Model != a.Asked && q.Model != a.Model {
 		changes = append(changes, fmt.Sprintf("the %s's model is %s, and was %s", q.Role, q.Model, cmp.Or(a.Asked, a.Model, "unspecified")))
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/evals/evals/internal/tape/pack"
 	"github.com/evals/evals/internal/text/jsonenc"
@@ -48,7 +49,7 @@ func (t *Trial) Close(ending Ending) error {
 			return t.recording.Store.noteFailure(err)
 		}
 	}
-	if s.adopted != nil && s.adopted.claim == Gone && s.certain() {
+	if s.adopted != nil {
 		if err := pack.Update(s.adopted.path, func([]byte, error) ([]byte, error) { return nil, nil }); err != nil {
 			return err
 		}
@@ -59,19 +60,21 @@ func (t *Trial) Close(ending Ending) error {
 // A saving puts a trial's answers in its recording.
 type saving struct {
 	*Trial
-	ending Ending
-	run    *run
-	made   map[*answer]bool // just paid for
+	ending  Ending
+	run     *run
+	made    map[*answer]bool // just paid for
+	started map[*answer]time.Time
 	// sources are the recorded runs that answers were replayed from.
 	sources []*origin
 	adopted *lender
 }
 
 func newSaving(t *Trial, ending Ending) *saving {
-	s := &saving{Trial: t, ending: ending, made: map[*answer]bool{}}
+	s := &saving{Trial: t, ending: ending, made: map[*answer]bool{}, started: map[*answer]time.Time{}}
 	s.run = &run{identity: t.identity(), Now: t.now, Incomplete: ending.Broken, Answers: []*answer{}}
-	entries := t.calls.list()
-	s.add(entries)
+	s.add(t.calls.list())
+	// Calls that ask the same are replayed in the order that they started.
+	slices.SortStableFunc(s.run.Answers, func(a, b *answer) int { return s.started[a].Compare(s.started[b]) })
 	if ending.Rejected && len(s.made) == 0 {
 		s.doubtLast()
 	}
@@ -93,7 +96,7 @@ func (s *saving) add(entries []*entry) {
 		if e.heldKey && s.ending.Broken {
 			continue // nobody knows whether its replay must fail
 		}
-		s.run.Answers = append(s.run.Answers, &a)
+		s.run.Answers, s.started[&a] = append(s.run.Answers, &a), e.started
 		if e.from == nil {
 			s.made[&a] = true
 		} else if !slices.Contains(s.sources, e.from) {
@@ -173,20 +176,19 @@ func (s *saving) edit(doc []byte, err error) ([]byte, error) {
 // adopt starts a renamed case's file from its old one, so that the trials and
 // tests that have yet to run lose nothing.
 func (s *saving) adopt() *file {
+	var from *lender
 	for _, source := range s.sources {
-		if source.lender != nil && source.lender.claim == Gone {
-			s.adopted = source.lender
-			return &file{Runs: slices.Clone(source.lender.Runs)}
+		if l := source.lender; l != nil && l.claim == Gone {
+			if source.questions() == s.run.questions() || l.Prompt != "" || l.Case != "" && l.Case == s.recording.Case {
+				s.adopted = l // and not one that only shares a request with it
+			}
+			from = cmp.Or(s.adopted, from, l)
 		}
 	}
-	return &file{}
-}
-
-// certain reports whether the adopted file was this case's, and not one that
-// only shares a request with it.
-func (s *saving) certain() bool {
-	return s.adopted.Case == s.recording.Case || s.adopted.Prompt != "" ||
-		len(s.made) == 0 && len(s.sources) == 1 && len(s.sources[0].Answers) == len(s.run.Answers)
+	if from == nil {
+		return &file{}
+	}
+	return &file{Runs: slices.Clone(from.Runs)}
 }
 
 // replaces reports whether the trial's answers take the place of r.
@@ -194,56 +196,40 @@ func (s *saving) replaces(r *run) bool {
 	if r.Variant != s.run.Variant || r.Trial != s.run.Trial || s.ending.Broken && !r.Incomplete {
 		return false
 	}
-	used := slices.ContainsFunc(s.sources, func(o *origin) bool { return o.identity == r.identity && alike(o.run, r) })
-	switch {
+	// r has been read again since its answers were replayed.
+	used := slices.ContainsFunc(s.sources, func(o *origin) bool {
+		return o.identity == r.identity && o.questions() == r.questions() &&
+			!slices.ContainsFunc(o.work(), func(a *answer) bool { return !s.pool.used[a] })
+	})
+	switch byCommand := (s.run.Owner == Owner{}); {
 	case r.Owner == s.run.Owner && r.Incomplete:
-		return alike(r, s.run) || len(answerers(r, false)) == 0
-	case r.Owner == s.run.Owner, r.Owner == Owner{} && slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 }):
+		return alike(r, s.run) || len(r.work()) == 0
+	case r.Owner == Owner{} && r.has(func(a *answer) bool { return a.Version1 }):
+		return alike(r, s.run) || used && len(r.work()) > 0
+	case r.Owner == s.run.Owner:
 		return alike(r, s.run)
+	case s.ending.Broken:
+		return false
+	// The command and a test that ask the same must go on seeing the same.
+	case r.Owner == Owner{}:
+		return r.questions() == s.run.questions()
+	case byCommand:
+		return r.questions() == s.run.questions() && r.said() != s.run.said() && !r.has(func(a *answer) bool { return a.Private && !a.Role.grades() })
 	}
-	// A test takes over what it used of the command's, or of its own former name's.
-	return used && !s.ending.Broken && alike(r, s.run) && (r.Owner == Owner{} || s.recording.ownerGone(r.Owner))
-}
-
-func (r *run) hasVersion1Requests() bool {
-	return slices.ContainsFunc(r.Answers, func(a *answer) bool { return a.Version1 && a.Role == Request })
-}
-
-// answerers lists the agents and models that did a run's work.
-func answerers(r *run, anyModel bool) (list []string) {
-	for _, a := range r.Answers {
-		who := a.By
-		if !anyModel {
-			who += " " + a.Asked
-		}
-		if !a.Role.grades() && a.Within == "" && !slices.Contains(list, who) {
-			list = append(list, who)
-		}
-	}
-	return list
-}
-
-// alike reports whether two runs are of one agent on one model, though one may
-// have made calls that the other did not.
-func alike(a, b *run) bool {
-	anyModel := a.hasVersion1Requests() || b.hasVersion1Requests() // which did not note a request's model
-	few, many := answerers(a, anyModel), answerers(b, anyModel)
-	if len(few) > len(many) {
-		few, many = many, few
-	}
-	return len(many) == 0 || len(few) > 0 && !slices.ContainsFunc(few, func(who string) bool { return !slices.Contains(many, who) })
+	return used && alike(r, s.run) && s.recording.ownerGone(r.Owner)
 }
 
 // inherit keeps those of the replaced answers that a later trial may still need.
 func (s *saving) inherit(replaced []*run) {
-	ids, graders := map[string]bool{}, map[[2]string]bool{}
+	// Each answer that was kept or used stands for one old answer to the same question.
+	have, graders := map[string]int{}, map[[2]string]bool{}
 	for _, a := range s.run.Answers {
-		if ids[idOf(a)] = true; a.Role.grades() {
+		if have[a.question()]++; a.Role.grades() {
 			graders[[2]string{a.By, a.Asked}] = true
 		}
 	}
 	for a := range s.pool.used {
-		ids[idOf(a)+string(a.Request)] = true
+		have[a.question()] = max(have[a.question()], 1)
 	}
 	for _, r := range replaced {
 		for _, a := range r.Answers {
@@ -252,7 +238,10 @@ func (s *saving) inherit(replaced []*run) {
 				// Another judge's verdicts, or those that a failed check made needless for now.
 				keep = !graders[[2]string{a.By, a.Asked}] && (s.ending.Failed || len(graders) > 0 && a.Role == Judge)
 			}
-			if id := idOf(a); keep && !ids[id] && !ids[id+string(a.Request)] {
+			if a.Role == Checker && !a.Private && s.pool.agent == nil {
+				keep = false // it is about a folder that an earlier run of the agent left
+			}
+			if have[a.question()]--; keep && have[a.question()] < 0 {
 				s.run.Answers = append(s.run.Answers, a)
 			}
 		}

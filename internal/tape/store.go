@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,7 +48,7 @@ type Store struct {
 	Claim func(dir string, h Header) Claim
 
 	folders  sync.Map              // of *folder, by path
-	packages sync.Map              // for testGone
+	packages sync.Map              // for tests
 	failed   atomic.Pointer[error] // the first failure to save
 }
 
@@ -92,7 +93,7 @@ type Recording struct {
 
 	once    sync.Once
 	own     *file     // nil if there is none
-	lenders []*lender // consulted only then
+	lenders []*lender // what it may have been called before
 	err     error
 }
 
@@ -117,9 +118,19 @@ func (s *Store) testGone(dir, function string) bool {
 	if !gosource.IsTest(function) { // another framework's name for one
 		return false
 	}
-	read, _ := s.packages.LoadOrStore(dir, sync.OnceValues(func() (*gosource.Package, error) { return gosource.Tests(dir) }))
-	tests, err := read.(func() (*gosource.Package, error))()
+	tests, err := s.tests(dir)
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !tests.Declares(function)
+}
+
+func (s *Store) tests(dir string) (*gosource.Package, error) {
+	read, _ := s.packages.LoadOrStore(dir, sync.OnceValues(func() (*gosource.Package, error) { return gosource.Tests(dir) }))
+	return read.(func() (*gosource.Package, error))()
+}
+
+// spells reports whether the package's source has every part of a subtest's name.
+func (s *Store) spells(subtest string) bool {
+	tests, err := s.tests(s.Package)
+	return err == nil && !slices.ContainsFunc(strings.Split(subtest, "/"), func(part string) bool { return part != "" && !tests.Spells(part) })
 }
 
 func (r *Recording) open() error {
@@ -127,9 +138,16 @@ func (r *Recording) open() error {
 		f, err := read(r.path())
 		switch {
 		case err == nil:
-			r.own = f
+			// Where cases are known by number, another's file may hold what this one asks.
+			if r.own = f; f.Prompt != "" && r.Prompt != "" && f.Prompt != r.Prompt {
+				r.lenders = r.Store.folder(r.Dir).orphans().byPrompt[r.Prompt]
+			}
 		case errors.Is(err, fs.ErrNotExist):
 			r.lenders = r.Store.folder(r.Dir).orphans().lendersTo(r.Header)
+			// A name that is made at run time is no rename: it may be a new row beside others like it.
+			if r.Test != "" && len(r.lenders) > 0 && !r.Store.spells(r.Case) {
+				r.lenders = slices.DeleteFunc(slices.Clone(r.lenders), func(l *lender) bool { return l.claim != Gone })
+			}
 		case errors.Is(err, errNewer):
 			r.err = fmt.Errorf("the recording %s %w", r.name(), err)
 		case r.Store.Mode != RecordAll:
@@ -185,7 +203,7 @@ func (s *Store) noteFailure(err error) error {
 // is certain.
 func (s *Store) ClaimOfTest(function string, h Header) Claim {
 	switch {
-	case h.Test == function:
+	case h.Test == function && !s.spells(h.Case):
 		return Unsure
 	case s.testGone(s.Package, h.Test) && !s.testGone(s.Package, function): // or the source is elsewhere
 		return Gone

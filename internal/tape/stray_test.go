@@ -20,7 +20,7 @@ func strayWorker() (send func() error, stop func()) {
 	asks, answers := make(chan struct{}), make(chan error)
 	go func() {
 		for range asks {
-			answers <- Stray()
+			answers <- stray()
 		}
 	}()
 	return func() error { asks <- struct{}{}; return <-answers }, func() { close(asks) }
@@ -50,7 +50,7 @@ func TestOnlyItsSenderHearsOfAStray(t *testing.T) {
 	for name, sender := range map[string]func(*testing.T){
 		"a trial": func(t *testing.T) {
 			_, trial := begun(t, Replay)
-			assert.ErrorContains(t, Stray(), "evaltest.Context")
+			assert.ErrorContains(t, stray(), "evaltest.Context")
 			assert.ErrorIs(t, trial.Err(), errStray)
 		},
 		"a goroutine that a trial started": func(t *testing.T) {
@@ -78,15 +78,15 @@ func TestOnlyItsSenderHearsOfAStray(t *testing.T) {
 			inner := outer.recording.Trial("", 2)
 			inner.Begin(ctx)
 			require.NoError(t, inner.Close(Ending{}))
-			assert.Error(t, Stray())
+			assert.Error(t, stray())
 			assert.ErrorIs(t, outer.Err(), errStray)
 		},
 		"a trial that keeps no recording": func(t *testing.T) {
 			_, trial := begun(t, Off)
-			assert.NoError(t, Stray())
+			assert.NoError(t, stray())
 			assert.NoError(t, trial.Err())
 		},
-		"a test with no trial": func(t *testing.T) { assert.NoError(t, Stray()) },
+		"a test with no trial": func(t *testing.T) { assert.NoError(t, stray()) },
 		"a goroutine of a test with no trial": func(t *testing.T) {
 			send, stop := strayWorker()
 			defer stop()
@@ -107,7 +107,7 @@ func TestAWorkerThatNoTestStartedFailsTheRunningTrials(t *testing.T) {
 func TestWhatTheHostMadeOfAStrayIsNotRecorded(t *testing.T) {
 	ctx, trial := begun(t, RecordMissing)
 	_, err := Do(ctx, Call{Role: Agent, By: "host", Private: true}, func(context.Context) (Reply[string], error) {
-		_ = Stray()
+		_ = stray()
 		return Reply[string]{Value: "Sorry, try later."}, nil
 	})
 	assert.ErrorIs(t, err, errStray)
@@ -123,4 +123,9 @@ func BenchmarkBegin(b *testing.B) {
 		trial.Begin(ctx)
 		_ = trial.Close(Ending{})
 	}
+}
+
+func stray() error {
+	_, err := Stray(context.Background())
+	return err
 }

@@ -36,6 +36,8 @@ type Gaps struct {
 	// Start is where checks look from.
 	Start    string
 	Replayed bool
+	// Repo fingerprints the whole repository, of which a check may run any script.
+	Repo Listing
 }
 
 // A Trial is one run of a case, or of a test written by hand: the calls that
@@ -44,8 +46,10 @@ type Gaps struct {
 type Trial struct {
 	Agent, Judge Choice
 	Folder       Folder
-	// Afresh replays nothing, whatever the mode.
+	// Afresh replays nothing but what a judge said, whatever the mode.
 	Afresh bool
+	// Filtered is set in a test written by hand if some of its subtests may not run.
+	Filtered bool
 
 	AgentMeter, JudgeMeter Meter
 
@@ -56,6 +60,8 @@ type Trial struct {
 	timed     atomic.Bool
 	strayed   atomic.Bool
 	id        string // in its goroutines' label
+	goroutine string // that began it, or is its test's
+	scope     scope
 
 	mu              sync.Mutex
 	pool            *pool
@@ -77,6 +83,7 @@ func (r *Recording) Trial(variant string, number int) *Trial {
 func (t *Trial) Begin(ctx context.Context) context.Context {
 	s := scopeOf(ctx)
 	s.trial, s.meter, s.outer, s.prepaid = t, &t.AgentMeter, nil, nil
+	t.scope = s
 	return t.label(s.in(ctx))
 }
 
@@ -153,7 +160,7 @@ func (t *Trial) decide(ctx context.Context, q *query) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.replays() && q.Policy != AlwaysRun {
+	if (t.replays() || q.Role == Judge && t.recording.Store.Mode != RecordAll) && q.Policy != AlwaysRun {
 		if found, err := p.take(q); found != nil || err != nil {
 			return found, err
 		}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evals/evals/internal/text/jsonenc"
 )
 
@@ -86,7 +88,7 @@ func migrateAnswer(role Role, members map[string]json.RawMessage) (*answer, erro
 		}
 	}
 	if role == Request {
-		a.By, a.Usage.Calls = HTTP, 1
+		a.By, a.Asked, a.Usage.Calls = HTTP, gjson.GetBytes(a.Request, "body.json.model").Str, 1
 	}
 	if a.Date.IsZero() {
 		a.Date = time.Unix(0, 0).UTC()

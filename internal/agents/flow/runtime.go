@@ -53,7 +53,7 @@ func (s *Subject) HasFiles() bool { return len(s.files()) > 0 }
 // spec is that of the agent underneath, widened by what else a flow calls. The
 // judge is left out: in a flow of free agents it is recorded by itself.
 func (s *Subject) spec(rt Runtime) agents.Spec {
-	all := agents.SpecOf(nil)
+	all := agents.Spec{Name: "host"}
 	if s.HasFiles() {
 		all = agents.SpecOf(rt.Base)
 	}

@@ -75,7 +75,7 @@ func Of(reporter Reporter) *Scope {
 		return s
 	}))
 	s := open.(func() *Scope)()
-	if !known {
+	if s.trial.TakeUnscoped(); !known {
 		t.Cleanup(func() {
 			t.Helper()
 			scopes.Delete(t)
@@ -107,8 +107,8 @@ func (s *Scope) begin(t test) {
 	recording := &tape.Recording{Store: store.(*tape.Store), Dir: filepath.Join(gosource.Here, "testdata"), Header: tape.Header{Test: function, Case: subtest}}
 	tape.BudgetOf(s.ctx).Fill(s.settings.Budget, s.settings.Prices)
 	s.trial = recording.Trial("", 1)
+	s.trial.Filtered = filtersSubtests()
 	s.ctx = s.trial.Begin(s.ctx)
-	s.trial.TakeUnscoped()
 }
 
 // Context returns the context under which calls belong to the test.
@@ -134,7 +134,7 @@ func (s *Scope) end(t test) {
 	t.Helper()
 	err := s.trial.Err()
 	// After a failure, or under a filter, the test may not have made every call.
-	partial := t.Failed() || t.Skipped() || filtersSubtests()
+	partial := t.Failed() || t.Skipped() || s.trial.Filtered
 	if saveErr := s.trial.Close(tape.Ending{Failed: t.Failed(), Partial: partial, Broken: err != nil}); saveErr != nil {
 		t.Errorf("saving the recording: %v", saveErr)
 	}

@@ -40,7 +40,7 @@ func newContent(req *http.Request, data []byte, root workspace, ignore patterns)
 }
 
 func (c *content) call() tape.Call {
-	return tape.Call{Role: tape.Request, By: tape.HTTP, Model: c.model, Key: c.key, Content: c, Endpoint: c.endpoint}
+	return tape.Call{Role: tape.Request, By: tape.HTTP, Model: c.model, Key: c.key, Content: c, Endpoint: c.endpoint, Purpose: purposeOf(c.req.URL.Path, c.model)}
 }
 
 // Stored implements [tape.Content].

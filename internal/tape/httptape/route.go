@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/tape"
 )
 
 var (
@@ -51,4 +53,15 @@ func (r storedRequest) routeInVersion1() string {
 		return r.Path[at:]
 	}
 	return r.Path
+}
+
+// sideJob matches the operations in which a model gives no reply.
+var sideJob = regexp.MustCompile(`(?i)embed|moderat|rerank|tokens|images|audio`)
+
+func purposeOf(path, model string) tape.Purpose {
+	op := operation.FindString(path)
+	if op == "" && model == "" {
+		return tape.Tool
+	}
+	return tape.Purpose(strings.ToLower(sideJob.FindString(op)))
 }

@@ -38,7 +38,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return t.signIn(req, body)
 	}
 	if !tape.Scoped(ctx) {
-		if err := tape.Stray(); err != nil {
+		if ctx, err = tape.Stray(ctx); err != nil {
 			return refusal(err).to(req), nil
 		}
 	}
