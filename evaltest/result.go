@@ -2,6 +2,7 @@ package evaltest
 
 import (
 	"context"
+	"slices"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
@@ -62,6 +63,7 @@ func publicResult(c *result.Case, file, message string) Result {
 		Outcome: Outcome(c.Outcome), Message: message, Spent: c.Spent.Plus(c.JudgeSpent),
 	}
 	for i, trial := range c.Trials {
+		r.Checks = slices.Grow(r.Checks, len(trial.Checks))
 		for _, check := range trial.Checks {
 			if check.Verdict != nil {
 				check.Score = check.Verdict.Score

@@ -82,8 +82,7 @@ func outcomeOf(pass bool) result.Outcome {
 }
 
 func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
-	var checks []assert.Check
-	var listed []result.Check
+	checks, listed := make([]assert.Check, 0, len(t.spec.Checks)), make([]result.Check, 0, len(t.spec.Checks))
 	if t.follows && t.variant != tape.NoSkill && hasTier(t.target, "read-only") {
 		readOnly := skill.ReadOnly(t.site.Workspace)
 		checks, listed = append(checks, assert.Check{Matcher: readOnly, Output: out}), append(listed, result.Check{File: t.target.Path, Line: 1, Want: readOnly.String()})
@@ -108,6 +107,7 @@ func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
 			}
 		}
 	}
+	t.res.Checks = listed[:0] // each is masked in place
 	for _, check := range listed {
 		if check.Outcome == "" {
 			check.Outcome, check.Found = result.Skip, s.holdsBack()
