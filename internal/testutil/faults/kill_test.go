@@ -119,7 +119,8 @@ func TestAKilledRecordingRunKeepsWhatItPaidFor(t *testing.T) {
 	server := scripted.Start(t, obliging)
 	output, err := child(t, dir, recording(server)).CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	assert.ElementsMatch(t, slices.Collect(maps.Keys(missing)), calledFor(server.Requests()))
+	// It may be fewer: a judge's reply is kept before its verdict, which has the word, is.
+	assert.Subset(t, slices.Collect(maps.Keys(missing)), calledFor(server.Requests()))
 	assert.NoFileExists(t, leftover, "half a file, from a kill during a write")
 	output, err = child(t, dir, nil).CombinedOutput()
 	assert.NoError(t, err, "%s", output)
