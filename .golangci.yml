@@ -65,7 +65,7 @@ linters:
           deny:
             - {pkg: github.com/spf13/cobra, desc: "the command's dependencies stay out of test binaries"}
         no-testing:
-          files: ["$all", "!**/evaltest/*.go", "!**/internal/testutil/**", "!$test"]
+          files: ["$all", "!**/evaltest/*.go", "!**/internal/testutil/**", "!**/examples/**", "!$test"]
           deny:
             - {pkg: testing$, desc: only evaltest adapts the engine to package testing}
             - {pkg: github.com/evals/evals/evaltest$, desc: nothing but a host imports evaltest}

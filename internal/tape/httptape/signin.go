@@ -1,6 +1,7 @@
 package httptape
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -27,7 +28,7 @@ func isSignIn(body []byte) bool {
 // never recorded. Behind a closed gate any token will do, if it expires before
 // a live call could use it.
 func (t Transport) signIn(req *http.Request, body []byte) (*http.Response, error) {
-	if closed := tape.Check(req.Context()) != nil; closed {
+	if errors.Is(tape.Check(req.Context()), tape.ErrClosed) {
 		token := map[string]any{"access_token": secret.Masked, "token_type": "Bearer", "expires_in": 1}
 		return jsonResponse(http.StatusOK, token).to(req), nil
 	}
