@@ -28,6 +28,18 @@ func TestMaskingAKeyNeverTurnsAFailureIntoAPass(t *testing.T) {
 		assert.Equal(t, pass, r.record().outcomes())
 		assert.Equal(t, pass, r.replay().outcomes())
 	})
+	t.Run("with a check that is added later", func(t *testing.T) {
+		r := newRig(t, eval("contains: It is")).serve(func(scripted.Request) scripted.Reply { return scripted.Text("It is " + scripted.Key) })
+		for _, subject := range []agent.Agent{agent.OpenAI(), app(r.server.URL, "Be brief.", true)} {
+			r.write(eval("contains: It is"))
+			assert.Equal(t, pass, r.with(subject).record().outcomes())
+			assert.Equal(t, pass, r.replay().outcomes())
+			r.write(eval("contains: It is", "not-contains: sk-"))
+			assert.Equal(t, "an answer held a key, which a new check could not see, and the eval file changed", r.replay().why("e/c"))
+			assert.Equal(t, fail, r.record().outcomes())
+			assert.Equal(t, fail, r.replay().outcomes())
+		}
+	})
 	t.Run("in a file", func(t *testing.T) {
 		r := newRig(t, eval("not-run: grep -q sk- key.txt")).with(agent.Paid(agent.Command("sh", "-c", "echo $OPENAI_API_KEY >key.txt"))).serve(obliging)
 		assert.Equal(t, fail, r.record().outcomes())

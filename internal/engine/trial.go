@@ -12,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/textfile"
 	"github.com/evals/evals/judge"
 )
 
@@ -86,9 +87,32 @@ func (r *caseRun) newTrial(ctx context.Context, number int, variant string) *tri
 	site.Outside, site.Keep = r.source.GitRoot, r.config.KeepWorkspaces
 	site.Start, site.Globs = t.startDir(), r.suite.Inputs
 	site.Staged, site.Named, site.Tree, site.BeforePaying = t.stagedInputs, r.namedInputs, t.tree, t.beforePaying
-	t.tape.Folder = site
+	t.tape.Folder, t.tape.Checks = site, r.checkInputs
 	t.tape.Agent, t.tape.Judge = t.choices()
 	return t
+}
+
+// checkInputs fingerprints all that may say what the case's checks are.
+func (r *caseRun) checkInputs() (tape.Inputs, error) {
+	in := tape.Inputs{}
+	if !r.options.FromShell {
+		source, err := tape.SourceInputs()
+		if err != nil {
+			return nil, err
+		}
+		in.Merge(source)
+	}
+	if r.options.InGo { // whose values may come from anywhere
+		var wanted []string
+		for _, c := range r.spec.Checks {
+			wanted = append(wanted, wantOf(c))
+		}
+		in.Text(tape.Checks, strings.Join(wanted, "\n"))
+		return in, nil
+	}
+	text, err := textfile.Read(r.catalog.Abs(r.file))
+	in.Text(tape.Checks, text)
+	return in, err
 }
 
 // await runs the trial on a goroutine of its own, which is left behind if the

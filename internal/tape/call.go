@@ -176,7 +176,7 @@ func record[T any](ctx context.Context, s scope, q *query, pay func(context.Cont
 	reply.Took = inside.Duration(reply.Took, time.Since(start))
 
 	e := q.entry(q.answer())
-	e.cause, e.Model, e.Usage, e.Final = cmp.Or(err, reply.Fault), reply.Model, reply.Usage, reply.Final
+	e.cause, e.Model, e.Usage, e.Final = cmp.Or(err, reply.Fault), secret.Mask(reply.Model), reply.Usage, reply.Final
 	e.Date, e.Millis = start.UTC().Truncate(time.Millisecond), max(1, reply.Took.Milliseconds())
 	if e.cause != nil {
 		e.setFault(e.cause)

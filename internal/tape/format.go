@@ -105,6 +105,8 @@ type answer struct {
 	// FaultIs names the standard error that Fault was, for code that looks for one.
 	FaultIs string `json:"fault_is,omitempty"`
 	Final   bool   `json:"final,omitempty"`
+	// SeenBy is set if a key is masked in Value, to the checks that saw it unmasked.
+	SeenBy Inputs `json:"key_seen_by,omitempty"`
 	// Failure is why a trial that gets this answer fails, whatever its checks say.
 	Failure string `json:"failure,omitempty"`
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // A Kind is a sort of thing that an answer depends on. Kinds are stored, so
@@ -25,6 +26,7 @@ const (
 	Criteria     Kind = "criteria"
 	Output       Kind = "output"
 	Reference    Kind = "reference"
+	Checks       Kind = "checks"
 	Matcher      Kind = "matcher"
 	Effort       Kind = "effort"
 	JudgeEffort  Kind = "judge_effort"
@@ -80,6 +82,7 @@ var kinds = map[Kind]struct {
 
 	History:     {label: "the earlier conversation"},
 	Abilities:   {label: "what the agent may do"},
+	Checks:      {label: "the eval file"},
 	Matcher:     {label: "the check"},
 	Effort:      {label: "the agent's effort"},
 	Bodies:      {label: "the body of skill "},
@@ -121,7 +124,7 @@ func (in Inputs) List(kind Kind, l Listing) {
 	}
 	all := listingOf(in[kind])
 	for name, sum := range l {
-		all[strings.ReplaceAll(name, "\n", `\n`)] = sum
+		all[strings.ReplaceAll(secret.Mask(name), "\n", `\n`)] = sum
 	}
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -32,7 +32,9 @@ type pool struct {
 	usedBy map[*answer]string
 
 	// agent is where the agent's last answer came from.
-	agent    *origin
+	agent *origin
+	// unseen is why an answer that fitted was passed over.
+	unseen   *Stale
 	previous *previous // made when first needed
 }
 
@@ -105,6 +107,10 @@ func (p *pool) take(q *query) (*entry, error) {
 		case len(fitting) > 0 && fitting[0].Version1 && q.Role == Judge: // which kept one for all
 			found = fitting[0]
 		default:
+			continue
+		}
+		if why := p.trial.unseen(found); why != nil {
+			p.unseen = why
 			continue
 		}
 		p.asked[q.id]++
@@ -202,6 +208,9 @@ func (p *pool) explain(q *query) *Stale {
 	rec := p.trial.recording
 	if !p.trial.replays() {
 		return nil
+	}
+	if p.unseen != nil {
+		return p.unseen
 	}
 	if rec.own == nil && len(p.used) == 0 {
 		return rec.missing()

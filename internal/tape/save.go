@@ -24,8 +24,6 @@ type Ending struct {
 	Rejected bool
 }
 
-const maskedFailure = "a check failed on work that held a key, which the recording masks; once that is mended, record again with EVALS_RECORD=all"
-
 // Close ends the trial and, if the mode says so, saves its answers.
 func (t *Trial) Close(ending Ending) error {
 	running.Delete(t.id)
@@ -90,10 +88,10 @@ func (s *saving) add(entries []*entry) {
 			continue
 		}
 		a := e.answer
-		if e.heldKey && s.ending.Failed && !a.Role.grades() {
-			a.Failure = maskedFailure // or the replay, which sees less, might pass
+		if e.heldKey && !a.Role.grades() {
+			s.pin(&a)
 		}
-		if e.heldKey && s.ending.Broken {
+		if e.heldKey && !a.Role.grades() && s.ending.Broken {
 			continue // nobody knows whether its replay must fail
 		}
 		s.run.Answers, s.started[&a] = append(s.run.Answers, &a), e.started

@@ -46,6 +46,8 @@ type Gaps struct {
 type Trial struct {
 	Agent, Judge Choice
 	Folder       Folder
+	// Checks fingerprints what will look at the answers. It defaults to the Go source.
+	Checks func() (Inputs, error)
 	// Afresh replays nothing but what a judge said, whatever the mode.
 	Afresh bool
 	// Filtered is set in a test written by hand if some of its subtests may not run.

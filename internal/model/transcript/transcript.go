@@ -19,20 +19,31 @@ func Portable(out assert.Output, root string) assert.Output {
 }
 
 // Masked returns out with no key in it, for all that is shown or sent to the judge.
-func Masked(out assert.Output) assert.Output { return rewrite(out, secret.Mask) }
+func Masked(out assert.Output) assert.Output {
+	out = rewrite(out, secret.Mask)
+	for i, call := range out.ToolCalls {
+		if masked, found := secret.MaskJSON(call.Args); found { // under escapes that Mask does not know
+			out.ToolCalls[i].Args = masked
+		}
+	}
+	return out
+}
 
 // rewrite returns a copy of out with edit applied to each text.
 func rewrite(out assert.Output, edit func(string) string) assert.Output {
-	out.Prompt, out.Reply = edit(out.Prompt), edit(out.Reply)
+	out.Prompt, out.Reply, out.Model, out.Skills = edit(out.Prompt), edit(out.Reply), edit(out.Model), slices.Clone(out.Skills)
+	for i, name := range out.Skills {
+		out.Skills[i] = edit(name)
+	}
 	out.FollowUps, out.ToolCalls, out.Changes = slices.Clone(out.FollowUps), slices.Clone(out.ToolCalls), slices.Clone(out.Changes)
 	for i, turn := range out.FollowUps {
 		out.FollowUps[i] = assert.Turn{Prompt: edit(turn.Prompt), Reply: edit(turn.Reply)}
 	}
 	for i, call := range out.ToolCalls {
-		out.ToolCalls[i].Args, out.ToolCalls[i].Result = compactJSON(edit(string(call.Args))), edit(call.Result)
+		out.ToolCalls[i] = assert.ToolCall{Name: edit(call.Name), Args: compactJSON(edit(string(call.Args))), Result: edit(call.Result), Failed: call.Failed}
 	}
 	for i, change := range out.Changes {
-		out.Changes[i].Diff = edit(change.Diff)
+		out.Changes[i].Path, out.Changes[i].Diff = edit(change.Path), edit(change.Diff)
 	}
 	return out
 }

@@ -3,11 +3,15 @@ package secret
 
 import (
 	"cmp"
+	"encoding/base64"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/evals/evals/internal/text/jsonenc"
 )
 
 // Masked stands where a key was.
@@ -16,6 +20,8 @@ const Masked = "[key]"
 // shortest keeps a placeholder key such as "test" or "ollama" from masking
 // ordinary words.
 const shortest = 8
+
+const longerThanAWord = 16
 
 var (
 	mu    sync.RWMutex
@@ -29,20 +35,55 @@ func Add(key string) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	if !slices.Contains(known, key) {
-		known = append(known, key)
-		slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	if slices.Contains(known, key) {
+		return
 	}
+	for _, spelling := range spellings(key) {
+		if !slices.Contains(known, spelling) {
+			known = append(known, spelling)
+		}
+	}
+	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
-// AddEnv adds the values of the variables whose names say that they are keys.
-// The name is only a hint, so a value as short as a word (CACHE_KEY=production)
-// is left alone.
+// spellings returns key as it is, and as a URL, JSON or base64 would carry it.
+func spellings(key string) []string {
+	quoted := strings.Trim(jsonenc.Compact(key), `"`)
+	all := []string{key, url.QueryEscape(key), quoted, strings.ReplaceAll(quoted, "/", `\/`)}
+	if len(key) < longerThanAWord {
+		return all
+	}
+	for skip := range 3 { // base64 takes three bytes at a time, from wherever its text began
+		whole := key[skip:]
+		whole = whole[:len(whole)/3*3]
+		all = append(all, base64.StdEncoding.EncodeToString([]byte(whole)), base64.URLEncoding.EncodeToString([]byte(whole)))
+	}
+	return all
+}
+
+// alsoSecret matches the names of variables that [Named] does not know.
+var alsoSecret = regexp.MustCompile(`(?i)(?:^|_)(?:pass|passwd|passphrase|pat|dsn|connection_string)$|password$|(?:^|_)(?:secret|api_?key|token)_[\dv]+$`)
+
+// AddEnv adds the values of the variables whose names say that they are keys,
+// and the password in any URL. The name is only a hint, so a value as short as a
+// word (CACHE_KEY=production) is left alone.
 func AddEnv() {
-	const longerThanAWord = 16
 	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); Named(name) && len(value) >= longerThanAWord {
+		name, value, _ := strings.Cut(pair, "=")
+		if len(value) < longerThanAWord {
+			continue
+		}
+		if Named(name) || alsoSecret.MatchString(name) {
 			Add(value)
+		}
+		if !strings.Contains(value, "@") {
+			continue
+		}
+		if u, err := url.Parse(value); err == nil {
+			// One such as "postgres" is an ordinary word too.
+			if password, _ := u.User.Password(); strings.Trim(password, "abcdefghijklmnopqrstuvwxyz") != "" || len(password) >= longerThanAWord {
+				Add(password)
+			}
 		}
 	}
 }
