@@ -74,7 +74,7 @@ var yamlMistakes = map[string]string{
 	yamlCase + "  - contains: order #1":    `5: error: contains: YAML drops "#1" as a comment; quote the value, or put a space after a comment's "#"`,
 	yamlCase + "  - run: ! grep a":         `5: error: run: YAML drops a first word that starts with "!"; quote the value`,
 	yamlCase + "  - not-contains: [a, b]":  `5: error: not-contains takes text, not a list or a map; quote text that starts with [ or {, or holds ": "`,
-	yamlCase + `  - not-matches: "\bno\b"`: `5: error: not-matches: in double quotes, YAML reads \b as a backspace; use single quotes`,
+	yamlCase + `  - not-matches: "\bno\b"`: `5: error: not-matches: "\bno\b" has a control character, since in double quotes \b is a backspace and \f a form feed; double the backslash, or in YAML use single quotes`,
 
 	yamlCase + "  expect_first: [tool-called: a]":                        "5: error: tool-called is about the whole conversation, not one reply; move it to the case's expect",
 	yamlCase + "  follow_ups: [{task: b, expect: [any: [not-file: a]]}]": "5: error: not-file is about the whole conversation, not one reply; move it to the case's expect",

@@ -28,6 +28,7 @@ type Options struct {
 	IgnoreBase string
 	Matchers   map[string]func(value string) (assert.Matcher, error)
 	Readers    []custom.Reader
+	NoteKeys   []string
 }
 
 // Load implements discover.Load.

@@ -117,8 +117,6 @@ func TestMarkdownLists(t *testing.T) {
 
 const markdownCase = "## c\ntask: t\nexpect:\n  - contains: a\n"
 
-const literalWarning = "5: warning: a comment or curly quotes are part of the value, so this check may never fail; remove them, or put straight quotes around the value"
-
 var markdownMistakes = map[string]string{
 	"---\nagent: a\n---\n":                         `1: error: the file has no cases; start each with a "## name" heading`,
 	"---\nagnet: a\n---\n" + markdownCase:          `2: error: unknown key "agnet" in the frontmatter; did you mean "agent"?`,
@@ -127,25 +125,22 @@ var markdownMistakes = map[string]string{
 	"---\nagent: a\nflow: b\n---\n" + markdownCase: "2: warning: the file names both an agent and a flow, and only the flow runs",
 	"agent: a\n" + markdownCase:                    `1: error: agent belongs in the frontmatter, between two "---" lines at the very top`,
 
-	"## c\ntask: t":                                 `1: error: the case has no checks; list at least one under "expect:"`,
-	"## c\nexpect:\n- contains: a":                  `1: error: the case has no task; add "task:" and what to ask`,
-	"## c\ntask:\nexpect:\n- contains: a":           "2: error: the task is empty; write it after the colon, or indented below it",
-	"## c\ntask: t\nexpcet:\n- contains: a":         `3: error: unknown key "expcet" in a case; did you mean "expect"?`,
-	"## c\ntask: t\n- contains: a":                  `3: error: the check is not in a list; put "expect:" on a line above it`,
-	"## c\ntask: t\nexpect: [contains: a]":          `3: error: nothing follows "expect:" on its line; list the checks below it, as in "- contains: text"`,
-	"## c\ntask: t\nand u\nexpect:\n- contains: a":  `3: warning: this text is not part of the task; to include it, write "task: |" and indent all of the task below that`,
-	markdownCase + "### d\ntask: u":                 `6: error: the case already has a task, on line 2; start another case with "## name"`,
-	markdownCase + "  - not-contains:":              "5: error: not-contains has no value",
-	markdownCase + "  not-contains: b":              `5: error: "not-contains" looks like a check; start it with "- ", under "expect:"`,
-	markdownCase + "> - contains: b":                `5: error: the check is in a quotation, where it would not run; remove the ">"`,
-	markdownCase + "```\n- contains: b\n```":        "6: error: the check is in a code fence, where it would not run; remove the fence, or indent it under the task",
-	markdownCase + "```\n## d":                      "5: error: the code fence is never closed, and hides the rest of the file",
-	markdownCase + "<!--\n## d":                     "5: error: the comment is never closed, and hides the rest of the file",
-	markdownCase + "<!-- why --> - contains: b":     `5: error: text follows the comment on its line, where it would not be read; give it a line of its own`,
-	markdownCase + "  - judge: is kind\nand brief":  "6: warning: this text is not part of the check above; indent it to include it, or put a blank line before it",
-	markdownCase + "  - not-contains: b  # jargon":  literalWarning,
-	markdownCase + "  - not-contains: “b”":          literalWarning,
-	markdownCase + "  - not-matches: b <!-- no -->": literalWarning,
+	"## c\ntask: t":                                `1: error: the case has no checks; list at least one under "expect:"`,
+	"## c\nexpect:\n- contains: a":                 `1: error: the case has no task; add "task:" and what to ask`,
+	"## c\ntask:\nexpect:\n- contains: a":          "2: error: the task is empty; write it after the colon, or indented below it",
+	"## c\ntask: t\nexpcet:\n- contains: a":        `3: error: unknown key "expcet" in a case; did you mean "expect"?`,
+	"## c\ntask: t\n- contains: a":                 `3: error: the check is not in a list; put "expect:" on a line above it`,
+	"## c\ntask: t\nexpect: [contains: a]":         `3: error: nothing follows "expect:" on its line; list the checks below it, as in "- contains: text"`,
+	"## c\ntask: t\nand u\nexpect:\n- contains: a": `3: warning: this text is not part of the task; to include it, write "task: |" and indent all of the task below that`,
+	markdownCase + "### d\ntask: u":                `6: error: the case already has a task, on line 2; start another case with "## name"`,
+	markdownCase + "  - not-contains:":             "5: error: not-contains has no value",
+	markdownCase + "  not-contains: b":             `5: error: "not-contains" looks like a check; start it with "- ", under "expect:"`,
+	markdownCase + "> - contains: b":               `5: error: the check is in a quotation, where it would not run; remove the ">"`,
+	markdownCase + "```\n- contains: b\n```":       "6: error: the check is in a code fence, where it would not run; remove the fence, or indent it under the task",
+	markdownCase + "```\n## d":                     "5: error: the code fence is never closed, and hides the rest of the file",
+	markdownCase + "<!--\n## d":                    "5: error: the comment is never closed, and hides the rest of the file",
+	markdownCase + "<!-- why --> - contains: b":    `5: error: text follows the comment on its line, where it would not be read; give it a line of its own`,
+	markdownCase + "  - judge: is kind\nand brief": "6: warning: this text is not part of the check above; indent it to include it, or put a blank line before it",
 }
 
 func TestMarkdownMistakes(t *testing.T) {

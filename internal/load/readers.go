@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/evals/evals/assert"
@@ -37,7 +38,7 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
 	checks := native.NewChecks(matchers)
-	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{})
+	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
 }
 
 // A candidate is a file that may hold evals.
@@ -80,10 +81,21 @@ func (l *loader) readCandidate(file candidate) source.Result {
 			break
 		}
 	}
-	if given && r.Suites == nil {
+	switch {
+	case r.Suites != nil:
+	case given:
 		r.Problems = []spec.Problem{s.Errorf(1, "this is not an eval file: it holds no cases in markdown, JSON, JSONL or YAML")}
+	case r.Problems == nil && s.Likelihood >= source.Likely && isEmptied(s):
+		r.Problems = []spec.Problem{s.Warnf(1, "the file holds no cases; write some, or remove it")}
 	}
 	return r
+}
+
+var noContent = regexp.MustCompile(`^(\s|---|(name|description|model|tags):.*|#.*|<!--(?s:.*?)-->|\[\s*\]|\{\s*\})*$`)
+
+// isEmptied is true of a file with no more than a name, headings and comments.
+func isEmptied(s *source.File) bool {
+	return !strings.EqualFold(layout.Stem(s.Path), "readme") && noContent.MatchString(s.Text)
 }
 
 func (l *loader) open(file string) (*source.File, error) {

@@ -80,7 +80,7 @@ func TestSynonyms(t *testing.T) {
 		{"wrappers in YAML", "tasks/one.yaml", "id: t\ninputs:\n  prompt: p\nexpected:\n  should_trigger: yes\n", []string{"t | fires"}},
 		{"YAML sentences and checks", "eval.yaml", "scenarios:\n- &a\n  prompt: p\n  timeout: 90\n  rubric:\n  - Says this: that\n  - not-contains: x\n- <<: *a\n  prompt: q\n  rubric: z\n",
 			[]string{`p | not-contains "x" | judge Says this: that | timeout 1m30s`, "q | judge z | timeout 1m30s"}},
-		{"a type that is a label", "evals.json", `[{"prompt": "p", "assertions": [{"type": "contains", "description": "Has a verdict"}, {"name": "n", "text": "t", "expected": false}]}]`,
+		{"a type that is a label", "evals.json", `[{"prompt": "p", "assertions": [{"type": "contains", "description": "Has a verdict"}, {"name": "n", "text": "t", "expected": true}]}]`,
 			[]string{"p | judge Has a verdict | judge t"}},
 		{"checks in strings", "evals.json", `[{"prompt": "p", "assertions": ["response_contains:a: b", "exit_status:completed", "activation_evidence_contains:pdf", "Note: prose"]}]`,
 			[]string{`p | fires | contains "a: b" | judge Note: prose`}},
@@ -104,7 +104,7 @@ func TestSynonyms(t *testing.T) {
 			c := loadEvalFile(t, tt.file, tt.text)
 			assert.Equal(t, tt.want, caseLines(c))
 			for _, problem := range c.AllProblems() {
-				assert.Contains(t, problem.Message, `"<<"`)
+				assert.Regexp(t, `"<<"|^the label .* is not graded`, problem.Message)
 			}
 		})
 	}
@@ -130,7 +130,8 @@ func TestForeignProblems(t *testing.T) {
 		{"near miss", "evals.json", "[{\"prompt\": \"p\",\n\"expectaions\": [\"a\"]}]", 1, `2: error: unknown key "expectaions"; did you mean "expectations"?`},
 		{"near miss of the prompt", "evals.json", `{"evals": [{"pormpt": "p"}]}`, 1, `1: error: unknown key "pormpt"; did you mean "prompt"?`},
 		{"near miss of the only list", "triggers.json", `{"distractor": ["a"]}`, 0, `1: error: unknown key "distractor"; did you mean "distractors"?`},
-		{"unknown key, once", "evals.json", "[{\"prompt\": \"p\", \"fixes\": 1},\n{\"prompt\": \"q\", \"fixes\": 1}]", 2, `1: warning: the key "fixes" is unknown, and is ignored; start it with "_" if it is a note`},
+		{"unknown key", "evals.json", `[{"prompt": "p", "fixes": 1}]`, 1,
+			`1: error: the key "fixes" is not understood here, and may hold a check; write it as one that is, or if it is a note, start it with "_" or list it under noteKeys in the settings`},
 		{"trailing comma", "evals.json", "[\n{\"prompt\": \"p\"},\n]", 0, "2: error: invalid JSON: a comma follows the last item; remove it"},
 		{"comment", "evals.json", "[\n// a\n]", 0, `2: error: invalid JSON: JSON has no comments; use a "_comment" key`},
 		{"code fence", "evals.json", "```json\n[]\n```", 0, "1: error: invalid JSON: a markdown code fence is around the text; remove its ``` lines"},
@@ -149,7 +150,7 @@ func TestForeignProblems(t *testing.T) {
 		{"bad flag", "triggers.json", `[{"query": "a", "should_trigger": "maybe"}]`, 1, `1: error: "should_trigger" takes true or false, not "maybe"`},
 		{"empty prompt", "triggers.json", `{"distractors": [" "]}`, 1, "1: error: the prompt is empty; only an edge_case may have none"},
 		{"unknown skill", "trigger.jsonl", `{"input":"a","type":"trigger_positive","expected_skill":"pdff"}`, 1, `1: error: there is no skill named "pdff"; did you mean "pdf"?`},
-		{"another's prompt", "evals.json", `[{"question": "a", "expected_skill": "sheets"}]`, 1, `1: warning: there is no skill named "sheets", so its cases ask only that "pdf" does not trigger`},
+		{"another's prompt", "evals.json", `[{"question": "a", "expected_skill": "sheets"}]`, 1, `1: error: there is no skill named "sheets"; add it, or write null to ask only that "pdf" does not trigger`},
 		{"unknown target", "evals.json", `{"target_id": "command:ship", "cases": [{"prompt": "p"}]}`, 1, `1: error: there is no command named "ship"; add it, or correct the name`},
 		{"missing fixture", "evals.json", `[{"prompt": "p", "files": ["a.pdf"]}]`, 1, `1: error: the fixture "a.pdf" is not beside this file or in a folder above it; add it, or correct the path`},
 		{"fixture outside", "evals.json", `[{"prompt": "p", "files": ["../../../x"]}]`, 1, `1: error: the fixture "../../../x" is outside the repository; copy it in`},
@@ -161,7 +162,7 @@ func TestForeignProblems(t *testing.T) {
 		{"near miss in a fixture", "evals.json", `[{"prompt": "p", "fixtures": {"files": [{"path": "a", "contnet": "b"}]}}]`, 1, `1: error: unknown key "contnet"; did you mean "content"?`},
 		{"no operand", "evals.json", `[{"prompt": "p", "assertions": [{"type": "contains"}]}]`, 1, `1: error: the check "contains" has nothing to look for; give it a value, a pattern or a path`},
 		{"bad pattern", "evals.json", `[{"prompt": "p", "assertion_patterns": ["("]}]`, 1, "1: error: the pattern is not a regular expression: missing closing )"},
-		{"foreign check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "python", "value": "f()"}]}]`, 1, `1: warning: a case is skipped, since it has a check of the unknown type "python"`},
+		{"foreign check", "evals.json", `[{"prompt": "p", "assertions": [{"type": "python", "value": "f()"}]}]`, 1, `1: error: the check "python" is of an unknown type, and cannot be graded; use a known type, or a sentence for the judge`},
 		{"no prompt", "evals.json", `{"scenarios": [{"id": 1, "pages": ["a"]}, {"id": 2}]}`, 2, "1: warning: a case is skipped, since it has no plain prompt"},
 		{"a prompt left out", "evals.json", `[{"prompt": "p"}, {"expectations": ["a"]}]`, 2, "1: error: the case has no prompt; add one"},
 		{"a null input", "trigger.jsonl", `{"input": null, "type": "trigger_positive"}`, 1, "1: error: the case has no prompt; add one"},

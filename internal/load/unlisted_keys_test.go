@@ -9,7 +9,7 @@ import (
 func TestUnlistedKeysAndShapes(t *testing.T) {
 	tests := []struct {
 		name, file, text string
-		want, warnings   []string
+		want, problems   []string
 	}{
 		{name: "flags by their words", file: "evals.json", text: `[{"prompt": "a", "activate": true}, {"prompt": "b", "mustNotLoadSkill": true},
 			{"prompt": "c", "activation": "should_not_activate"}, {"prompt": "d", "kind": "activation-positive"}, {"prompt": "e", "category": "non-trigger"},
@@ -23,13 +23,13 @@ func TestUnlistedKeysAndShapes(t *testing.T) {
 		{name: "criteria by their words", file: "evals.json", text: `[{"prompt": "p", "expected_properties": ["Is short"], "failure_conditions": ["Does not cite"],
 			"prohibitions": ["Do not guess"], "expected_pages": ["a.md"], "not_covered": ["other things"], "expected_failures": ["times out"]}]`,
 			want:     []string{"p | judge Is short | judge not Does not cite | judge Do not guess"},
-			warnings: []string{"expected_pages", "expected_failures", "not_covered"}},
+			problems: []string{"expected_pages", "expected_failures", "not_covered"}},
 		{name: "criteria for every case", file: "evals.json", text: `{"global_expectations": ["Is polite"], "defaults": {"must_not_contain": ["sorry"]},
 			"pass_criteria": ["Most cases pass"], "evals": [{"assertions": ["Is dated"], "cases": [{"prompt": "a"}]}, {"prompt": "b"}], "should_trigger": ["c"]}`,
 			want:     []string{`a | not-contains "sorry" | judge Is polite | judge Is dated`, `b | not-contains "sorry" | judge Is polite`, "c | fires"},
-			warnings: []string{"pass_criteria"}},
+			problems: []string{"pass_criteria"}},
 		{name: "plurals and near words are no typos", file: "evals.json", text: `{"mode": "a", "models": ["b"], "evals": [{"prompt": "p", "instructions": "c", "check": "x"}]}`,
-			want: []string{"p | judge x"}, warnings: []string{"instructions", "models"}},
+			want: []string{"p | judge x"}, problems: []string{"instructions", "models"}},
 		{name: "turns, files and prompts by other names", file: "evals.json", text: `[{"user_messages": ["a", "b"], "workspace_files": {"c": "d"}},
 			{"prompt_file": "files/form.txt"}, {"given": "e", "fixture": "form.txt"}]`,
 			want: []string{`a | c holds "d" | then [b]`, "form", "e | form.txt from pdf/evals/files/form.txt"}},
@@ -46,19 +46,19 @@ func TestUnlistedKeysAndShapes(t *testing.T) {
 			want: []string{`p | contains "word" | not-matches-cased "e+" | judge Is kind | judge not Swears | judge Is short | judge Summary: has three parts` +
 				" | judge context: Uses the notes | reference one two\n\nthree four"}},
 		{name: "a key that a check has no use for", file: "evals.json", text: `[{"prompt": "p", "assertions": [{"id": 1, "type": "contains", "value": "word", "times": 3}]}]`,
-			want: []string{`p | contains "word"`}, warnings: []string{`the check "contains" ignores its key "times"`}},
-		{name: "a format that is not read", file: "prompts.csv", text: "id,should_trigger,prompt\n1,true,a\n", warnings: []string{".csv is not a format for evals"}},
+			want: []string{`p | contains "word"`}, problems: []string{`error: the key "times"`}},
+		{name: "a format that is not read", file: "prompts.csv", text: "id,should_trigger,prompt\n1,true,a\n", problems: []string{".csv is not a format for evals"}},
 		{name: "data in such a format", file: "orders.csv", text: "id,task,total\n1,a,2\n"},
-		{name: "cases with no prompt that we know", file: "more.json", text: `[{"situation": "a", "expected_behavior": "b"}]`, warnings: []string{"no cases were read"}},
+		{name: "cases with no prompt that we know", file: "more.json", text: `[{"situation": "a", "expected_behavior": "b"}]`, problems: []string{"no cases were read"}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			c := loadEvalFile(t, tt.file, tt.text)
 			assert.Equal(t, tt.want, caseLines(c))
 			problems := problemLines(c)
-			if assert.Len(t, problems, len(tt.warnings)) {
-				for _, want := range tt.warnings {
-					assert.Regexp(t, `warning: [^\[]*`+want, problems)
+			if assert.Len(t, problems, len(tt.problems)) {
+				for _, want := range tt.problems {
+					assert.Regexp(t, want, problems)
 				}
 			}
 		})

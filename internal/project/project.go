@@ -73,7 +73,7 @@ func open(path string, options Options, load func(string, discover.Options) (*di
 		matchers[name] = declared(name)
 	}
 	maps.Copy(matchers, options.Matchers)
-	p.LoadOptions = discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers, Readers: options.Readers}
+	p.LoadOptions = discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers, Readers: options.Readers, NoteKeys: p.Config.NoteKeys}
 	p.Catalog, err = load(path, p.LoadOptions)
 	if err != nil {
 		return nil, err

@@ -146,6 +146,7 @@ func (f *File) Expect(c *spec.Case, line int, name, value string) {
 	if f.decoder == nil {
 		f.decoder = native.NewDecoder(&source.File{Path: f.Path}, native.NewChecks(nil))
 	}
+	f.decoder.Verbatim = true
 	parsed := node.Literal(value, line)
 	if check, _ := f.decoder.Checks.Find(name); check.IsInline(strings.TrimSpace(value)) {
 		parsed = f.decoder.InlineYAML(name, value, line)

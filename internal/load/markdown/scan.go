@@ -2,9 +2,10 @@ package markdown
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/evals/evals/internal/load/native"
 	"github.com/evals/evals/internal/load/spec"
@@ -125,7 +126,7 @@ func (m *scanner) caseLine(line textLine, number int) {
 }
 
 func (m *scanner) task(line textLine, number int) {
-	text := m.textValue(line, m.endsTask)
+	text := m.textValue(line, number, m.endsTask).Value
 	if suggest.Fold(line.key) != "task" {
 		if text = ""; json.Unmarshal([]byte(line.value), &text) != nil {
 			m.Errorf(number, `%s takes a JSON string on one line, such as "one\ntwo"`, line.key)
@@ -160,12 +161,7 @@ func (m *scanner) check(line textLine, number int) {
 	m.hasExpect = true
 	key, value := m.entry(line, number, 0)
 	m.Expect(m.current, key, value, nil)
-	if w, _ := m.Checks.Find(line.key); w.Negated && w.Name != native.Judge && w.Name != "run" && decorated.MatchString(line.value) {
-		m.Warn(number, "a comment or curly quotes are part of the value, so this check may never fail; remove them, or put straight quotes around the value")
-	}
 }
-
-var decorated = regexp.MustCompile(`^[^"'{[].*\s(# |<!--)|^“.*”$|^‘.*’$`)
 
 // prose takes any other line in a case, and speaks up if it seems meant as more.
 func (m *scanner) prose(line textLine, number int) {
@@ -177,7 +173,7 @@ func (m *scanner) prose(line textLine, number int) {
 		m.Errorf(number, `%s looks like a check; start it with "- ", under "expect:"`, plain.Word(line.key))
 	case m.looksLikeKey(line), line.isLowerCase() && !line.bullet:
 		m.Errorf(number, "unknown key %s in a case%s", plain.Word(line.key), suggest.Hint(line.key, caseKeys))
-		m.textValue(line, m.endsTask)
+		m.textValue(line, number, m.endsTask)
 	case strings.HasPrefix(line.text, "#"): // a comment or a smaller heading, which leaves a list open
 	default:
 		m.strayText(line, number)
@@ -185,16 +181,21 @@ func (m *scanner) prose(line textLine, number int) {
 	}
 }
 
-// strayText warns of text that stands where it reads as part of a value.
+// strayText reports text that stands where it reads as part of a value. The
+// rest of a sentence is an error, since the case would ask less than it says.
 func (m *scanner) strayText(line textLine, number int) {
+	report := m.Warn
+	if first, _ := utf8.DecodeRuneInString(line.text); unicode.IsLower(first) && m.next > 1 && (line.indent > 0 || !parseLine(m.lines[m.next-2]).blank()) {
+		report = func(number int, message string) { m.Errorf(number, "%s", message) }
+	}
 	switch {
 	case len(m.Problems) > 0:
 	case m.taskLine > 0 && !m.hasExpect && m.needsChecks:
-		m.Warn(number, `this text is not part of the task; to include it, write "task: |" and indent all of the task below that`)
+		report(number, `this text is not part of the task; to include it, write "task: |" and indent all of the task below that`)
 	case m.inList && line.indent > 0:
-		m.Warn(number, `this text is not part of any check; a value with blank lines starts with "|"`)
+		report(number, `this text is not part of any check; a value with blank lines starts with "|"`)
 	case m.inList && line.key == "" && opensFence(line.text) == "" && strings.Trim(line.text, "-*_ ") != "" && parseLine(m.lines[m.next-2]).bullet:
-		m.Warn(number, "this text is not part of the check above; indent it to include it, or put a blank line before it")
+		report(number, "this text is not part of the check above; indent it to include it, or put a blank line before it")
 	}
 }
 

@@ -18,14 +18,14 @@ func (m *scanner) entry(line textLine, number, depth int) (key, value *yaml.Node
 	w, _ := m.Checks.Find(line.key)
 	switch {
 	case w.Subject == "" && !w.IsList:
-		return key, node.Literal(m.textValue(line, m.endsCheck), number)
+		return key, m.textValue(line, number, m.endsCheck)
 	case depth >= node.MaxDepth:
 		m.Errorf(number, "%s", node.TooDeep)
 		return key, node.Literal("", number)
 	case w.IsInline(line.value):
 		return key, m.InlineYAML(line.key, line.value, number)
 	}
-	value = node.Literal(unwrapQuotes(line.value), number)
+	value = scalar(line.value, number)
 	if w.IsList && line.value != "" {
 		return key, value
 	}
@@ -52,7 +52,7 @@ func (m *scanner) children(parent textLine, isList bool, depth int) []*yaml.Node
 		switch line, number := m.advance(); {
 		case line.blank():
 		case isList && line.key == "":
-			nodes = append(nodes, node.Literal(unwrapQuotes(line.text), number))
+			nodes = append(nodes, scalar(line.text, number))
 		case isList:
 			key, value := m.entry(line, number, depth+1)
 			nodes = append(nodes, &yaml.Node{Kind: yaml.MappingNode, Line: number, Content: []*yaml.Node{key, value}})
@@ -66,21 +66,35 @@ func (m *scanner) children(parent textLine, isList bool, depth int) []*yaml.Node
 
 // textValue reads the text that starts on line. ends says which of the lines
 // indented under it are no part of it.
-func (m *scanner) textValue(line textLine, ends func(textLine) bool) string {
+func (m *scanner) textValue(line textLine, number int, ends func(textLine) bool) *yaml.Node {
 	switch line.value {
 	case "|", "|-", "|+":
-		return strings.Join(m.block(line), "\n")
+		return styled(strings.Join(m.block(line), "\n"), number, yaml.LiteralStyle)
 	case ">", ">-", ">+":
-		return foldLines(m.block(line))
+		return styled(foldLines(m.block(line)), number, yaml.FoldedStyle)
 	}
 	more := m.indented(line, ends)
 	if len(more) == 0 {
-		return unwrapQuotes(line.value)
+		return scalar(line.value, number)
 	}
 	if line.value != "" {
 		more = slices.Insert(more, 0, line.value)
 	}
-	return unwrapQuotes(strings.TrimSpace(foldLines(more)))
+	return scalar(strings.TrimSpace(foldLines(more)), number)
+}
+
+// scalar takes the quotes off a value and notes that it had them, which makes it exact.
+func scalar(text string, number int) *yaml.Node {
+	if inner := unwrapQuotes(text); inner != text {
+		return styled(inner, number, yaml.SingleQuotedStyle)
+	}
+	return node.Literal(text, number)
+}
+
+func styled(text string, number int, style yaml.Style) *yaml.Node {
+	value := node.Literal(text, number)
+	value.Style = style
+	return value
 }
 
 // endsTask keeps an over-indented expect or check out of a task.

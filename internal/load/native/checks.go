@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -34,11 +35,11 @@ type buildCheck func(r *Decoder, key string, value *yaml.Node) assert.Matcher
 const Judge = "judge"
 
 func builtinChecks() []Check {
-	text, json, count := (*Decoder).nonEmpty, (*Decoder).jsonText, (*Decoder).count
+	text, name, json, count := sought(needle.Text), sought(needle.Name), (*Decoder).jsonText, (*Decoder).count
 	return []Check{
 		{Name: "contains", build: of(text, assert.ContainsFold)},
 		{Name: "contains-cased", build: of(text, assert.Contains)},
-		{Name: "equals", build: of(text, assert.Equals)},
+		{Name: "equals", build: of(sought(needle.Whole), assert.Equals)},
 		{Name: "matches", build: ofPattern("(?i)")},
 		{Name: "matches-cased", build: ofPattern("")},
 		{Name: "length", build: buildLength, Subject: "min"},
@@ -47,17 +48,17 @@ func builtinChecks() []Check {
 		{Name: "json-subset", build: of(json, assert.JSONSubset)},
 		{Name: "json-schema", build: of(json, assert.JSONSchema)},
 		{Name: "json-path", build: buildJSONPath, Subject: "path"},
-		{Name: "file", build: of(text, assert.FileExists), wholeRun: true},
+		{Name: "file", build: of(name, assert.FileExists), wholeRun: true},
 		{Name: "file-contains", build: buildFileContains, Subject: "path", wholeRun: true},
 		{Name: "file-count", build: buildFileCount, Subject: "path", wholeRun: true},
-		{Name: "file-created", build: of(text, assert.FileCreated), wholeRun: true},
-		{Name: "file-modified", build: of(text, assert.FileModified), wholeRun: true},
-		{Name: "file-removed", build: of(text, assert.FileRemoved), wholeRun: true},
-		{Name: "file-unchanged", build: of(text, assert.FileUnchanged), wholeRun: true},
-		{Name: "run", build: of(text, assert.CommandSucceeds)},
+		{Name: "file-created", build: of(name, assert.FileCreated), wholeRun: true},
+		{Name: "file-modified", build: of(name, assert.FileModified), wholeRun: true},
+		{Name: "file-removed", build: of(name, assert.FileRemoved), wholeRun: true},
+		{Name: "file-unchanged", build: of(name, assert.FileUnchanged), wholeRun: true},
+		{Name: "run", build: of((*Decoder).nonEmpty, assert.CommandSucceeds)},
 		{Name: "tool-called", build: buildToolCalled, Subject: "name", wholeRun: true},
 		{Name: "tool-order", build: buildToolOrder, IsList: true, wholeRun: true},
-		{Name: "skill-loaded", build: of(text, assert.SkillLoaded), wholeRun: true},
+		{Name: "skill-loaded", build: of(name, assert.SkillLoaded), wholeRun: true},
 		{Name: "max-tokens", build: of(count, assert.MaxTokens), wholeRun: true},
 		{Name: "max-tool-calls", build: of(count, assert.MaxToolCalls), wholeRun: true},
 		{Name: "max-duration", build: of((*Decoder).duration, assert.MaxDuration), wholeRun: true},
@@ -160,8 +161,10 @@ func (r *Decoder) matcher(key, value *yaml.Node) assert.Matcher {
 		r.Errorf(key.Line, "%s is about the whole conversation, not one reply; move it to the case's expect", check)
 		return nil
 	}
-	before := len(r.Problems)
+	before, outer := len(r.Problems), r.negated
+	r.negated = outer != check.Negated
 	m := check.build(r, key.Value, value)
+	r.negated = outer
 	if len(r.Problems) > before {
 		return nil
 	}

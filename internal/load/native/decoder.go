@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
@@ -31,6 +32,9 @@ type Decoder struct {
 	bangs    map[position]bool // where the text has a "!"
 	Turn     int               // the one reply that the checks being read are about, or 0
 	Problems []spec.Problem
+	// Verbatim is set for values from a host's reader, which has no quotes of ours.
+	Verbatim bool
+	negated  bool // the check being read is under a "not-"
 }
 
 // NewDecoder returns a decoder of one file.
@@ -86,6 +90,16 @@ func (r *Decoder) nonEmpty(key string, n *yaml.Node) string {
 		r.Errorf(n.Line, "%s has no value", key)
 	}
 	return r.Text(key, n)
+}
+
+// needle is text that a check looks for.
+func (r *Decoder) needle(kind needle.Kind, key string, n *yaml.Node) string {
+	r.nonEmpty(key, n)
+	text, err := needle.Read(n, needle.Use{Kind: kind, Negated: r.negated, Quotable: !r.Verbatim})
+	if err != nil {
+		r.Errorf(n.Line, "%s: %v", key, err)
+	}
+	return text
 }
 
 // Filled is text that is more than white space.

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -20,13 +21,14 @@ func of[T any](read func(*Decoder, string, *yaml.Node) T, build func(T) assert.M
 	}
 }
 
+func sought(kind needle.Kind) func(*Decoder, string, *yaml.Node) string {
+	return func(r *Decoder, key string, value *yaml.Node) string { return r.needle(kind, key, value) }
+}
+
 // ofPattern compiles each of a file's patterns once, however many cases use it.
 func ofPattern(flags string) buildCheck {
 	return func(r *Decoder, key string, value *yaml.Node) assert.Matcher {
-		pattern := flags + r.nonEmpty(key, value)
-		if strings.Contains(pattern, "\b") {
-			r.Errorf(value.Line, `%s: in double quotes, YAML reads \b as a backspace; use single quotes`, key)
-		}
+		pattern := flags + r.needle(needle.Pattern, key, value)
 		if r.patterns[pattern] == nil {
 			r.patterns[pattern] = assert.Matches(pattern)
 		}
@@ -90,7 +92,7 @@ func buildFileCount(r *Decoder, key string, value *yaml.Node) assert.Matcher {
 	}
 	f := r.Fields(key, value, "path", "min", "max")
 	least, most := r.bounds(f)
-	return assert.FileCount(r.Required(key, value, f, "path"), least, most)
+	return assert.FileCount(r.path(key, value, f), least, most)
 }
 
 var toolCallKeys = []string{"name", "times", "with", "args"}
@@ -135,7 +137,7 @@ func (r *Decoder) toolName(key string, value *yaml.Node) string {
 	if strings.ContainsAny(name, " \t\n,({") {
 		r.Errorf(value.Line, "%s: %s is not the name of one tool", key, plain.Word(name))
 	}
-	return name
+	return strings.TrimSpace(r.needle(needle.Name, key, value))
 }
 
 func buildJSONPath(r *Decoder, key string, value *yaml.Node) assert.Matcher {
@@ -147,7 +149,7 @@ func buildJSONPath(r *Decoder, key string, value *yaml.Node) assert.Matcher {
 	if strings.Contains(path[strings.LastIndexAny(path, ")]")+1:], " ") {
 		r.Errorf(value.Line, "%s: %s is more than a path; to check the value, write {path: $.price, equals: 34}", key, plain.Word(path))
 	}
-	return assert.JSONPath(path)
+	return assert.JSONPath(r.needle(needle.Whole, key, value))
 }
 
 func buildFileContains(r *Decoder, key string, value *yaml.Node) assert.Matcher {
@@ -180,5 +182,12 @@ func (r *Decoder) pathAndChecks(key string, value *yaml.Node) (string, []assert.
 			}
 		}
 	}
-	return r.Required(key, value, r.Fields(key, &rest, "path"), "path"), inner
+	return r.path(key, value, r.Fields(key, &rest, "path")), inner
+}
+
+func (r *Decoder) path(key string, value *yaml.Node, f Fields) string {
+	if r.Required(key, value, f, "path") == "" {
+		return ""
+	}
+	return r.needle(needle.Name, key, f["path"])
 }

@@ -20,6 +20,7 @@ func (c *caseDecoder) readAssertion(item node.Value, negate bool) {
 	}
 	if config := item.Get("config"); configuresChecks(config) {
 		c.readKeyedCriteria(config, negate)
+		c.refuseRest(item, config)
 		return
 	}
 	operand, onlyNamed := item.Get(operandKeys...), sentence == item.Get("name")
@@ -30,25 +31,47 @@ func (c *caseDecoder) readAssertion(item node.Value, negate bool) {
 	case check.kind != "" && !operand.IsNull() && c.reportMistypedCheck(item.Line, check.kind):
 		return
 	}
+	// A type is only a label if a sentence says all that there is to check.
+	labelled := check.kind == "" || isJudgeType(check.kind) || operand.IsNull() && (!onlyNamed || isCriterion(sentence))
 	switch {
-	case described:
-		if nested := c.readNested(item, sentence, negate); nested && onlyNamed { // the name is their heading
-			return
-		}
-		text := sentence.Text()
-		if value := item.Get("value", "values"); !value.IsNull() && value != sentence && !value.IsBool() {
-			text += " (" + strings.TrimSpace(check.kind+" "+value.JSON()) + ")"
-		} else if expected := item.Get("expected"); onlyNamed && !expected.IsNull() {
-			text += ": " + expected.JSON()
-		}
-		c.addCriterion(spec.Criterion{Line: sentence.Line, Text: text, Negate: negate, Weight: c.weight(item)})
+	case described && labelled:
+		c.readSentence(item, sentence, onlyNamed, negate)
 	case check.builder() != nil:
 		c.fail(item.Line, "the check %s has nothing to look for; give it a value, a pattern or a path", plain.Word(check.kind))
 	case check.kind != "":
-		c.cannotRun(item.Line, "it has a check of the unknown type "+plain.Word(check.kind))
+		c.reportUnknownCheck(item.Line, check.kind)
 	default:
 		c.readKeyedCriteria(item, negate)
 	}
+}
+
+// readSentence reads a criterion with the keys beside it.
+func (c *caseDecoder) readSentence(item, sentence node.Value, onlyNamed, negate bool) {
+	read := c.readNested(item, sentence, negate)
+	if len(read) == 0 || !onlyNamed { // else the name is their heading
+		text, kind := sentence.Text(), item.Get("type", "kind").Word()
+		value, expected := item.Get("value", "values"), item.Get("expected")
+		switch {
+		case !value.IsNull() && value != sentence && !value.IsBool():
+			text, read = text+" ("+strings.TrimSpace(kind+" "+value.JSON())+")", append(read, value)
+		case onlyNamed && !expected.IsNull(), !expected.IsNull() && !expected.IsBool():
+			text, read = text+": "+expected.JSON(), append(read, expected)
+		}
+		c.addCriterion(spec.Criterion{Line: sentence.Line, Text: text, Negate: negate, Weight: c.weight(item)})
+	}
+	for key, value := range item.Pairs() {
+		if wanted, ok := sentenceOptions[suggest.Fold(key.Value)]; ok && (wanted == "" || strings.EqualFold(value.Word(), wanted)) {
+			read = append(read, value)
+		}
+	}
+	c.refuseRest(item, append(read, sentence)...)
+}
+
+// sentenceOptions change nothing about a criterion if they have this value, or
+// any value. A criterion must be met in full, which is past any threshold.
+var sentenceOptions = map[string]string{
+	"expected": "true", "value": "true", "negate": "false",
+	"threshold": "", "passthreshold": "", "model": "", "judgemodel": "",
 }
 
 // configuresChecks is true of {contains: [...], regex_not_match: [...]} and of
@@ -63,16 +86,17 @@ func configuresChecks(config node.Value) bool {
 }
 
 // readNested reads the checks and lists of criteria that stand beside an
-// object's sentence, and says if there were any.
-func (c *caseDecoder) readNested(item, sentence node.Value, negate bool) (found bool) {
+// object's sentence, and returns their values.
+func (c *caseDecoder) readNested(item, sentence node.Value, negate bool) (read []node.Value) {
 	for key, value := range item.Pairs() {
 		field := caseField{knownKey: caseKeys.lookup(key.Value), key: key, value: value}
-		if value != sentence && !value.IsNull() && !value.IsBool() && (listsChecks(field) || isCheckType(key.Value)) {
+		another := (field.role == criteriaRole || field.role == forbiddenRole) && value.IsText() && isCriterion(value)
+		if value != sentence && !value.IsNull() && !value.IsBool() && (another || listsChecks(field) || isCheckType(key.Value)) {
 			c.readKeyed(key, value, negate)
-			found = true
+			read = append(read, value)
 		}
 	}
-	return found
+	return read
 }
 
 // readKeyedCriteria reads {contains: x}, {must_not: [...]} and {accuracy: "..."}.
@@ -95,10 +119,13 @@ func isLabel(key string, value node.Value) bool {
 	case suggest.Fold(key) == "weight", known.role == idRole:
 		return true
 	case known.role == ignoredRole || known.role == nameRole:
-		return known.folded == "" || slices.Contains(strings.Fields(comments), known.name) || !isCriterion(value)
+		return isComment(known) || !isCriterion(value)
 	}
 	return false
 }
+
+// These hold a program, which a judge would only read.
+var codeKeys = strings.Fields("script command cmd run exec shell python javascript js code function")
 
 func (c *caseDecoder) readKeyed(key, value node.Value, negate bool) {
 	known := caseKeys.lookup(key.Value)
@@ -108,6 +135,8 @@ func (c *caseDecoder) readKeyed(key, value node.Value, negate bool) {
 	case known.role >= criteriaRole && known.role <= filesystemRole && !negate:
 		c.readGrading(caseField{knownKey: known, key: key, value: value})
 	case c.reportMistypedCheck(key.Line, key.Value):
+	case slices.Contains(codeKeys, key.Value):
+		c.reportUnknownCheck(key.Line, key.Value)
 	case value.IsMap() || value.IsList():
 		c.readCriteria(value, negate)
 	default: // in YAML, a sentence with a colon is a map too
@@ -118,9 +147,13 @@ func (c *caseDecoder) readKeyed(key, value node.Value, negate bool) {
 func (c *caseDecoder) weight(item node.Value) float64 {
 	value := item.Get("weight", "maxscore", "points")
 	weight, ok := value.Number()
-	if !value.IsNull() && (!ok || weight < 0) {
-		c.file.warnOnce("weight", value.Line, "a weight that is not a positive number counts as 1")
-		return 0
+	switch {
+	case ok && weight < 0:
+		c.fail(value.Line, `a weight below 0 makes a penalty of a criterion; list it under "must_not"`)
+	case !ok && !value.IsNull():
+		c.warn(value.Line, "a weight that is not a number counts as 1")
+	default:
+		return weight
 	}
-	return weight
+	return 0
 }

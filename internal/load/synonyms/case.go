@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,13 +25,17 @@ type caseDecoder struct {
 	file  *fileDecoder
 	entry caseEntry
 
-	references []node.Value
+	filler
+
+	references []caseField
 	// seen holds the criteria so far, since some files give one list twice.
 	seen map[spec.Criterion]bool
 }
 
 func (f *fileDecoder) readCase(into *spec.Case, entry caseEntry) {
 	c := &caseDecoder{Case: into, file: f, entry: entry, seen: map[spec.Criterion]bool{}}
+	c.Problems = append(c.Problems, entry.around...)
+	c.fillFields()
 	hasPrompt := c.readPrompt()
 	c.readName()
 	if !hasPrompt {
@@ -38,7 +43,7 @@ func (f *fileDecoder) readCase(into *spec.Case, entry caseEntry) {
 		return
 	}
 	c.readTrigger()
-	for _, field := range entry.fields {
+	for _, field := range slices.Concat(f.defaults, c.entry.fields) {
 		if !field.value.IsNull() || field.role == unknownRole {
 			c.readField(field)
 		}
@@ -46,8 +51,9 @@ func (f *fileDecoder) readCase(into *spec.Case, entry caseEntry) {
 	c.readReference()
 	if c.Trigger == nil || len(c.Checks)+len(c.Criteria) > 0 { // else it only tests triggering
 		for _, field := range entry.common {
-			c.readGrading(field)
+			c.readGrading(c.fill(field))
 		}
+		c.Problems = append(c.Problems, f.unreadAround(f.routerKeys[:min(len(f.routerKeys), few)])...)
 		if entry.pastLimit.Node != nil {
 			c.fail(entry.pastLimit.Line, "the checks that all cases share are past the limit of %d values", maxCommonValues)
 		}
@@ -74,9 +80,17 @@ func (c *caseDecoder) succeeded(line int, err error) bool {
 	return err == nil
 }
 
+func (c *caseDecoder) warn(line int, format string, args ...any) {
+	c.Problems = append(c.Problems, c.file.Warnf(line, format, args...))
+}
+
 // reportUnknown reports a key that cannot be read, as a typo if table has one like it.
-func (c *caseDecoder) reportUnknown(key node.Value, table keyTable) {
-	c.Problems = append(c.Problems, c.file.unknownKey(key, table)...)
+func (c *caseDecoder) reportUnknown(field caseField, table keyTable) {
+	problems := c.file.unread(looseKey{field.key, field.value}, table)
+	if problems == nil && (isExpected(field.wrapper) || field.isVariable() && !isEmpty(field.value)) && !c.file.isListed(field.key.Value) { // nothing there is a note
+		problems = []spec.Problem{c.file.mayHoldCheck(field.key)}
+	}
+	c.Problems = append(c.Problems, problems...)
 }
 
 // cannotRun skips the case, and says so where a check of the files will see it.
@@ -88,7 +102,7 @@ func (c *caseDecoder) cannotRun(line int, why string) {
 // reportTypos fails the case for each mistyped key of an object, and says if there was one.
 func (c *caseDecoder) reportTypos(object node.Value, table keyTable) (found bool) {
 	for key := range object.Pairs() {
-		if table.lookup(key.Value).role != unknownRole {
+		if table.lookup(key.Value).role != unknownRole || c.file.isListed(key.Value) {
 			continue
 		}
 		if meant, typo := table.correction(key.Value); typo {
@@ -114,8 +128,12 @@ func (c *caseDecoder) texts(field caseField) (texts []node.Value) {
 func (c *caseDecoder) readField(field caseField) {
 	switch field.role {
 	case unknownRole:
-		if c.entry.Node != c.file.root.Node || fileKeys.lookup(field.name).role == unknownRole {
-			c.reportUnknown(field.key, caseKeys)
+		if c.entry.Node != c.file.root.Node || field.wrapper != "" || !isFileSetting(field.name) {
+			c.reportUnknown(field, caseKeys)
+		}
+	case ignoredRole:
+		if slices.Contains(answerLabels, field.name) && c.Trigger == nil && !isCriterion(field.value) && !c.file.isListed(field.name) {
+			c.warn(field.key.Line, `%q is not graded; if it is the right answer, name it "expected"`, field.name)
 		}
 	case followUpsRole:
 		c.readFollowUps(field)
@@ -138,6 +156,15 @@ func (c *caseDecoder) readField(field caseField) {
 	}
 }
 
+// These are as often the right answer as a heading for the case.
+var answerLabels = []string{"label", "intent", "route"}
+
+// isFileSetting is true of a key that a file of one case has for itself.
+func isFileSetting(key string) bool {
+	role := fileKeys.lookup(key).role
+	return role == ignoredRole || role >= ownerRole && role <= settingRole
+}
+
 // readSkip reads "skip": true, "skip": "why" and "enabled": false.
 func (c *caseDecoder) readSkip(field caseField) {
 	set, isFlag := flagWords[suggest.Fold(field.value.Word())]
@@ -148,7 +175,7 @@ func (c *caseDecoder) readSkip(field caseField) {
 	case field.name != "enabled" && field.value.Tag == "!!str":
 		c.Skip = field.value.Word()
 	default:
-		c.reportUnknown(field.key, keyTable{})
+		c.reportUnknown(field, keyTable{})
 	}
 }
 
@@ -158,7 +185,7 @@ func (c *caseDecoder) readName() {
 	id := c.entry.first(idRole)
 	c.ID = id.value.Word()
 	if id.name == "case_id" && c.file.format == layout.JSONLines && !wellFormedCaseID.MatchString(c.ID) {
-		c.Problems = append(c.Problems, c.file.Warnf(id.key.Line, "the case_id %s should be lower-case letters, digits and underscores", plain.Quote(c.ID, 80)))
+		c.warn(id.key.Line, "the case_id %s should be lower-case letters, digits and underscores", plain.Quote(c.ID, 80))
 	}
 	c.Name = cmp.Or(c.entry.first(nameRole).value.Word(), c.ID, c.entry.key, c.Name, plain.Slug(c.Prompt), "case")
 }
@@ -176,7 +203,7 @@ func (c *caseDecoder) readNumber(field caseField) {
 		}
 	case thresholdRole:
 		if !ok || number <= 0 || number > 1 {
-			c.file.warnOnce(field.name, field.value.Line, "%q is not a share above 0 and up to 1, so every criterion must pass", field.name)
+			c.warn(field.value.Line, "%q is not a share above 0 and up to 1, so every criterion must pass", field.name)
 			return
 		}
 		c.Threshold = number

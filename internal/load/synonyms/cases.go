@@ -31,7 +31,7 @@ func (f *fileDecoder) findCases() {
 	default:
 		f.lists(f.root, container{})
 		if len(f.entries) == 0 && (root.hasPrompt() || root.has(holdsCriteria)) {
-			f.entries, f.unknownKeys = []caseEntry{root}, nil
+			f.entries, f.unknownKeys, f.routerKeys = []caseEntry{root}, nil, nil
 		}
 	}
 }
@@ -54,7 +54,7 @@ func (f *fileDecoder) lists(parent node.Value, in container) {
 		}
 	}
 	for key, value := range parent.Pairs() {
-		known, inner := fileKeys.lookup(key.Value), in
+		known, inner, found := fileKeys.lookup(key.Value), in, len(f.entries)
 		switch known.role {
 		case positivesRole, negativesRole:
 			inner.should = pointerTo(known.role == positivesRole)
@@ -71,9 +71,34 @@ func (f *fileDecoder) lists(parent node.Value, in container) {
 			if slices.ContainsFunc(value.Content, func(n *yaml.Node) bool { return node.Value{Node: n}.IsMap() && isGroup(node.Value{Node: n}) }) {
 				f.list(value, inner)
 			}
+		case routerRole:
+			f.routerKeys = append(f.routerKeys, looseKey{key, value})
 		case unknownRole:
-			f.otherList(parent, key, value, inner)
+			if value != in.skill {
+				f.otherList(parent, key, value, inner)
+			}
 		}
+		if len(f.entries) == found && known.role >= casesRole && known.role <= groupRole && asksForMore(known, value) {
+			f.unknownKeys = append(f.unknownKeys, looseKey{key, value})
+		}
+	}
+}
+
+// asksForMore is true of what stands where cases might, gave none, and is no
+// mere list of examples: a template for the prompts, another file, or checks.
+func asksForMore(key knownKey, value node.Value) bool {
+	text := value.JSON()
+	return key.name == "validation" || strings.Contains(text, "file://") || strings.Contains(text, refKey) || placeholder.MatchString(text) || holdsChecks(value)
+}
+
+// group reads an item that holds cases. Its keys concern only those.
+func (f *fileDecoder) group(item node.Value, in container) {
+	found, unknown := len(f.entries), len(f.unknownKeys)
+	f.lists(item, in)
+	problems := f.unreadAround(f.unknownKeys[unknown:])
+	f.unknownKeys = f.unknownKeys[:unknown]
+	for i := found; i < len(f.entries); i++ {
+		f.entries[i].around = append(f.entries[i].around, problems[:min(len(problems), few)]...)
 	}
 }
 
@@ -94,7 +119,7 @@ func (f *fileDecoder) otherList(parent, key, value node.Value, in container) {
 		f.namedList(key, value, in)
 	}
 	if len(f.entries) == found || parent == f.root && isMistypedList(key.Value) {
-		f.unknownKeys = append(f.unknownKeys[:unknown], key)
+		f.unknownKeys = append(f.unknownKeys[:unknown], looseKey{key, value})
 	}
 }
 
@@ -162,10 +187,8 @@ func (f *fileDecoder) list(list node.Value, in container) {
 		case item.IsList():
 			f.list(item, in)
 		case item.IsMap() && isGroup(item) && !entry.hasPrompt():
-			unknown := f.unknownKeys
-			f.lists(item, in)
-			f.unknownKeys = unknown
-		case item.IsMap(), in.should != nil, f.format == layout.JSONLines:
+			f.group(item, in)
+		case item.IsMap(), in.should != nil, isFileURL(item.Word()), f.format == layout.JSONLines:
 			f.entries = append(f.entries, entry)
 		case item.IsText() && (in.listed || list == f.root) && (layout.FormatOf(item.Value) == layout.Unknown || isCriterion(item)): // not a manifest of files
 			f.entries = append(f.entries, entry)

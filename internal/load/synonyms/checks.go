@@ -9,6 +9,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
@@ -48,16 +49,16 @@ var checkTypes = map[string]checkBuilder{
 	"file_contains": fileTextCheck, "file_matches": fileTextCheck, "file_matches_glob": fileGlobCheck,
 	"file_contains_any": fileTextCheck, "file_contains_all": fileTextCheck,
 	"min_length": lengthCheck, "max_length": lengthCheck,
-	"exact_match": simpleCheck(assert.Equals, "value"),
+	"exact_match": simpleCheck(needle.Whole, assert.Equals, "value"),
 	"file_exists": fileCheck, "file_anywhere": fileCheck, "max_file_count": fileCountCheck,
-	"dir_exists":          simpleCheck(assert.FileExists, "path", "value"),
-	"equals":              simpleCheck(assert.Equals, "value"),
-	"command_succeeds":    simpleCheck(assert.CommandSucceeds, "command", "value"),
-	"trajectory_contains": simpleCheck(transcriptContains, "value", "phrase"),
+	"dir_exists":          simpleCheck(needle.Name, assert.FileExists, "path", "value"),
+	"equals":              simpleCheck(needle.Whole, assert.Equals, "value"),
+	"command_succeeds":    commandCheck,
+	"trajectory_contains": simpleCheck(needle.Text, transcriptContains, "value", "phrase"),
 	"tool_called":         toolCheck,
-	"exit_success":        func(*typedCheck) (assert.Matcher, error) { return assert.Length(1, -1), nil },
-	"is_json":             func(*typedCheck) (assert.Matcher, error) { return assert.ValidJSON(), nil },
-	"valid_json":          func(*typedCheck) (assert.Matcher, error) { return assert.ValidJSON(), nil },
+	"exit_success":        bareCheck(assert.Length(1, -1)),
+	"is_json":             bareCheck(assert.ValidJSON()),
+	"valid_json":          bareCheck(assert.ValidJSON()),
 }
 
 // checkWords reduces a type to its key in checkTypes.
@@ -93,6 +94,10 @@ func (c *caseDecoder) reportMistypedCheck(line int, kind string) bool {
 	return false
 }
 
+func (c *caseDecoder) reportUnknownCheck(line int, kind string) {
+	c.fail(line, "the check %s is of an unknown type, and cannot be graded; use a known type, or a sentence for the judge", plain.Word(kind))
+}
+
 func isJudgeType(kind string) bool {
 	return layout.HasWord(kind, []string{"llm", "judge", "rubric", "semantic"})
 }
@@ -111,12 +116,34 @@ func (t *typedCheck) option(keys ...string) node.Value {
 	return value
 }
 
+var optionWords = map[string]bool{"true": true, "match": true, "false": false, "nomatch": false}
+
+// flag reads an option that is true or false. Any other value is left unread.
+func (t *typedCheck) flag(keys ...string) (set, ok bool) {
+	if set, ok = optionWords[suggest.Fold(t.object.Get(keys...).Word())]; ok {
+		t.option(keys...)
+	}
+	return set, ok
+}
+
+// needle returns what an operand looks for.
+func (t *typedCheck) needle(kind needle.Kind, operand node.Value) (string, error) {
+	if !operand.IsText() {
+		return "", nil
+	}
+	text, err := needle.Read(operand.Node, needle.Use{Kind: kind, Negated: t.negate})
+	if kind == needle.Name {
+		text = strings.TrimSpace(text)
+	}
+	return text, err
+}
+
 func (t *typedCheck) build() (assert.Matcher, error) {
 	_, negated := checkWords(t.kind)
-	expect := t.option("expect", "expected", "shouldmatch", "shouldexist", "present")
-	unwanted := expect.IsBool() && !expect.IsTrue() || suggest.Fold(expect.Word()) == "nomatch"
+	wanted, said := t.flag("expect", "expected", "shouldmatch", "shouldexist", "present")
+	inverted, _ := t.flag("negate", "negated", "not", "invert")
 	// Beside "not_contains", a false only says the same again.
-	t.negate = t.negate != (negated || unwanted) != t.option("negate", "negated", "not", "invert").IsTrue()
+	t.negate = t.negate != (negated || said && !wanted) != inverted
 	matcher, err := t.builder()(t)
 	if err == nil && t.negate {
 		matcher = assert.Not(matcher)
@@ -141,9 +168,6 @@ func (c *caseDecoder) addTypedObject(check typedCheck) bool {
 	return true
 }
 
-// These keys of a check only describe it.
-var checkLabels = strings.Fields("type kind text check criterion assertion expectation statement message weight maxscore points required critical category")
-
 func (c *caseDecoder) addTyped(check typedCheck) {
 	matcher, err := check.build()
 	if err != nil {
@@ -154,13 +178,7 @@ func (c *caseDecoder) addTyped(check typedCheck) {
 		key, _ := checkWords(check.kind)
 		c.Checks[len(c.Checks)-1].NeedsShell = key == "command_succeeds"
 	}
-	for key, value := range check.object.Pairs() {
-		role := caseKeys.lookup(key.Value).role
-		if !value.IsNull() && !slices.Contains(check.used, value) && role != ignoredRole && role != idRole && role != nameRole &&
-			!slices.Contains(checkLabels, suggest.Fold(key.Value)) {
-			c.file.warnOnce("check "+key.Value, key.Line, "the check %s ignores its key %s", plain.Word(check.kind), plain.Word(key.Value))
-		}
-	}
+	c.refuseRest(check.object, check.used...)
 }
 
 // readInlineCheck reads a check that is written as "response_contains:text".
@@ -178,8 +196,11 @@ func (c *caseDecoder) readInlineCheck(item node.Value, negate bool) bool {
 		c.Trigger = cmp.Or(c.Trigger, &spec.Trigger{Should: !negate})
 	case check.builder() != nil:
 		c.addTyped(check)
+	case c.reportMistypedCheck(item.Line, kind):
+	case operand != "" && operand[0] != ' ': // a sentence has a space there
+		c.reportUnknownCheck(item.Line, kind)
 	default:
-		return c.reportMistypedCheck(item.Line, kind)
+		return false
 	}
 	return true
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -14,6 +15,7 @@ type caseEntry struct {
 	container
 	key    string // its name, in a map of cases
 	fields []caseField
+	around []spec.Problem // the errors in the keys of its groups
 }
 
 // A container is what the list around a case says about it.

@@ -39,7 +39,7 @@ func (c *caseDecoder) readSetup(field caseField) {
 			c.addOwnFiles()
 		}
 	default:
-		c.reportUnknown(field.key, keyTable{})
+		c.reportUnknown(field, keyTable{})
 	}
 }
 
@@ -185,7 +185,7 @@ func (c *caseDecoder) readTestData(field caseField) {
 	}
 	f := c.file
 	if field.value.IsMap() {
-		c.reportUnknown(field.key, keyTable{})
+		c.reportUnknown(field, keyTable{})
 		return
 	}
 	named := slices.DeleteFunc(slices.Clone(f.rubrics), func(r spec.Rubric) bool { return !strings.Contains(c.Prompt, path.Base(r.Path)) })

@@ -1,6 +1,7 @@
 package synonyms
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (c *caseDecoder) readGrading(field caseField) {
 			c.Workspace = spec.Repo
 		}
 	case criteriaRole, forbiddenRole:
-		if field.name == "graders" || field.name == "grader" || field.name == "scorers" {
+		if slices.Contains(graderKeys, field.name) {
 			c.readGraders(field.value)
 		} else {
 			c.readCriteria(field.value, field.role == forbiddenRole)
@@ -68,32 +69,7 @@ func (c *caseDecoder) readExpected(field caseField) {
 	case field.value.IsList():
 		c.readCriteria(field.value, false)
 	default:
-		c.references = append(c.references, field.value)
-	}
-}
-
-// A label such as "orchestration_plan" names an outcome and describes nothing.
-var outcomeLabel = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)+$`)
-
-// readReference uses expected_output and its kin, once the rest is known.
-func (c *caseDecoder) readReference() {
-	graded := len(c.Criteria) > 0 || len(c.Checks) > 0
-	for _, reference := range c.references {
-		text := reference.Word()
-		if reference.IsMap() {
-			text = reference.JSON()
-		}
-		oneWord := !strings.ContainsAny(text, " \n")
-		switch {
-		case text == "", text == c.Reference, oneWord && (c.file.isJSONLSet() || outcomeLabel.MatchString(text)):
-		case graded:
-			c.Reference = strings.TrimSpace(c.Reference + "\n\n" + text)
-		case c.ownerMustNotTrigger():
-		case oneWord && len(text) < 30 || reference.IsMap():
-			c.addCriterion(spec.Criterion{Line: reference.Line, Text: "The answer is, in substance: " + text})
-		default:
-			c.addCriterion(spec.Criterion{Line: reference.Line, Text: text})
-		}
+		c.references = append(c.references, field)
 	}
 }
 
@@ -158,12 +134,20 @@ func isDescribedRubric(rubric node.Value) bool {
 	return false
 }
 
+// Under these keys, one word names a grader and is no criterion.
+var graderKeys = strings.Fields("graders grader scorers validators evaluators")
+
 func (c *caseDecoder) readGraders(list node.Value) {
 	for item := range list.Items() {
-		if item.IsText() && !strings.Contains(item.Word(), " ") {
-			c.file.warnOnce("grader", item.Line, `the grader %s is only a name, and checks nothing; make it an object with a "type"`, plain.Quote(item.Word(), 40))
-		} else {
+		check := typedCheck{kind: item.Word(), line: item.Line}
+		switch {
+		case !item.IsText() || strings.ContainsAny(check.kind, " :"):
 			c.readCriteria(item, false)
+		case c.addTypedObject(check):
+		case check.builder() != nil || isJudgeType(check.kind): // it says how the case's other keys are graded
+			c.warn(item.Line, `the grader %s is only a name, and checks nothing; make it an object with a "type"`, plain.Quote(check.kind, 40))
+		default:
+			c.reportUnknownCheck(item.Line, check.kind)
 		}
 	}
 }
@@ -173,14 +157,13 @@ func (c *caseDecoder) readGraders(list node.Value) {
 func (c *caseDecoder) readToolCalls(list node.Value) {
 	var names []string
 	for call := range list.Items() {
-		name := call.Word()
-		if call.IsMap() {
-			name = call.Get("tool", "name").Word()
-		}
+		tool, args := call.Get("tool", "name", "toolname"), call.Get("args", "arguments", "input", "parameters", "params")
+		name := cmp.Or(tool.Word(), call.Word())
 		matcher := assert.ToolCalled(name)
-		if args := call.Get("args", "arguments", "input"); !args.IsNull() {
+		if !args.IsNull() {
 			matcher = matcher.With(args.JSON())
 		}
+		c.refuseRest(call, tool, args)
 		if c.addCheck(call.Line, matcher) {
 			names = append(names, name)
 		}

@@ -8,19 +8,41 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 // This file makes the matcher for each type of check.
 
-func simpleCheck(matcher func(string) assert.Matcher, keys ...string) checkBuilder {
+func simpleCheck(kind needle.Kind, matcher func(string) assert.Matcher, keys ...string) checkBuilder {
 	return func(t *typedCheck) (assert.Matcher, error) {
 		if operand := t.get(keys...); operand.IsText() {
-			return matcher(operand.Text()), nil
+			text, err := t.needle(kind, operand)
+			return matcher(text), err
 		}
 		return nil, errNoOperand
 	}
+}
+
+// bareCheck looks for nothing, so its operand can only turn it round: {is_json: false}.
+func bareCheck(matcher assert.Matcher) checkBuilder {
+	return func(t *typedCheck) (assert.Matcher, error) {
+		switch operand := t.get("value"); {
+		case operand.IsBool():
+			t.negate = t.negate == operand.IsTrue()
+		case !isEmpty(operand):
+			return nil, errors.New(`its "value" would not be checked; it takes only true or false`)
+		}
+		return matcher, nil
+	}
+}
+
+func commandCheck(t *typedCheck) (assert.Matcher, error) {
+	if command := t.get("command", "value"); command.IsText() {
+		return assert.CommandSucceeds(command.Text()), nil
+	}
+	return nil, errNoOperand
 }
 
 // textCheck looks in the reply, or in a file if it names one.
@@ -35,7 +57,7 @@ func textCheck(t *typedCheck) (assert.Matcher, error) {
 func (t *typedCheck) searches() (assert.Matcher, error) {
 	operands := t.get("pattern", "regex", "patterns", "value", "values", "phrase", "phrases", "needle", "substring", "terms", "keywords", "contains")
 	if expected := t.object.Get("expected"); operands.IsNull() && !expected.IsBool() && t.object.Get("text", "check", "description").IsNull() {
-		operands = expected
+		operands = t.option("expected")
 	}
 	// Under "text", a word or two is what to look for, and more is a sentence.
 	if text := t.option("text"); operands.IsNull() && len(text.Word()) < 30 && strings.Count(text.Word(), " ") < 2 {
@@ -62,13 +84,19 @@ func (t *typedCheck) searches() (assert.Matcher, error) {
 }
 
 func (t *typedCheck) textMatcher(operand node.Value) (assert.Matcher, error) {
-	text, sensitive := operand.Text(), t.option("casesensitive")
-	fold := t.option("caseinsensitive", "ignorecase").IsTrue() || sensitive.IsBool() && !sensitive.IsTrue()
+	sensitive, said := t.flag("casesensitive")
+	fold, _ := t.flag("caseinsensitive", "ignorecase")
+	fold = fold || said && !sensitive
 	if t.object.Get("pattern", "regex", "patterns").IsNull() && !hasAny(keyWords(t.kind), []string{"regex", "pattern", "match", "matches"}) {
-		if !fold && (sensitive.IsTrue() || !t.option("needle").IsNull()) {
-			return assert.Contains(text), nil
+		text, err := t.needle(needle.Text, operand)
+		if !fold && (sensitive || !t.object.Get("needle").IsNull()) {
+			return assert.Contains(text), err
 		}
-		return assert.ContainsFold(text), nil
+		return assert.ContainsFold(text), err
+	}
+	text, err := t.needle(needle.Pattern, operand)
+	if err != nil {
+		return nil, err
 	}
 	flags := "m"
 	switch written := t.option("flags"); {
@@ -96,11 +124,12 @@ func (t *typedCheck) textMatcher(operand node.Value) (assert.Matcher, error) {
 }
 
 func lengthCheck(t *typedCheck) (assert.Matcher, error) {
-	length, ok := t.get("value", "min", "max").Number()
-	if !ok {
+	key, _ := checkWords(t.kind)
+	length, ok := t.get("value", strings.TrimSuffix(key, "_length")).Number()
+	if !ok || length < 0 {
 		return nil, errNoOperand
 	}
-	if key, _ := checkWords(t.kind); key == "min_length" {
+	if key == "min_length" {
 		return assert.Length(int(length), -1), nil
 	}
 	return assert.Length(0, int(length)), nil
@@ -114,11 +143,11 @@ func fileCheck(t *typedCheck) (assert.Matcher, error) {
 	if !file.IsText() {
 		return nil, errNoOperand
 	}
-	glob := file.Word()
+	glob, err := t.needle(needle.Name, file)
 	if t.kind == "file_anywhere" && glob != "" {
 		glob = "**/" + strings.TrimPrefix(glob, "./")
 	}
-	return assert.FileCount(glob, 1, -1), nil
+	return assert.FileCount(glob, 1, -1), err
 }
 
 // fileTextCheck fails where there is no such file, negated or not.
@@ -154,7 +183,7 @@ func fileCountCheck(t *typedCheck) (assert.Matcher, error) {
 }
 
 func toolCheck(t *typedCheck) (assert.Matcher, error) {
-	tool := t.get("tool", "value")
+	tool := t.get("tool", "value", "toolname")
 	if !tool.IsText() {
 		return nil, errNoOperand
 	}
@@ -164,7 +193,11 @@ func toolCheck(t *typedCheck) (assert.Matcher, error) {
 		fewest = 0
 	}
 	least, leastErr := t.count(fewest, "mincount", "min")
-	return assert.ToolCalled(tool.Word()).Times(least, most), cmp.Or(leastErr, mostErr)
+	name, err := t.needle(needle.Name, tool)
+	if err == nil && strings.ContainsAny(name, " \t\n,({") {
+		err = fmt.Errorf("%s is not the name of one tool", plain.Word(name))
+	}
+	return assert.ToolCalled(name).Times(least, most), cmp.Or(err, leastErr, mostErr)
 }
 
 func (t *typedCheck) count(fallback int, keys ...string) (int, error) {

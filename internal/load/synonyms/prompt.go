@@ -15,8 +15,8 @@ import (
 func (c *caseDecoder) readPrompt() bool {
 	field := c.entry.first(promptRole)
 	for _, other := range c.entry.fields {
-		if other.role == promptRole && other.key != field.key && !other.value.IsNull() && other.value.Text() != field.value.Text() {
-			c.file.warnOnce(other.name, other.key.Line, "%q is ignored, since %q is the prompt", other.name, field.name)
+		if other.role == promptRole && other.key != field.key && !isEmpty(other.value) && other.value.JSON() != field.value.JSON() && !c.file.isListed(other.key.Value) {
+			c.fail(other.key.Line, "%q would not be sent, since %q is the prompt; join the two, or "+ifNote, other.name, field.name)
 		}
 	}
 	if field.value.IsList() && field.name != "prompts" && field.name != "input" {
@@ -44,7 +44,7 @@ func (c *caseDecoder) readPromptFile(file string) {
 	if err != nil {
 		c.fail(c.entry.Line, "cannot read %s: %s", filepath.Base(file), textfile.Cause(err))
 	}
-	c.Prompt = strings.TrimSpace(text)
+	c.Prompt = c.fillText(strings.TrimSpace(text), c.entry.Line)
 }
 
 // taskFile returns the file that holds the prompt, where a case is a folder.
@@ -64,11 +64,12 @@ func (c *caseDecoder) readTurns(list node.Value) bool {
 	var turns []string
 	for turn := range list.Items() {
 		if turn.IsMap() {
-			role := turn.Get("role").Word()
-			if role != "" && role != "user" || newEntry(turn, container{}).has(grades) {
+			role, content := turn.Get("role"), turn.Get("content", "prompt", "user", "text")
+			if role.Word() != "" && role.Word() != "user" || !content.IsText() {
 				return false
 			}
-			turn = turn.Get("content", "prompt", "user", "text")
+			c.refuseRest(turn, role, content, turn.Get("turn"))
+			turn = content
 		}
 		if !turn.IsText() {
 			return false
@@ -84,7 +85,7 @@ func (c *caseDecoder) readTurns(list node.Value) bool {
 // readFollowUps reads later turns. Scripted answers take the place of any others.
 func (c *caseDecoder) readFollowUps(field caseField) {
 	if field.name == "answers" && field.wrapper != "interactions" {
-		c.reportUnknown(field.key, keyTable{})
+		c.reportUnknown(field, keyTable{})
 		return
 	}
 	answered := c.entry.has(func(f caseField) bool {
@@ -103,8 +104,8 @@ func (c *caseDecoder) explainNoPrompt() {
 		if field.role != unknownRole {
 			continue
 		}
-		if meant, _ := caseKeys.correction(field.name); meant.role == promptRole {
-			c.reportUnknown(field.key, caseKeys)
+		if meant, _ := caseKeys.correction(field.name); meant.role == promptRole || field.name == refKey {
+			c.reportUnknown(field, caseKeys)
 			return
 		}
 	}

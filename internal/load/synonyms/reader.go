@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -20,6 +19,9 @@ import (
 
 // A Reader reads the files of one load. The zero value is ready to use.
 type Reader struct {
+	// NoteKeys are the keys that the settings say hold no check.
+	NoteKeys []string
+
 	rubrics sync.Map // path to rubricFile
 }
 
@@ -63,7 +65,7 @@ func (r *Reader) Read(s *source.File) source.Result {
 }
 
 func (r *Reader) parse(s *source.File) (*fileDecoder, []spec.Problem) {
-	f := &fileDecoder{File: s, reader: r, format: layout.FormatOf(s.Path), suite: s.NewSuite(), unknown: map[string]knownKey{}}
+	f := &fileDecoder{File: s, reader: r, format: layout.FormatOf(s.Path), suite: s.NewSuite(), corrections: map[string]knownKey{}, warned: map[string]bool{}}
 	parse := node.ParseJSON
 	switch f.format {
 	case layout.JSONLines:
@@ -86,23 +88,36 @@ type fileDecoder struct {
 	suite  *spec.Suite
 
 	entries     []caseEntry
-	unknownKeys []node.Value // the keys around the cases that mean nothing to us
+	unknownKeys []looseKey // the keys around the cases that mean nothing to us
+	routerKeys  []looseKey
 
 	// shared holds the errors that every case gets.
-	shared  []spec.Problem
-	rubrics []spec.Rubric
+	shared   []spec.Problem
+	rubrics  []spec.Rubric
+	defaults []caseField // the numbers that the file gives every case
 	// usesRubrics is set even if the rubrics could not be found.
 	usesRubrics bool
 	hasPrompts  bool                // some case has a plain one
-	unknown     map[string]knownKey // the keys already met, and what each may be a typo of
-	declared    string              // the skill that the file names
-	triggerSet  *bool               // see isAboutTriggers
+	corrections map[string]knownKey // the keys already met, and what each may be a typo of
+	warned      map[string]bool
+	declared    string // the skill that the file names
+	triggerSet  *bool  // see isAboutTriggers
 }
 
 // typos returns the errors for mistyped keys around the cases.
 func (f *fileDecoder) typos() (problems []spec.Problem) {
-	for _, key := range f.unknownKeys {
-		problems = append(problems, f.unknownKey(key, fileKeys)...)
+	for _, loose := range f.unknownKeys {
+		if meant, typo := f.correction(loose.key.Value, fileKeys); typo {
+			problems = append(problems, f.Errorf(loose.key.Line, didYouMeanKey, plain.Word(loose.key.Value), meant.name))
+		}
+	}
+	return problems
+}
+
+// unreadAround returns the errors for keys that stand around cases.
+func (f *fileDecoder) unreadAround(keys []looseKey) (problems []spec.Problem) {
+	for _, loose := range keys {
+		problems = append(problems, f.unread(loose, fileKeys)...)
 	}
 	return problems
 }
@@ -132,7 +147,7 @@ func lastLine(n *yaml.Node) int {
 }
 
 func (f *fileDecoder) readSuite() {
-	timeout := f.readSettings()
+	f.readSettings()
 	f.readRubrics(f.root.Get("repocriteria"))
 	declared := f.declaredTarget()
 	declared.SpansSkills = f.usesRubrics || slices.ContainsFunc(f.entries, func(e caseEntry) bool { return e.routes(f) })
@@ -141,13 +156,13 @@ func (f *fileDecoder) readSuite() {
 	}
 	f.share(f.Owners.Assign(f.File, f.suite, declared)...)
 	f.inheritGraders()
-	f.share(f.typos()...)
+	f.share(f.unreadAround(f.unknownKeys)...)
 
 	f.hasPrompts = slices.ContainsFunc(f.entries, caseEntry.hasPrompt)
 	suite := f.suite
 	suite.Cases = make([]spec.Case, len(f.entries))
 	for i, entry := range f.entries {
-		suite.Cases[i] = spec.Case{Line: entry.Line, Timeout: timeout, Problems: slices.Clip(f.shared)}
+		suite.Cases[i] = spec.Case{Line: entry.Line, Problems: slices.Clip(f.shared)}
 		f.readCase(&suite.Cases[i], entry)
 	}
 	if slices.ContainsFunc(suite.Cases, func(c spec.Case) bool { return c.Meta == nil }) {
@@ -155,8 +170,8 @@ func (f *fileDecoder) readSuite() {
 	}
 }
 
-// readSettings reads the file's own keys, and returns the time for each case.
-func (f *fileDecoder) readSettings() time.Duration {
+// readSettings reads the file's own keys.
+func (f *fileDecoder) readSettings() {
 	suite, root := f.suite, f.root
 	setting := func(keys ...string) node.Value { return cmp.Or(root.Get(keys...), root.Get("meta").Get(keys...)) }
 	suite.TestData = root.Get("testdata").IsTrue()
@@ -169,12 +184,11 @@ func (f *fileDecoder) readSettings() time.Duration {
 			}
 		}
 	}
-	value := setting("casetimeoutms")
-	timeout, err := parseTimeout(value, "ms")
-	if err != nil {
-		f.share(f.Errorf(value.Line, "%v", err))
+	for _, names := range [][2]string{{"timeout", "timeout"}, {"casetimeoutms", "timeout_ms"}, {"trials", "trials"}} {
+		if value := setting(names[0]); !value.IsNull() {
+			f.defaults = append(f.defaults, caseField{knownKey: caseKeys.lookup(names[1]), key: value, value: value})
+		}
 	}
-	return timeout
 }
 
 func (f *fileDecoder) declaredTarget() source.Declaration {
@@ -198,10 +212,12 @@ func (f *fileDecoder) declaredTarget() source.Declaration {
 	return source.Declaration{}
 }
 
+// few is how many errors around a case are copied to it.
+const few = 10
+
 // share gives each error to every case. A warning, or an error past the first
 // few, changes nothing for them and goes on the suite.
 func (f *fileDecoder) share(problems ...spec.Problem) {
-	const few = 10
 	for _, problem := range problems {
 		if problem.Severity == spec.Error && len(f.shared) < few {
 			f.shared = append(f.shared, problem)
@@ -213,28 +229,10 @@ func (f *fileDecoder) share(problems ...spec.Problem) {
 
 // warnOnce adds a warning to the suite, unless one about the same thing is there.
 func (f *fileDecoder) warnOnce(about string, line int, format string, args ...any) {
-	if _, done := f.unknown[about]; !done {
-		f.unknown[about] = knownKey{}
+	if !f.warned[about] {
+		f.warned[about] = true
 		f.suite.Problems = append(f.suite.Problems, f.Warnf(line, format, args...))
 	}
-}
-
-const didYouMeanKey = "unknown key %s; did you mean %q?"
-
-// unknownKey returns an error for a typo, which loses something that its author
-// meant to check. Any other key gets one warning a file.
-func (f *fileDecoder) unknownKey(key node.Value, table keyTable) []spec.Problem {
-	meant, seen := f.unknown[key.Value]
-	if !seen {
-		if meant, _ = table.correction(key.Value); meant.name == "" {
-			f.warnOnce(key.Value, key.Line, `the key %s is unknown, and is ignored; start it with "_" if it is a note`, plain.Word(key.Value))
-		}
-		f.unknown[key.Value] = meant
-	}
-	if meant.name == "" {
-		return nil
-	}
-	return []spec.Problem{f.Errorf(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name)}
 }
 
 func pointerTo[T any](value T) *T { return &value }

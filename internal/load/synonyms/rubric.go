@@ -95,11 +95,12 @@ func (r *Reader) readRubric(from *source.File, file string) rubricFile {
 	default:
 		problems = append(problems, s.Errorf(kind.Line, "unknown type of rubric %s%s", plain.Word(kind.Word()), suggest.Hint(kind.Word(), []string{"audit", "content"})))
 	}
+	problems = append(problems, f.unreadAround(f.unknownKeys)...)
 	for _, entry := range f.entries {
 		group := caseDecoder{Case: &spec.Case{}, file: f, entry: entry, seen: map[spec.Criterion]bool{}}
 		for _, field := range entry.fields {
 			if field.role == unknownRole {
-				group.reportUnknown(field.key, caseKeys)
+				group.reportUnknown(field, caseKeys)
 			} else {
 				group.readGrading(field)
 			}

@@ -27,6 +27,7 @@ const (
 	targetRole
 	rubricsRole
 	settingRole
+	routerRole // tunes another tool's router, and is a note only for trigger cases
 
 	// The keys of a case.
 	idRole
@@ -82,9 +83,10 @@ var fileKeys = newKeyTable(map[role]string{
 	ownerRole:   `skill_name skill skills`,
 	targetRole:  `target_id target command_name agent_name hook_plugin`,
 	rubricsRole: `repo_criteria`,
-	settingRole: `name test_data model_id model judge_model case_timeout_ms inputs`,
-	ignoredRole: ignoredKeys + ` results runs id title type skill_path skill_version agent_config boundary_notes env resources routes stop_list
-		negative_patterns recommended_threshold margin_warning_threshold should_fire_rate_min should_not_fire_rate_max`,
+	settingRole: `name test_data model_id model judge_model case_timeout_ms timeout trials inputs`,
+	routerRole:  `stop_list negative_patterns`,
+	ignoredRole: ignoredKeys + ` results runs id title type skill_path skill_version agent_config boundary_notes env resources routes
+		recommended_threshold margin_warning_threshold should_fire_rate_min should_not_fire_rate_max`,
 })
 
 var caseKeys = newKeyTable(map[role]string{
@@ -95,7 +97,7 @@ var caseKeys = newKeyTable(map[role]string{
 		message instruction text given turns messages user_messages user_turns conversation prompts`,
 	promptFileRole:  `prompt_file prompt_path`,
 	followUpsRole:   `follow_ups follow_up answers`,
-	wrapperRole:     `inputs vars setup fixtures interactions`,
+	wrapperRole:     `inputs vars variables setup fixtures interactions`,
 	typeRole:        `type kind`,
 	tagsRole:        `tags category`,
 	flagRole:        `should_trigger skill_should_trigger expect_activation should_activate should_fire should_invoke should_use_skill expected_trigger expect_trigger trigger`,
@@ -107,7 +109,7 @@ var caseKeys = newKeyTable(map[role]string{
 	criteriaRole: `expectations expectation assertions assertion assert asserts expected_behavior expected_behaviors
 		expected_behaviour expected_behaviours expected_chat_output expected_actions expected_outputs expected_checks
 		success_criteria acceptance_criteria pass_criteria grading_criteria evaluation_criteria criteria checklist checks
-		check criterion rubric rubrics judge grader graders scorers must should`,
+		check criterion rubric rubrics judge grader graders scorers validators evaluators must should`,
 	forbiddenRole: `unexpected_behavior unexpected_behaviors unexpected_behaviour forbidden_behavior forbidden_behaviors
 		forbidden must_not should_not anti_patterns anti_expectations negative_assertions red_flags`,
 	repoStateRole:  `expected_repo_state`,
@@ -151,6 +153,7 @@ var phrasedKeys = map[string]string{
 	"should_not_include":     "The reply does not include: ",
 	"must_not_mention":       "The reply does not mention: ",
 	"expected_script":        "The agent runs or writes the script ",
+	"expected_command":       "The agent runs or follows the command ",
 	"expected_output_format": "The reply has this format: ",
 }
 
@@ -175,6 +178,17 @@ var checkKeys = map[string]string{
 	"must_not_contain":    "not_contains",
 	"should_not_contain":  "not_contains",
 	"output_not_contains": "not_contains",
+	"forbidden_strings":   "not_contains",
+	"forbidden_phrases":   "not_contains",
+	"forbidden_words":     "not_contains",
+	"forbidden_patterns":  "not_matches",
+	"required_strings":    "contains",
+	"required_phrases":    "contains",
+	"required_patterns":   "matches",
+	"required_tools":      "tool_called",
+	"expected_files":      "file_exists",
+	"required_files":      "file_exists",
+	"forbidden_files":     "not_file_exists",
 }
 
 // flagWords are the ways to say whether a skill should load, folded.
@@ -222,7 +236,7 @@ func (t keyTable) lookup(name string) knownKey {
 	if key, ok := t.byName[suggest.Fold(name)]; ok {
 		return key
 	}
-	if strings.IndexAny(name, "_$/#") == 0 || strings.HasPrefix(name, "x-") || strings.HasSuffix(name, "_note") || strings.HasSuffix(name, "_notes") {
+	if strings.IndexAny(name, "_$/#") == 0 && name != refKey || strings.HasPrefix(name, "x-") || strings.HasSuffix(name, "_note") || strings.HasSuffix(name, "_notes") {
 		return knownKey{name: name, role: ignoredRole}
 	}
 	return knownKey{name: name}

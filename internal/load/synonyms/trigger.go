@@ -63,7 +63,7 @@ func (c *caseDecoder) readTrigger() {
 		c.Trigger.CoTriggers = append(c.Trigger.CoTriggers, c.skillName(name))
 	}
 	if c.Trigger.Should && c.Trigger.Skill == "" && c.file.suite.Target == nil && len(c.file.shared) == 0 {
-		c.file.warnOnce("no owner", c.entry.Line, `no skill owns this file, so any skill that loads passes its positive cases; name one with "skill_name"`)
+		c.fail(c.entry.Line, `no skill owns this file, so the case does not say which should load; name one with "skill_name"`)
 	}
 }
 
@@ -102,9 +102,9 @@ func (c *caseDecoder) readFlag() (flag *bool) {
 		case ok:
 			flag = &should
 		case field.name == "trigger": // as often the words that should do it
-			c.reportUnknown(field.key, keyTable{})
+			c.reportUnknown(field, keyTable{})
 		case field.value.IsNull() && field.role != expectedRole:
-			c.file.warnOnce(field.name, field.key.Line, "%q is null, so the case does not test triggering", field.name)
+			c.warn(field.key.Line, "%q is null, so the case does not test triggering", field.name)
 		case field.role != expectedRole:
 			c.fail(field.value.Line, "%q takes true or false, not %s", field.name, plain.Line(plain.Cut(field.value.JSON(), 60)))
 		}
@@ -242,7 +242,7 @@ func (c *caseDecoder) readRoute(route node.Value) {
 		c.cannotRun(names[0].Line, "it expects an agent or a command to be chosen, and only the choice of a skill can be seen")
 		return
 	case owner != nil && c.file.Owners.Named(spec.Skill, name, c.file.Path) == nil && !isTypo(suggest.Fold(name), suggest.Fold(owner.Name)):
-		c.file.warnOnce("skill "+name, names[0].Line, "there is no skill named %s, so its cases ask only that %q does not trigger", plain.Quote(name, 80), owner.Name)
+		c.fail(names[0].Line, "there is no skill named %s; add it, or write null to ask only that %q does not trigger", plain.Quote(name, 80), owner.Name)
 		return
 	default:
 		c.Trigger.Should, c.Trigger.Skill = true, c.skillName(names[0])

@@ -90,7 +90,7 @@ func caseKey(name string, value node.Value, wrapper string) knownKey {
 	switch {
 	case key.name == "should" && value.IsBool():
 		key.role = expectedRole
-	case (key.name == "route" || key.name == "skill") && caseKeys.lookup(wrapper).role == expectedRole:
+	case (key.name == "route" || key.name == "skill") && isExpected(wrapper):
 		key.role = routeRole
 	case key.role != unknownRole:
 	case isFlagWord(value):
@@ -102,7 +102,24 @@ func caseKey(name string, value node.Value, wrapper string) knownKey {
 	case value.IsList():
 		key.role = listRole(name, value)
 	}
+	// Under "expected", a category or a file is part of the answer, and not the case's own.
+	if isExpected(wrapper) && (key.role < flagRole || key.role > referenceRole) && !isComment(key) {
+		key.role = unknownRole
+	}
+	// A variable, or a context with parts, is meant to reach the agent.
+	if key.role == ignoredRole && !isComment(key) && (holdsVariables(wrapper) || key.name == "context" && !value.IsText()) {
+		key.role = unknownRole
+	}
 	return key
+}
+
+// isComment is true of "note", "_todo" and the like.
+func isComment(key knownKey) bool {
+	return key.role == ignoredRole && (key.folded == "" || slices.Contains(strings.Fields(comments), key.name))
+}
+
+func isExpected(wrapper string) bool {
+	return wrapper != "" && caseKeys.lookup(wrapper).role == expectedRole
 }
 
 func isFlagWord(value node.Value) bool {

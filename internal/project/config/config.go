@@ -19,6 +19,8 @@ type Config struct {
 
 	Version int      `yaml:"version"`
 	Ignore  []string `yaml:"ignore"`
+	// NoteKeys are the keys of other tools' eval files that hold no check.
+	NoteKeys []string `yaml:"noteKeys"`
 
 	// Agent is empty unless somebody named one. The engine then takes openai.
 	Agent      string `yaml:"agent"`

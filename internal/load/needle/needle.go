@@ -1,0 +1,131 @@
+// Package needle reads what a check looks for, in every format. It refuses a
+// value whose marks were probably not meant to be looked for, since that check
+// would never match and its negation would always pass.
+package needle
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/text/plain"
+)
+
+// A Kind is a set of ways to use a value.
+type Kind int
+
+// The kinds of value.
+const (
+	Text    Kind = 1 << iota // part of a reply
+	Whole                    // all of one
+	Pattern                  // a regular expression
+	Name                     // of a file, a tool or a skill
+
+	anyKind = Text | Whole | Pattern | Name
+)
+
+// A Use says how a check uses its value.
+type Use struct {
+	Kind    Kind
+	Negated bool
+	// Quotable is set in our own formats, where quotes say that a value is exact.
+	Quotable bool
+}
+
+// A reach says when a slip is refused.
+type reach int
+
+const (
+	always   reach = iota // its advice gives each meaning
+	inQuotes              // as unquoted, and in quotes too; so does its advice
+	unquoted              // in our own formats, and in any other under a negation
+	negated               // as unquoted, but so often meant that only a negation is refused
+	bare                  // as negated, and only in our own formats
+)
+
+// A slip is a way to write a value that has a second, likelier meaning.
+type slip struct {
+	kinds  Kind
+	reach  reach
+	shape  *regexp.Regexp
+	advice string
+}
+
+const (
+	quoted       = `("[^"]+"|'[^']+'|“[^”]+”|‘[^’]+’|` + "`[^`]+`)"
+	oneEach      = "is one value, not a list; give each item a check of its own"
+	dropComment  = "ends in what looks like a comment, which would be looked for too; remove it"
+	dropSlashes  = "has slashes around it, which would be looked for too; remove them and write flags as (?i), or write the first slash as [/] to look for it"
+	usePattern   = "looks like a pattern, and would be looked for as plain text; use matches"
+	markedAround = " around it, which would be looked for too; remove them"
+)
+
+var slips = []slip{
+	{anyKind, always, regexp.MustCompile(`[\x07\x08\x0b\x0c]`),
+		`has a control character, since in double quotes \b is a backspace and \f a form feed; double the backslash, or in YAML use single quotes`},
+	{Pattern, always, regexp.MustCompile(`^/.+/[gmsuxy]*i[gmsuxy]*$|^/([^/\\]|\\.)+/[gmsuxy]{1,3}$`), dropSlashes},
+	{Pattern, always, regexp.MustCompile(`^(\(\?\w+\))?\\\\b|[^\\]\\\\b$|(^|[^\\])\\\\[dsw][+*{]`),
+		`has a doubled backslash, which looks for a backslash; write one, or [\\] to look for it`},
+	{Pattern, inQuotes, regexp.MustCompile(`^/([^/\\]|\\.)+/$`), dropSlashes},
+	{anyKind, unquoted, regexp.MustCompile(`^` + quoted + `(\s*[,;|/]\s*|,?\s+(or|and)\s+|\s+)["'“‘` + "`]"), oneEach},
+	{Text | Name, unquoted, regexp.MustCompile(`^\[[^\[\]]*,[^\[\]]*\]$`), oneEach},
+	{Pattern, unquoted, regexp.MustCompile(`^\[["']?\pL{2,}[^\[\]]*,\s*["']?\pL{2,}[^\[\]]*\]$`), oneEach},
+	{Name, unquoted, regexp.MustCompile(`^[^{(\[]*, `), oneEach},
+	{anyKind, unquoted, regexp.MustCompile("^`[^`]+`[.,;]?$|^``[^`].*``$"), "has backticks" + markedAround},
+	{anyKind, unquoted, regexp.MustCompile(`^[“”„‘’‚«»].+[“”‘’«»][.,;]?$|^".+[“”]$|^[“”].+"$`), "has curly quotes" + markedAround},
+	{anyKind, negated, regexp.MustCompile(`^[^(\n].*[ \t](#[ \t].*|<!--.*-->)$`), dropComment},
+	{Text, unquoted, regexp.MustCompile(`^/[^/]+/[gms]*i[gms]*$`), usePattern},
+	{Text, negated, regexp.MustCompile(`^\(\?i\)|^\\b.+\\b$|\pL\.\*\pL|^\(?\pL[\pL' ]*\pL(\|\pL[\pL' ]*\pL)+\)?$`), usePattern},
+	{anyKind, bare, regexp.MustCompile(`\S[ \t]+(#\pL|//[ \t])`), dropComment},
+	{anyKind, bare, regexp.MustCompile(`^` + quoted + `([.,;]$|\s+[(–—-])`), "goes on after its closing quote, so the quotes would be looked for too; remove the rest"},
+	{Text | Name, bare, regexp.MustCompile(`^\[[^\[\]]+\]$`), "has brackets" + markedAround},
+	{Text | Whole, bare, regexp.MustCompile(`^\*\*[^*]+\*\*$|^\*[^*]+\*$`), "has asterisks" + markedAround},
+}
+
+// Read returns the text of a scalar, or an error that shows how to write each
+// of its meanings.
+func Read(value *yaml.Node, use Use) (string, error) {
+	text := value.Value
+	if value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		text = strings.TrimRight(text, "\n") // it ends the block, and is not part of the value
+	}
+	exact := use.Quotable && value.Style != 0
+	for _, s := range slips {
+		if s.kinds&use.Kind != 0 && s.applies(use, exact) && s.shape.MatchString(text) {
+			return text, fmt.Errorf("%s %s%s", plain.Quote(text, 80), s.advice, s.escape(text, use))
+		}
+	}
+	return text, nil
+}
+
+func (s slip) applies(use Use, exact bool) bool {
+	switch s.reach {
+	case always:
+		return true
+	case inQuotes:
+		return use.Negated || use.Quotable
+	case unquoted:
+		return !exact && (use.Negated || use.Quotable)
+	case negated:
+		return !exact && use.Negated
+	}
+	return !exact && use.Negated && use.Quotable
+}
+
+// escape says how to ask for the text just as it is.
+func (s slip) escape(text string, use Use) string {
+	const or = ", or to mean just this, write "
+	switch {
+	case s.reach <= inQuotes, use.Kind == Name && !use.Quotable:
+		return ""
+	case use.Quotable && strings.Contains(text, `"`):
+		return or + "'" + plain.Cut(text, 80) + "'"
+	case use.Quotable:
+		return or + `"` + plain.Cut(text, 80) + `"`
+	case use.Kind != Pattern:
+		text = regexp.QuoteMeta(text)
+	}
+	return or + "the pattern (?:" + plain.Cut(text, 80) + ")"
+}
