@@ -112,6 +112,8 @@ func TestWhatMayHoldACheckIsRefused(t *testing.T) {
 		withKeys("\"must_not_contain\": [\"`sorry`\"]"):                               "write the pattern (?:`sorry`)",
 		withKeys(`"reject_tools": ["rm, mv"]`):                                        "not a list",
 		withKeys(`"must_not_contain": ["{{secret}}"]`):                                "not filled in",
+		withKeys(`"expected": "{{ first name }}"`):                                    "not filled in",
+		withKeys(`"expected": "{{rows[0]}}"`):                                         "not filled in",
 		withKeys(`"expected": "file://answer.txt"`):                                   "not followed",
 		withKeys(`"checks": [{"$ref": "#/shared"}]`):                                  "not followed",
 		withKeys(`"$ref": "#/shared"`):                                                "not followed",

@@ -131,7 +131,7 @@ var markdownMistakes = map[string]string{
 	"## c\ntask: t\nexpcet:\n- contains: a":        `3: error: unknown key "expcet" in a case; did you mean "expect"?`,
 	"## c\ntask: t\n- contains: a":                 `3: error: the check is not in a list; put "expect:" on a line above it`,
 	"## c\ntask: t\nexpect: [contains: a]":         `3: error: nothing follows "expect:" on its line; list the checks below it, as in "- contains: text"`,
-	"## c\ntask: t\nand u\nexpect:\n- contains: a": `3: warning: this text is not part of the task; to include it, write "task: |" and indent all of the task below that`,
+	"## c\ntask: t\nand u\nexpect:\n- contains: a": `3: error: this text is not part of the task; to include it, write "task: |" and indent all of the task below that`,
 	markdownCase + "### d\ntask: u":                `6: error: the case already has a task, on line 2; start another case with "## name"`,
 	markdownCase + "  - not-contains:":             "5: error: not-contains has no value",
 	markdownCase + "  not-contains: b":             `5: error: "not-contains" looks like a check; start it with "- ", under "expect:"`,
@@ -140,7 +140,7 @@ var markdownMistakes = map[string]string{
 	markdownCase + "```\n## d":                     "5: error: the code fence is never closed, and hides the rest of the file",
 	markdownCase + "<!--\n## d":                    "5: error: the comment is never closed, and hides the rest of the file",
 	markdownCase + "<!-- why --> - contains: b":    `5: error: text follows the comment on its line, where it would not be read; give it a line of its own`,
-	markdownCase + "  - judge: is kind\nand brief": "6: warning: this text is not part of the check above; indent it to include it, or put a blank line before it",
+	markdownCase + "  - judge: is kind\nand brief": "6: error: this text is not part of the check above; indent it to include it, or put a blank line before it",
 }
 
 func TestMarkdownMistakes(t *testing.T) {

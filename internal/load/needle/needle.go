@@ -62,6 +62,9 @@ const (
 	markedAround = " around it, which would be looked for too; remove them"
 )
 
+// Every slip has one of these, which spares most values the table.
+const marks = "\a\b\v\f/\\\"'`“”„‘’‚«»[,#<(*|"
+
 var slips = []slip{
 	{anyKind, always, regexp.MustCompile(`[\x07\x08\x0b\x0c]`),
 		`has a control character, since in double quotes \b is a backspace and \f a form feed; double the backslash, or in YAML use single quotes`},
@@ -90,6 +93,9 @@ func Read(value *yaml.Node, use Use) (string, error) {
 	text := value.Value
 	if value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		text = strings.TrimRight(text, "\n") // it ends the block, and is not part of the value
+	}
+	if !strings.ContainsAny(text, marks) {
+		return text, nil
 	}
 	exact := use.Quotable && value.Style != 0
 	for _, s := range slips {

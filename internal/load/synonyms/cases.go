@@ -41,18 +41,7 @@ func (f *fileDecoder) lists(parent node.Value, in container) {
 	if name := parent.Get("skillname", "skill", "expectedskill", "name"); parent != f.root && name.IsText() && (name != parent.Get("name") || f.isSkill(name)) {
 		in.skill = name
 	}
-	in.common = slices.Clip(in.common) // other groups have it too
-	for key, value := range parent.Pairs() {
-		common := commonFields(key, value)
-		if common == nil {
-			continue
-		}
-		if in.commonValues += value.Count(); in.commonValues <= maxCommonValues {
-			in.common = append(in.common, common...)
-		} else {
-			in.pastLimit = cmp.Or(in.pastLimit, key)
-		}
-	}
+	in.addCommon(parent)
 	for key, value := range parent.Pairs() {
 		known, inner, found := fileKeys.lookup(key.Value), in, len(f.entries)
 		switch known.role {
@@ -80,6 +69,22 @@ func (f *fileDecoder) lists(parent node.Value, in container) {
 		}
 		if len(f.entries) == found && known.role >= casesRole && known.role <= groupRole && asksForMore(known, value) {
 			f.unknownKeys = append(f.unknownKeys, looseKey{key, value})
+		}
+	}
+}
+
+// addCommon takes in the criteria and checks that a map gives the cases below it.
+func (in *container) addCommon(parent node.Value) {
+	in.common = slices.Clip(in.common) // other groups have it too
+	for key, value := range parent.Pairs() {
+		common := commonFields(key, value)
+		if common == nil {
+			continue
+		}
+		if in.commonValues += value.Count(); in.commonValues <= maxCommonValues {
+			in.common = append(in.common, common...)
+		} else {
+			in.pastLimit = cmp.Or(in.pastLimit, key)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 var (
 	// The first group takes in ${{ x }} and {{{x}}}, which are other languages'.
-	placeholder = regexp.MustCompile(`([${]?)\{\{\s*([\pL_][\pL\d_.-]*)\s*(\|[^{}]*)?\}\}`)
+	placeholder = regexp.MustCompile(`([${]?)\{\{[\s\pZ]*([\pL_][\pL\d_.-]*(?: \pL+)*)[\s\pZ]*([|(\[][^{}]*)?\}\}`)
 	fileURL     = regexp.MustCompile(`^file://\S+$`)
 	// In a case that says one of these, braces are its subject.
 	templateTalk = regexp.MustCompile(`(?i)templat|mustache|handlebars|jinja|nunjucks|liquid|twig|django|\bvue\b|angular|\bhelm\b|ansible|` +
