@@ -67,6 +67,9 @@ func (p *Project) inUse() bool {
 	return false
 }
 
+// HasSubjects reports whether p, which may be nil, has any agent or flow file.
+func (p *Project) HasSubjects() bool { return p != nil && len(p.agentFiles())+len(p.flowFiles()) > 0 }
+
 // Hint ends the message for an agent or flow that neither p nor the host has. p may be nil.
 func (p *Project) Hint(name string, isFlow bool, registered []string) string {
 	if p == nil {
