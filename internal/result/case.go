@@ -92,6 +92,8 @@ type Case struct {
 	Subject *Subject `json:"subject,omitempty"`
 	// Problems are the errors in its file that kept it from running.
 	Problems []Problem `json:"problems,omitempty"`
+	// Warnings are about what its file says, and decide nothing.
+	Warnings []Problem `json:"warnings,omitempty"`
 
 	// Trials decide the outcome.
 	Trials []Trial `json:"trials,omitempty"`
@@ -115,7 +117,7 @@ type Subject struct {
 	Flow  string `json:"flow,omitempty"`
 }
 
-// A Problem is an error at a place in a file.
+// A Problem is an error or a warning at a place in a file.
 type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`

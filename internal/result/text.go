@@ -33,6 +33,9 @@ func (c *Case) Describe(place func(file string) string) string {
 		d.block(1, c.Detail)
 	}
 	d.trials(c)
+	for _, p := range c.Warnings {
+		d.linef(1, "%s:%d: warning: %s", place(p.File), p.Line, p.Message)
+	}
 	if c.Draft {
 		d.linef(1, "the skill is a draft")
 	}
