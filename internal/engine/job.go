@@ -23,6 +23,7 @@ type job struct {
 	line      int
 	// problems are errors that keep it from running.
 	problems []discover.Problem
+	warnings []discover.Problem
 
 	// suite and spec are nil for a budget and for a file that did not load.
 	suite *suiteRun
@@ -46,7 +47,7 @@ func (e *Engine) limits(target *discover.Target) config.SkillLimits {
 
 func (e *Engine) runJob(ctx context.Context, j *job) *result.Case {
 	start := time.Now()
-	c := &result.Case{ID: j.id, Group: j.group, Stage: j.stage, File: j.file, Line: j.line}
+	c := &result.Case{ID: j.id, Group: j.group, Stage: j.stage, File: j.file, Line: j.line, Warnings: placed(j.warnings)}
 	if j.target != nil {
 		c.Target, c.Draft = j.target.ID, hasTier(j.target, "draft")
 	}
@@ -121,9 +122,14 @@ func invalid(c *result.Case, problems []discover.Problem) result.Ending {
 }
 
 func report(c *result.Case, problems ...discover.Problem) {
+	c.Problems = append(c.Problems, placed(problems)...)
+}
+
+func placed(problems []discover.Problem) (list []result.Problem) {
 	for _, p := range problems {
-		c.Problems = append(c.Problems, result.Problem{File: p.Path, Line: p.Line, Message: p.Message})
+		list = append(list, result.Problem{File: p.Path, Line: p.Line, Message: p.Message})
 	}
+	return list
 }
 
 // applyPolicy lets the settings turn one outcome into another. None makes a pass.

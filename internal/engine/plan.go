@@ -76,9 +76,10 @@ func (p *planner) addSuite(suite *discover.Suite) {
 	default:
 		group = p.root.add(suite.Name, &node{staged: needsStages(suite)})
 	}
+	warnings := check.Warnings(suite)
 	add := func(stage result.Stage, c *discover.Case, key string) {
 		j := &job{group: cmp.Or(group.name, suite.Name), target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: c, key: key}
-		j.problems = errorsIn(c.Problems, p.conflicts[c])
+		j.problems, j.warnings = errorsIn(c.Problems, p.conflicts[c]), warnings[c]
 		parent := group
 		if group.staged {
 			parent, j.stage = group.stageNode(stage, suite.Target), stage

@@ -107,7 +107,7 @@ func TestThePoolFillsUpAndNoFurther(t *testing.T) {
 	assert.Zero(t, over.Load())
 }
 
-func TestANameResolvesToARegisteredAgentThenAFileThenTheHosts(t *testing.T) {
+func TestANameResolvesToARegisteredAgentThenAFile(t *testing.T) {
 	saying := func(text string) agent.Agent {
 		return agent.Text(func(ctx context.Context, _ string) (string, error) {
 			task, _ := agent.TaskFrom(ctx)
@@ -123,9 +123,9 @@ func TestANameResolvesToARegisteredAgentThenAFileThenTheHosts(t *testing.T) {
 		"evals/c.md": of("editr", "host"),
 	}).with(saying("host"))
 	r.options.Named = map[string]agent.Agent{"writer": saying("registered")}
-	assert.Equal(t, map[string]string{"a/c": "pass", "b/c": "pass", "c/c": "pass"}, r.replay().outcomes())
+	assert.Equal(t, map[string]string{"a/c": "pass", "b/c": "pass", "c/c": "error invalid"}, r.replay().outcomes())
 
-	assert.Contains(t, r.with(nil).replay().text("c/c"), `evals/c.md:2: there is no agent named "editr": `+
+	assert.Contains(t, r.replay().text("c/c"), `evals/c.md:2: there is no agent named "editr": `+
 		`it has no file under agents/ and is not registered with evaltest.WithNamedAgent; did you mean "editor"?`)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/judge"
 )
 
@@ -110,7 +111,7 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 	switch {
 	case err == nil:
 		return e.newFlowSubject(project, file)
-	case errors.Is(err, flow.ErrNotFound) && e.options.Agent != nil:
+	case errors.Is(err, flow.ErrNotFound) && e.namesOwnAgent(name, project, registered):
 		return e.agent
 	case errors.Is(err, flow.ErrNotFound):
 		problem.Message = fmt.Sprintf("there is no %s named %q: it has no file under %ss/ and is not registered with evaltest.WithNamedAgent%s",
@@ -121,6 +122,15 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 		problem.Message = err.Error()
 	}
 	return &subject{problems: []discover.Problem{problem}}
+}
+
+// namesOwnAgent reports whether a name that nothing has stands for the host's
+// one agent. Beside agent files, or near a registered name, it is a mistake.
+func (e *Engine) namesOwnAgent(name string, project *flow.Project, registered []string) bool {
+	const typo = 2
+	_, distance := suggest.Nearest(name, registered)
+	mistaken := project.HasSubjects() || len(registered) > 0 && distance <= typo
+	return e.options.Agent != nil && (!mistaken || slices.Contains(e.config.Registered.Agents, name))
 }
 
 func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subject {

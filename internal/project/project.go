@@ -158,6 +158,23 @@ func (p *Project) Place(path string) string {
 	return p.Catalog.Abs(path)
 }
 
+// FileWarnings returns, as lines to print, the warnings that bear on no case,
+// such as that of a file which gave none. A case's own are in its result.
+func (p *Project) FileWarnings() (lines []string) {
+	caseless := discover.Catalog{Targets: p.Catalog.Targets, Problems: p.Catalog.Problems}
+	for _, suite := range p.Catalog.Suites {
+		if len(suite.Cases) == 0 {
+			caseless.Suites = append(caseless.Suites, suite)
+		}
+	}
+	for _, problem := range caseless.AllProblems() {
+		if problem.Severity == discover.Warning {
+			lines = append(lines, p.Describe([]discover.Problem{problem}))
+		}
+	}
+	return lines
+}
+
 // Describe returns problems as lines to print, with their paths placed.
 func (p *Project) Describe(problems []discover.Problem) string {
 	lines := make([]string, len(problems))
