@@ -79,11 +79,11 @@ FAIL
 	assert.Equal(t, before, testenv.Read(t, h.root), "a plain go test writes nothing")
 }
 
-func TestTheSummaryShowsWarnings(t *testing.T) {
+func TestACaseShowsItsWarnings(t *testing.T) {
 	t.Parallel()
-	out, passed := newHost(t, oneCase("plain", "Name it.", "not-contains: RG-40 # jargon")).shell("go test -v ./... -run TestEvals")
+	out, passed := newHost(t, oneCase("plain", "Name it.\n\nA remark.", "not-contains: jargon")).shell("go test -v ./... -run TestEvals")
 	assert.True(t, passed)
-	assert.Contains(t, out, "0 tokens\n        evals/e.md:4: warning: ")
+	assert.Contains(t, out, "passed\n        evals/e.md:4: warning: ")
 }
 
 func TestJSONEventsBelongToTheirCaseAndTheRerunPicksOne(t *testing.T) {

@@ -6,13 +6,11 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
@@ -36,7 +34,6 @@ type logger struct {
 	verbose, artifacts bool
 	results            []Result // by place in the plan
 	places             sync.Map
-	warnings           []discover.Problem
 
 	mu        sync.Mutex
 	done, bad int
@@ -52,7 +49,6 @@ func newLogger(t *testing.T, p *project.Project, cases int) *logger {
 	return &logger{
 		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
 		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases),
-		warnings: slices.DeleteFunc(p.Catalog.AllProblems(), func(p discover.Problem) bool { return p.Severity != discover.Warning }),
 	}
 }
 
@@ -143,14 +139,14 @@ func (r *logger) finish(run *result.Run, saved string) {
 		add("to call the model: %s", r.command.live(r.t.Name()))
 		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
 	}
-	// A warning often means that a check is not the one its author meant.
-	const shown = 3
-	for i := range min(len(r.warnings), shown) {
-		lines = append(lines, r.project.Describe(r.warnings[i:i+1]))
+	for _, c := range run.Cases {
+		for _, w := range c.Warnings {
+			if !r.verbose && !c.Outcome.Bad() { // else it was shown with its case
+				add("%s: %s:%d: warning: %s", c.ID, r.place(w.File), w.Line, w.Message)
+			}
+		}
 	}
-	if more := len(r.warnings) - shown; more > 0 {
-		add("and %s, which evaltest.Check lists", plain.Count(more, "more warning"))
-	}
+	lines = append(lines, r.project.FileWarnings()...)
 	if r.project.Config.Record != config.RecordNothing && !run.Live {
 		add("warning: EVALS_RECORD has no effect without the tag, or with -short")
 	}

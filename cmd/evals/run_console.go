@@ -65,7 +65,7 @@ func (s *console) Case(_ int, c *result.Case) {
 		s.bad++
 	}
 	kept := c.TrialToShow() != nil && c.TrialToShow().Kept != ""
-	if c.Outcome.Bad() && !s.stale.Repeats(c) || s.flags.verbose || kept {
+	if c.Outcome.Bad() && !s.stale.Repeats(c) || s.flags.verbose || kept || len(c.Warnings) > 0 && !c.Outcome.Bad() {
 		s.print(c.Outcome, c.ID, c.Describe(s.project.Place))
 	}
 	if s.progress {
@@ -115,6 +115,9 @@ func (s *console) finish(run *result.Run, saved string) {
 		}
 	} else {
 		fmt.Fprintln(s.stdout, run.Summary())
+	}
+	for _, warning := range s.project.FileWarnings() {
+		s.linef("%s", warning)
 	}
 	for _, cause := range run.StaleCauses() {
 		s.linef("%s", cause)

@@ -52,6 +52,10 @@ func (p prefix) move(from, to *result.Run) {
 		for i, problem := range c.Problems {
 			c.Problems[i].File = p.path(problem.File)
 		}
+		c.Warnings = slices.Clone(c.Warnings)
+		for i, warning := range c.Warnings {
+			c.Warnings[i].File = p.path(warning.File)
+		}
 		to.Cases = append(to.Cases, &c)
 	}
 	for _, note := range from.Stages {
