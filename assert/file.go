@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
@@ -12,7 +13,8 @@ import (
 
 const noSuchFile = "no such file"
 
-// FileExists wants a file that is not empty, or a folder. Files spell it file.
+// FileExists wants a file that is not empty, or a folder. An empty file fails
+// under [Not] as well. Files spell it file.
 func FileExists(pathOrGlob string) Matcher {
 	return inDir("file", pathOrGlob, func(_ context.Context, _ Output, root folder, g glob) (Result, error) {
 		entries, err := g.entries(root)
@@ -28,7 +30,7 @@ func FileExists(pathOrGlob string) Matcher {
 			}
 		}
 		if len(entries) > 0 {
-			return Result{Found: counted("empty file", paths(entries))}, nil
+			return Result{Moot: true, Found: counted("empty file", paths(entries))}, nil
 		}
 		return nothingAt(root), nil
 	})
@@ -45,20 +47,21 @@ func FileContains(pathOrGlob string, m Matcher) Matcher {
 		if len(files) == 0 {
 			return nothingAt(root), nil
 		}
-		var first Result
+		var shown Result
+		var at int
 		for i, file := range files {
 			result, err := matchFile(ctx, out, root, file, m)
 			if err != nil || result.Pass {
 				return result, err
 			}
-			if i == 0 {
-				first = result
+			if i == 0 || result.Moot && !shown.Moot {
+				shown, at = result, i
 			}
 		}
 		if len(files) > 1 {
-			first.Found += "; also tried " + list(paths(files[1:]))
+			shown.Found += "; also tried " + list(slices.Delete(paths(files), at, at+1))
 		}
-		return first, nil
+		return shown, nil
 	})
 	c.wanted += " " + describe(m)
 	c.invalid, c.paid, c.inner = cmp.Or(c.invalid, Validate(m)), IsPaid(m), []Matcher{m}

@@ -24,7 +24,6 @@ func TestFiles(t *testing.T) {
 		row{assert.FileExists("**/a.md"), pass, `file "**/a.md"`, "out/a.md has 5 bytes"},
 		row{assert.FileExists("*.md"), fail, `file "*.md"`, missing},
 		row{assert.FileExists("out/a.md/x"), fail, `file "out/a.md/x"`, missing},
-		row{assert.FileExists("empty.txt"), fail, `file "empty.txt"`, "1 empty file: empty.txt"},
 		row{assert.FileContains("out", beta), pass, `file-contains "out" contains-cased "beta"`, `out/deep/b.md: "beta\n"`},
 		row{assert.FileContains("out/a.md", beta), fail, `file-contains "out/a.md" contains-cased "beta"`, `out/a.md: "alpha"`},
 		row{assert.FileContains("out/**", assert.Contains("z")), fail, `file-contains "out/**" contains-cased "z"`, `out/a.md: "alpha"; also tried out/deep/b.md`},
@@ -32,6 +31,7 @@ func TestFiles(t *testing.T) {
 		row{assert.FileCount("out", 2, 2), pass, `file-count "out" 2`, "2 files: out/a.md, out/deep/b.md"},
 		row{assert.FileCount("*.txt", 0, 0), fail, `file-count "*.txt" 0`, "1 file: empty.txt"},
 	)
+	expectMoot(t, assert.Output{Dir: dir}, assert.FileExists("empty.txt"), "1 empty file: empty.txt")
 }
 
 func TestChanges(t *testing.T) {

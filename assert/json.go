@@ -7,22 +7,30 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
 
-// ValidJSON wants the reply to be one JSON value and nothing else. Like every
-// JSON matcher, it fails on prose or a code fence around the value.
+// ValidJSON wants the reply to be one JSON value and nothing else. It fails on
+// prose or a code fence around the value. So does every other JSON matcher, and
+// under [Not] as well.
 func ValidJSON() Matcher {
-	return &check{wanted: "valid-json", match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
+	return &check{wanted: "valid-json", match: func(_ context.Context, out Output) (Result, error) {
+		text := lastReply(out)
+		if err := syntaxError(text); err != nil {
+			return Result{Found: notJSON(text, err)}, nil
+		}
 		return Result{Pass: true, Found: compact(text)}, nil
-	})}
+	}}
 }
 
 // JSONEquals wants the reply to be the same JSON value as want. Spacing and the
@@ -50,22 +58,45 @@ func compareJSON(name, wantText string, subset bool) Matcher {
 	})}
 }
 
-// onJSON calls match with the last reply, or fails if that is not JSON.
+// onJSON calls match with the last reply, or is moot if that is not JSON.
 func onJSON(match func(ctx context.Context, out Output, text string) (Result, error)) func(context.Context, Output) (Result, error) {
 	return func(ctx context.Context, out Output) (Result, error) {
-		text := out.Reply
-		if n := len(out.FollowUps); n > 0 {
-			text = out.FollowUps[n-1].Reply
-		}
+		text := lastReply(out)
 		if err := syntaxError(text); err != nil {
-			cause := verbatim(err.Error())
-			if strings.HasPrefix(strings.TrimSpace(text), "```") {
-				cause = "it is in a code fence"
-			}
-			return Result{Found: fmt.Sprintf("not JSON (%s): %s", cause, quote(text))}, nil
+			return Result{Moot: true, Found: notJSON(text, err)}, nil
 		}
-		return match(ctx, out, text)
+		return match(ctx, out, composed(text))
 	}
+}
+
+func lastReply(out Output) string {
+	if n := len(out.FollowUps); n > 0 {
+		return out.FollowUps[n-1].Reply
+	}
+	return out.Reply
+}
+
+func notJSON(text string, err error) string {
+	cause := verbatim(err.Error())
+	if strings.HasPrefix(strings.TrimSpace(text), "```") {
+		cause = "it is in a code fence"
+	}
+	return fmt.Sprintf("not JSON (%s): %s", cause, quote(text))
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// composed composes the accents in the keys and strings of valid JSON, escaped ones included.
+func composed(text string) string {
+	if fold.IsASCII(text) && !strings.Contains(text, `\u`) {
+		return text
+	}
+	return jsonString().ReplaceAllStringFunc(text, func(literal string) string {
+		if s := gjson.Parse(literal).Str; fold.Accents(s) != s {
+			return jsonenc.Compact(fold.Accents(s))
+		}
+		return literal
+	})
 }
 
 func syntaxError(text string) error {
@@ -84,7 +115,7 @@ func decodeArgument(what, text string) (any, error) {
 	if err := syntaxError(text); err != nil {
 		return nil, errors.New("the " + what + " is not JSON: " + verbatim(err.Error()))
 	}
-	return decode(text)
+	return decode(composed(text))
 }
 
 func compact(text string) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 const order = `{"id":7,"a.b":null,"items":[{"code":"RG-40","n":2}]}`
@@ -55,13 +56,14 @@ func TestJSONMatchersFailOnProse(t *testing.T) {
 		"{} Done.":         `not JSON (invalid character 'D' after top-level value): "{} Done."`,
 		"":                 `not JSON (unexpected end of JSON input): ""`,
 	} {
-		expect(t, reply(text),
-			row{assert.ValidJSON(), fail, "valid-json", found},
-			row{assert.JSONSubset("{}"), fail, "json-subset {}", found},
-			row{assert.JSONSchema("{}"), fail, "json-schema {}", found},
-			row{assert.JSONPath("$"), fail, "json-path $", found},
-		)
+		expect(t, reply(text), row{assert.ValidJSON(), fail, "valid-json", found})
+		for _, m := range []assert.Matcher{assert.JSONEquals("{}"), assert.JSONSubset("{}"), assert.JSONSchema("{}"), assert.JSONPath("$.password")} {
+			expectMoot(t, reply(text), m, found)
+			expectMoot(t, assert.Output{Dir: testenv.Dir(t, testenv.Files{"a": "[]", "b": text})}, assert.FileContains("*", assert.All(m, assert.Contains("x"))), found)
+		}
 	}
+	expectMoot(t, reply(`{"a": "prose"}`), assert.JSONPath("a", assert.JSONPath("b")), "not JSON")
+	verdicts(t, reply("prose"), pass, assert.Any(assert.JSONPath("a"), assert.Contains("prose")))
 }
 
 func TestJSONMatchersReadTheLastReply(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/text/fold"
 )
 
 // JSONPath wants the reply to be JSON with a value at path, and the matchers to
@@ -17,7 +19,7 @@ import (
 // The path is written as $.items[0].name, with ['key'] for an awkward key and
 // [*] for every element, or in gjson's syntax, such as items.0.name or items.#.
 func JSONPath(path string, matchers ...Matcher) Matcher {
-	query, invalid := gjsonPath(path)
+	query, invalid := gjsonPath(fold.Accents(path))
 	c := &check{wanted: "json-path " + verbatim(path), argument: path, invalid: invalid}
 	var inner Matcher
 	if len(matchers) > 0 {

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Not wants m to fail. An error from m stays an error.
+// Not wants m to fail. An error from m stays an error, and a moot failure a failure.
 func Not(m Matcher) Matcher { return negation{m} }
 
 type negation struct{ inner Matcher }
@@ -31,7 +31,7 @@ func (n negation) Match(ctx context.Context, out Output) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Pass: !result.Pass, Found: result.Found, Score: result.Score}, nil
+	return Result{Pass: !result.Pass && !result.Moot, Moot: result.Moot, Found: result.Found, Score: result.Score}, nil
 }
 
 // All wants every one of the matchers to pass. Paid ones run only while the
@@ -100,7 +100,8 @@ func merge(pass bool, answers []answer) Result {
 			diffs = append(diffs, a.Diff)
 		}
 	}
-	return Result{Pass: pass, Found: strings.Join(found, "; "), Diff: strings.Join(diffs, "\n")}
+	moot := !pass && slices.ContainsFunc(answers, func(a answer) bool { return a.Moot })
+	return Result{Pass: pass, Moot: moot, Found: strings.Join(found, "; "), Diff: strings.Join(diffs, "\n")}
 }
 
 func freeFirst(matchers []Matcher) []Matcher {

@@ -40,6 +40,32 @@ func expect(t *testing.T, out assert.Output, rows ...row) {
 	}
 }
 
+// expectMoot checks that m fails, and that no negation makes a pass of that.
+func expectMoot(t *testing.T, out assert.Output, m assert.Matcher, found string) {
+	t.Helper()
+	yes, no := assert.Length(0, 1<<20), assert.Contains("\x00")
+	for _, wrapped := range []assert.Matcher{
+		m, assert.Not(m), assert.Not(assert.Not(m)),
+		assert.Any(no, assert.Not(m)), assert.Not(assert.Any(no, m)),
+		assert.Not(assert.All(yes, m)), assert.Not(assert.All(no, m)),
+	} {
+		got, err := wrapped.Match(t.Context(), out)
+		require.NoError(t, err, "%v", wrapped)
+		testify.False(t, got.Pass, "%v", wrapped)
+		testify.Contains(t, got.Found, found, "%v", wrapped)
+	}
+}
+
+// verdicts checks only whether each matcher passes, and that its negation does the opposite.
+func verdicts(t *testing.T, out assert.Output, want bool, matchers ...assert.Matcher) {
+	t.Helper()
+	for _, m := range matchers {
+		got := assert.Grade(t.Context(), assert.Check{Matcher: m, Output: out}, assert.Check{Matcher: assert.Not(m), Output: out})
+		require.NoError(t, got[0].Err, "%v", m)
+		testify.Equal(t, []bool{want, !want}, []bool{got[0].Pass, got[1].Pass}, "%v found %s", m, got[0].Found)
+	}
+}
+
 // expectError checks that m cannot tell, and that no combination hides it.
 func expectError(t *testing.T, out assert.Output, m assert.Matcher, message string) {
 	t.Helper()

@@ -24,6 +24,9 @@ type Matcher interface {
 // A Result is a matcher's answer.
 type Result struct {
 	Pass bool
+	// Moot marks a failure that [Not] leaves a failure: the output is not what the
+	// check is about, as prose is not for a check on JSON.
+	Moot bool
 	// Score is a number beside Pass, for checks that measure.
 	Score float64
 	// Found says what was there. Give it on a pass too: under [Not], a pass is

@@ -7,36 +7,51 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+	"sync"
 	"time"
+	"unicode"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/evals/evals/internal/text/fold"
 )
 
 // backtrackLimit is how long a pattern that RE2 refuses may take on one text.
 const backtrackLimit = time.Second
 
 // Matches wants a regular expression to match somewhere in the reply. Letter
-// case counts unless the pattern says (?i), which the files' matches adds and
-// their matches-cased does not.
+// case and typography count, as for [Contains], unless the pattern starts with
+// (?i), which the files' matches adds and their matches-cased does not.
 //
-// The syntax is RE2's, plus lookaround and backreferences. A pattern that uses
-// those has a second to finish, and is an error after that.
+// The syntax is RE2's, plus lookaround and backreferences, and \w, \s and \b know
+// every script. A pattern that needs to backtrack has a second to finish, and is
+// an error after that.
 func Matches(pattern string) Matcher {
-	p := &patternMatcher{source: pattern}
+	p := &patternMatcher{source: pattern, form: fold.Accents}
 	if strings.TrimPrefix(pattern, ignoreCase) == "" {
 		p.invalid = errors.New("the pattern is empty")
-	} else {
-		p.expression, p.invalid = compile(pattern)
+		return p
 	}
+	pattern = unquote(fold.Accents(pattern))
+	if caseless().MatchString(pattern) {
+		pattern, p.form = seeThrough(pattern)
+	}
+	p.ascii, p.invalid = compile(pattern)
+	p.wide = sync.OnceValues(func() (expression, error) { return compile(widen(pattern)) })
 	return p
 }
 
 const ignoreCase = "(?i)"
 
+var caseless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\(\?[msU]+\))*\(\?[msU]*i`) })
+
 type patternMatcher struct {
-	source     string
-	expression expression
-	invalid    error
+	source  string
+	invalid error
+	form    func(text string) string
+	// The two agree on ASCII text, where the first is much the faster.
+	ascii expression
+	wide  func() (expression, error)
 }
 
 func (p *patternMatcher) Validate() error { return p.invalid }
@@ -53,11 +68,27 @@ func (p *patternMatcher) Match(_ context.Context, out Output) (Result, error) {
 		return Result{}, p.invalid
 	}
 	text := out.Text()
-	hit, err := p.expression.index(text)
+	hit, err := p.index(p.form(text))
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Pass: hit >= 0, Found: quoteAround(text, hit)}, nil
+	return Result{Pass: hit >= 0, Found: quoteAround(text, unfoldOffset(text, hit, p.form))}, nil
+}
+
+func (p *patternMatcher) index(text string) (int, error) {
+	if !strings.ContainsFunc(text, widened) {
+		return p.ascii.index(text)
+	}
+	wide, err := p.wide()
+	if err != nil {
+		return -1, err
+	}
+	return wide.index(text)
+}
+
+// widened reports whether [widen] changes what a pattern makes of r.
+func widened(r rune) bool {
+	return r > unicode.MaxASCII && unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Pc, unicode.Z)
 }
 
 // An expression is a compiled pattern, in one engine or the other.

@@ -22,6 +22,7 @@ type selfRecording interface {
 type storedResult struct {
 	Check string  `json:"check"`
 	Pass  bool    `json:"pass"`
+	Moot  bool    `json:"moot,omitempty"`
 	Found string  `json:"found,omitempty"`
 	Score float64 `json:"score,omitempty"`
 	diff  string
@@ -58,9 +59,9 @@ func match(ctx context.Context, m Matcher, out Output) (Result, error) {
 	}
 	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[storedResult], error) {
 		result, err := m.Match(ctx, out)
-		return tape.Reply[storedResult]{Value: storedResult{m.String(), result.Pass, hideDir(result.Found, out.Dir), result.Score, result.Diff}}, err
+		return tape.Reply[storedResult]{Value: storedResult{m.String(), result.Pass, result.Moot, hideDir(result.Found, out.Dir), result.Score, result.Diff}}, err
 	})
-	return Result{Pass: got.Value.Pass, Found: got.Value.Found, Score: got.Value.Score, Diff: got.Value.diff}, err
+	return Result{Pass: got.Value.Pass, Moot: got.Value.Moot, Found: got.Value.Found, Score: got.Value.Score, Diff: got.Value.diff}, err
 }
 
 // combines reports whether m only passes the question on, through match.

@@ -4,23 +4,24 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 var errEmptyNeedle = errors.New("the text to look for is empty")
 
-// Contains wants s in the reply, byte for byte. Files spell it contains-cased.
+// Contains wants s in the reply exactly, however its accents are encoded. Files
+// spell it contains-cased.
 func Contains(s string) Matcher { return containsCased(s) }
 
-// ContainsFold wants s in the reply, whatever its letter case and however its
-// accents and spaces are encoded. Files spell it contains.
+// ContainsFold wants s in the reply, whatever its letter case and typography:
+// curly quotes, dashes, full-width letters, odd spaces and invisible characters.
+// Such a mark with no word around it is looked for as it is. Files spell it contains.
 func ContainsFold(s string) Matcher { return containsFolded(s) }
 
 // These two are bare strings because a suite may hold a great many.
@@ -45,8 +46,8 @@ func (c containsCased) Match(_ context.Context, out Output) (Result, error) {
 	if err := c.Validate(); err != nil {
 		return Result{}, err
 	}
-	text := out.Text()
-	hit := strings.Index(text, string(c))
+	text := fold.Accents(out.Text())
+	hit := strings.Index(text, fold.Accents(string(c)))
 	return Result{Pass: hit >= 0, Found: quoteAround(text, hit)}, nil
 }
 
@@ -54,41 +55,16 @@ func (c containsFolded) Match(_ context.Context, out Output) (Result, error) {
 	if err := c.Validate(); err != nil {
 		return Result{}, err
 	}
-	text := out.Text()
-	hit := strings.Index(fold(text), fold(string(c)))
-	return Result{Pass: hit >= 0, Found: quoteAround(text, unfoldOffset(text, hit))}, nil
+	text, keep := out.Text(), fold.Marks(string(c))
+	form := func(s string) string { return fold.Caseless(s, keep...) }
+	hit := strings.Index(form(text), form(string(c)))
+	return Result{Pass: hit >= 0, Found: quoteAround(text, unfoldOffset(text, hit, form))}, nil
 }
 
-// fold gives the form in which caseless matches are equal. It composes accents,
-// so that "cafe" is not found in "café".
-func fold(s string) string {
-	if isASCII(s) {
-		return strings.ToLower(s)
-	}
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(strings.Map(plainSpace, s))))
-}
-
-// plainSpace undoes the no-break spaces of models and of text copied from the web.
-func plainSpace(r rune) rune {
-	if unicode.Is(unicode.Zs, r) {
-		return ' '
-	}
-	return r
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}
-
-// unfoldOffset turns an offset in fold(text) into one at, or just before, the
+// unfoldOffset turns an offset in form(text) into one at, or just before, the
 // same place in text.
-func unfoldOffset(text string, folded int) int {
-	if len(text) <= shownBytes || isASCII(text) {
+func unfoldOffset(text string, folded int, form func(string) string) int {
+	if len(text) <= shownBytes || folded < 0 || fold.IsASCII(text) {
 		return folded
 	}
 	const step = 32
@@ -98,7 +74,7 @@ func unfoldOffset(text string, folded int) int {
 		if next := norm.NFC.FirstBoundaryInString(text[offset+step:]); next >= 0 {
 			end = offset + step + next
 		}
-		if folded -= len(fold(text[offset:end])); folded < 0 {
+		if folded -= len(form(text[offset:end])); folded < 0 {
 			break
 		}
 		offset = end
@@ -108,9 +84,9 @@ func unfoldOffset(text string, folded int) int {
 
 // Equals wants the reply to be s, white space at either end aside.
 func Equals(s string) Matcher {
-	want := strings.TrimSpace(s)
+	want := fold.Accents(strings.TrimSpace(s))
 	return &check{wanted: "equals " + quote(want), argument: want, match: func(_ context.Context, out Output) (Result, error) {
-		got := strings.TrimSpace(out.Text())
+		got := fold.Accents(strings.TrimSpace(out.Text()))
 		if got == want {
 			return Result{Pass: true, Found: quote(got)}, nil
 		}
@@ -126,12 +102,12 @@ func Equals(s string) Matcher {
 	}}
 }
 
-// Length wants a reply of least to most characters (Unicode code points), white
-// space at either end aside. A negative most sets no upper limit.
+// Length wants a reply of least to most characters (Unicode code points, with
+// accents composed), white space at either end aside. A negative most sets no upper limit.
 func Length(least, most int) Matcher {
 	want := span{least, most}
 	return &check{wanted: "length " + want.String(), invalid: want.validate(), match: func(_ context.Context, out Output) (Result, error) {
-		text := strings.TrimSpace(out.Text())
+		text := fold.Accents(strings.TrimSpace(out.Text()))
 		n := utf8.RuneCountInString(text)
 		return Result{Pass: want.holds(n), Found: plain.Count(n, "character") + ": " + quote(text)}, nil
 	}}

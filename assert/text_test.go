@@ -1,6 +1,8 @@
 package assert_test
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -40,6 +42,79 @@ func TestTextBeyondASCII(t *testing.T) {
 		row{assert.ContainsFold("é\u00a0s"), pass, `contains "é\u00a0s"`, found},
 	)
 	expect(t, reply("30\u202fdays"), row{assert.ContainsFold("30 days"), pass, `contains "30 days"`, `"30\u202fdays"`})
+}
+
+func TestFoldedChecksSeeThroughTypography(t *testing.T) {
+	for text, typed := range map[string]string{
+		"I can’t":             "I can't",
+		"say “no”":            `say "no"`,
+		"RG\u201140":          "RG-40",
+		"at −5":               "at -5",
+		"ｓｏｒｒｙ ４０":            "sorry 40",
+		"sor\u200dr\u00ady":   "sorry",
+		"a\u2009b\u3000c":     "a b c",
+		"𝐛𝐨𝐥𝐝 ﬁle":            "bold file",
+		"wait…":               "wait...",
+		"cafe\u200b\u0301 ⚠️": "café ⚠",
+	} {
+		for _, pair := range [][2]string{{text, typed}, {typed, text}} {
+			verdicts(t, reply(pair[0]), pass, assert.ContainsFold(pair[1]))
+			verdicts(t, reply(pair[0]), fail, assert.Contains(pair[1]))
+		}
+		verdicts(t, reply(text), pass, assert.Matches("(?i)^"+regexp.QuoteMeta(typed)+"$"))
+	}
+	verdicts(t, reply("I can't"), pass, assert.Matches("(?i)can’t"))
+	verdicts(t, reply("I can’t, RG\u201140"), pass, assert.Matches(`(?i)can['’]t, rg-\d+`))
+	verdicts(t, reply("I can’t"), fail, assert.Matches(`(?i)^(?!.*can't)`), assert.Matches("can't"))
+	verdicts(t, reply("10²"), fail, assert.ContainsFold("102"))
+}
+
+func TestACheckAboutTypographySeesIt(t *testing.T) {
+	marks := []assert.Matcher{
+		assert.ContainsFold("—"), assert.ContainsFold("\u200b"), assert.Matches(`(?i)\w—\w`), assert.Matches("(?i)[–—]"),
+		assert.Matches(`(?i)\x{2014}`), assert.Matches(`(?i)\p{Cf}`), assert.Not(assert.Matches("(?i)^[^—]*$")), assert.Not(assert.Matches("(?i)^[ -~]*$")),
+	}
+	verdicts(t, reply("a—b\u200b"), pass, marks...)
+	verdicts(t, reply("a-b"), fail, marks...)
+}
+
+func TestAccentsAreComposed(t *testing.T) {
+	for _, pair := range [][2]string{{"café", "cafe\u0301"}, {"cafe\u0301", "café"}} {
+		text, s := pair[0], pair[1]
+		verdicts(t, reply(text), pass, assert.Equals(s), assert.Contains(s), assert.Matches(s), assert.Matches("^caf.$"), assert.Length(4, 4))
+		verdicts(t, reply(text), fail, assert.Contains("cafe"), assert.Matches("cafe"))
+		object := func(s string) string { return fmt.Sprintf("{%+q: %+[1]q}", s) }
+		verdicts(t, reply(object(text)), pass, assert.JSONEquals(object(s)), assert.JSONPath("$."+s), assert.JSONSchema(`{"const": `+object(s)+`}`))
+	}
+}
+
+func TestPatternsKnowAllLetters(t *testing.T) {
+	for _, tt := range []struct {
+		pattern, text string
+		want          bool
+	}{
+		{`\bdéjà\b`, "du déjà vu", pass},
+		{`(?i)\bПРИВЕТ\b`, "ну, привет!", pass},
+		{`\bпри\b`, "привет", fail},
+		{`\bcaf\b`, "café", fail},
+		{`caf\B`, "café", pass},
+		{`\bनमस्ते\b`, "नमस्ते जी", pass},
+		{`\bsorry\b`, "我很sorry啊", pass},
+		{`\bAPI\b`, "API를", pass},
+		{`\bStop\b`, "⚠️Stop", pass},
+		{`^\w+$`, "żółć", pass},
+		{`(?i)^[\w-]+$`, "żó-łć", pass},
+		{`(?i)^[^\W\d]+$`, "żółć", pass},
+		{`\W`, "żółć", fail},
+		{`(?i)[\W_]`, "żółć", fail},
+		{`(?<=é)\w`, "éé", pass},
+		{`a\sb`, "a\u00a0b", pass},
+		{`\\w[\\w]`, `é\ww`, pass},
+		{`\b\Qé.\w\E`, `é.\w`, pass},
+	} {
+		verdicts(t, reply(tt.text), tt.want, assert.Matches(tt.pattern))
+	}
+	verdicts(t, reply(strings.Repeat("déjà vu ", 25_000)), fail, assert.Matches(`(?i)\b(sorry|désolé)\b`))
 }
 
 func TestTextMatchersReadEveryReply(t *testing.T) {
