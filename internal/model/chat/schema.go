@@ -16,6 +16,7 @@ type Schema struct {
 	description string
 	properties  []Property
 	items       *Schema
+	nullable    bool
 }
 
 // A Property is a member of an object.
@@ -30,6 +31,13 @@ func String(description string) *Schema { return &Schema{kind: "string", descrip
 // Boolean returns the schema of true or false. The description may be empty.
 func Boolean(description string) *Schema { return &Schema{kind: "boolean", description: description} }
 
+// OrNull returns a schema that also takes null.
+func (s *Schema) OrNull() *Schema {
+	either := *s
+	either.nullable = true
+	return &either
+}
+
 // Array returns the schema of a list, of any length.
 func Array(items *Schema) *Schema { return &Schema{kind: "array", items: items} }
 
@@ -39,13 +47,16 @@ func Object(properties ...Property) *Schema { return &Schema{kind: "object", pro
 // MarshalJSON writes s with its properties in order.
 func (s *Schema) MarshalJSON() ([]byte, error) {
 	out := struct {
-		Type        string          `json:"type"`
+		Type        any             `json:"type"`
 		Description string          `json:"description,omitempty"`
 		Items       *Schema         `json:"items,omitempty"`
 		Properties  json.RawMessage `json:"properties,omitempty"`
 		Required    []string        `json:"required,omitzero"`
 		Additional  *bool           `json:"additionalProperties,omitempty"`
 	}{Type: s.kind, Description: s.description, Items: s.items}
+	if s.nullable {
+		out.Type = []string{s.kind, "null"}
+	}
 	if s.kind == "object" {
 		out.Required, out.Additional = []string{}, new(bool)
 		var members [][]byte
@@ -66,7 +77,7 @@ func (s *Schema) MarshalJSON() ([]byte, error) {
 // and a decoder would let the last of two members with one name win.
 func (s *Schema) check(value gjson.Result, path string) error {
 	switch {
-	case s.kind == "string" && value.Type == gjson.String, s.kind == "boolean" && value.IsBool():
+	case s.kind == "string" && value.Type == gjson.String, s.kind == "boolean" && value.IsBool(), s.nullable && value.Type == gjson.Null:
 		return nil
 	case s.kind == "object" && value.IsObject():
 		return s.checkMembers(value, path)
