@@ -28,7 +28,8 @@ const (
 )
 
 // CommandSucceeds wants a shell script to exit with status 0 in [Output.Dir].
-// Files spell it run.
+// Files spell it run. It fails where any line or any part of a pipe does, and
+// under [Not] only status 1 passes.
 //
 // The script gets the reply on standard input, and in the file that
 // $EVALS_REPLY_FILE names. It gets no API keys. A script that cannot start, is
@@ -37,6 +38,10 @@ func CommandSucceeds(script string) Matcher {
 	return &check{wanted: `run "` + verbatim(script) + `"`, invalid: needed("command", script), argument: script, shell: true, match: func(ctx context.Context, out Output) (Result, error) {
 		if out.Dir == "" {
 			return Result{}, ErrNoDir
+		}
+		script, err := strict(script)
+		if err != nil {
+			return Result{}, errors.New("the command did not start: " + quote(err.Error()))
 		}
 		ran, err := runScript(ctx, out, script)
 		if err != nil {
@@ -70,7 +75,12 @@ func verdict(ran proc.Result) (Result, error) {
 		return Result{}, errors.New("the command did not start: " + quote(cause))
 	}
 	found := fmt.Sprintf("exit status %d", ran.ExitCode)
-	if output := strings.TrimSpace(stdout + ran.Stderr); output != "" {
+	stderr := strings.ReplaceAll(ran.Stderr, partFailed+"\n", "")
+	broken := stderr != ran.Stderr
+	if broken {
+		found += ", and a part of it failed"
+	}
+	if output := strings.TrimSpace(stdout + stderr); output != "" {
 		found += ": " + quoteAround(output, len(output)-shownBytes+leadBytes) // its end
 	}
 	switch code := ran.ExitCode; {
@@ -84,5 +94,6 @@ func verdict(ran proc.Result) (Result, error) {
 	case code == notFound, strings.Contains(ran.Stderr, ": command not found"):
 		return Result{}, errors.New("the command was not found: " + found)
 	}
-	return Result{Pass: ran.ExitCode == 0, Found: found}, nil
+	// Status 1 is how a command says no. A higher one says that it could not look.
+	return Result{Pass: ran.ExitCode == 0 && !broken, Moot: ran.ExitCode > 1 || broken, Found: found}, nil
 }

@@ -25,9 +25,56 @@ func TestCommand(t *testing.T) {
 		run("cat", pass, `exit status 0: "$(touch made)"`),
 		run(`cat "$EVALS_REPLY_FILE" # a comment`, pass, `exit status 0: "$(touch made)"`),
 		run(`test -n "$OPENAI_API_KEY"`, fail, "exit status 1"),
-		run("echo wrong >&2; exit 3", fail, `exit status 3: "wrong"`),
+		run("echo wrong >&2; exit 1", fail, `exit status 1: "wrong"`),
 	)
 	testify.NoFileExists(t, filepath.Join(out.Dir, "made"))
+}
+
+func TestEveryPartOfACommandCounts(t *testing.T) {
+	out := assert.Output{Reply: "a\nb\n", Dir: testenv.Dir(t, testenv.Files{"f": "a\n"})}
+	for _, script := range []string{
+		"yes | head -1",
+		"yes | cat | cat | grep -q y && true\ntrue",
+		"while :; do echo y; done | head -1",
+		"if yes | grep -q y; then true; else false; fi",
+		"sort | grep -q b",
+		"cat missing | sort || true",
+		"! grep -q z f\n! cat f | grep -q z",
+		"grep -q z f && { echo bad; exit 1; }\ntrue",
+		"if ! ls missing; then true; fi",
+		`test "$(grep z f | wc -l)" -eq 0`,
+		"cat <<EOF | grep -q 'b c' && true # why\na\nb c\nEOF\n! grep -q z <<-EOF\n\ta\n\tEOF\ntrue",
+		"for x in 1 2\ndo\n  echo $x\ndone |\n  sort -r |\n  head -1 | grep -q 2",
+		"x=1 && y=2\ntest $x$y = 12",
+		"set +e; false; true",
+	} {
+		verdicts(t, out, pass, assert.CommandSucceeds(script))
+	}
+	for _, script := range []string{
+		"false\ntrue",
+		"false; true",
+		"false && true\ntrue",
+		"! grep -q a f\ntrue",
+		"! yes | grep -q y",
+		"yes | head -1 | grep -q z",
+		"grep z f | sort",
+		"for x in z a; do grep -q $x f; done",
+	} {
+		verdicts(t, out, fail, assert.CommandSucceeds(script))
+	}
+	for _, script := range []string{
+		"grep -q password missing",
+		"cat missing | sort",
+		"cat missing | grep -q password",
+		"false | yes | head -1",
+		"{ false; true; } | cat",
+		"! grep -q password missing",
+		"! cat missing | grep -q password || exit 1",
+		"if cat missing | grep -q password; then exit 1; fi",
+		`test "$(cat missing | wc -l)" -eq 0`,
+	} {
+		expectMoot(t, out, assert.CommandSucceeds(script), "exit status")
+	}
 }
 
 func TestCommandThatGivesNoAnswerIsAnError(t *testing.T) {
