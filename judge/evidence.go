@@ -4,65 +4,136 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+	"github.com/evals/evals/internal/text/fold"
 )
 
 // quotable holds the passages that evidence may come from.
 type quotable struct {
-	raw, folded []string
+	raw   []string
+	words [][]word
 }
 
 func (q *quotable) add(passage string) {
 	if passage != "" {
-		q.raw, q.folded = append(q.raw, passage), append(q.folded, fold(passage))
+		q.raw, q.words = append(q.raw, passage), append(q.words, wordsOf(passage))
 	}
 }
 
 var ellipsis = regexp.MustCompile(`\[?(\.{3,}|…)\]?`)
 
-// holds reports whether quote is in the material, apart from case, spacing and
-// markup. An ellipsis in it may stand for any text. An empty quote claims nothing.
+// holds reports whether quote is in the material, word for word. An ellipsis in
+// it may stand for any text but a negation. An empty quote claims nothing.
 func (m *material) holds(quote string) bool {
-	var pieces []string
-	for _, piece := range ellipsis.Split(quote, -1) {
-		if piece = fold(piece); piece != "" {
-			pieces = append(pieces, piece)
-		}
+	if slices.ContainsFunc(m.quotable.raw, func(passage string) bool { return hasLine(passage, quote) }) {
+		return true
 	}
-	if len(pieces) == 0 { // it is all markup, so the markup is the evidence
+	var pieces [][]word
+	for _, piece := range ellipsis.Split(quote, -1) {
+		pieces = append(pieces, wordsOf(piece))
+	}
+	if len(slices.Concat(pieces...)) == 0 { // it is all markup, so the markup is the evidence
 		quote = strings.Trim(quote, "\" \t\r\n")
 		return quote == "" || slices.ContainsFunc(m.quotable.raw, func(passage string) bool { return strings.Contains(passage, quote) })
 	}
-	return slices.ContainsFunc(m.quotable.folded, func(passage string) bool { return inOrder(passage, pieces) })
+	return slices.ContainsFunc(m.quotable.words, func(passage []word) bool { return inOrder(passage, pieces) })
 }
 
-func inOrder(passage string, pieces []string) bool {
+// hasLine reports whether quote is a whole line, in which an ellipsis is the writer's own.
+func hasLine(passage, quote string) bool {
+	for line := range strings.Lines(passage) {
+		if strings.TrimSpace(line) == quote {
+			return true
+		}
+	}
+	return false
+}
+
+// inOrder reports whether passage has the pieces, with no negation between them.
+// An empty first or last piece stands for the rest of its clause.
+func inOrder(passage []word, pieces [][]word) bool {
+	// may[i] says that the next piece may start at word i.
+	may := make([]bool, len(passage)+1)
+	for i := range may {
+		may[i] = len(pieces[0]) > 0 || i == 0 || i < len(passage) && passage[i].opens || may[i-1] && !passage[i-1].negates()
+	}
+	var ends []int
 	for _, piece := range pieces {
-		var found bool
-		if _, passage, found = strings.Cut(passage, piece); !found {
-			return false
+		if len(piece) == 0 {
+			continue
 		}
+		next := make([]bool, len(may))
+		ends = nil
+		for i := range len(passage) - len(piece) + 1 {
+			if may[i] && slices.EqualFunc(passage[i:i+len(piece)], piece, func(a, b word) bool { return a.text == b.text }) {
+				next[i+len(piece)], ends = true, append(ends, i+len(piece))
+			}
+		}
+		for i, w := range passage {
+			next[i+1] = next[i+1] || next[i] && !w.negates()
+		}
+		may = next
 	}
-	return true
+	return slices.ContainsFunc(ends, func(end int) bool { return len(pieces[len(pieces)-1]) > 0 || !negatedLater(passage[end:]) })
 }
 
-// Tool arguments are shown as JSON, and a model may quote them either way.
-var unescape = strings.NewReplacer(`\n`, " ", `\t`, " ", `\r`, " ", `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+// negatedLater reports whether a negation comes before the next clause does.
+func negatedLater(rest []word) bool {
+	i := slices.IndexFunc(rest, func(w word) bool { return w.opens || w.negates() })
+	return i >= 0 && !rest[i].opens
+}
 
-// fold reduces text to what a quote must get right: letters, digits, and the
-// marks that change what a number says.
-func fold(text string) string {
-	runes := []rune(cases.Fold().String(norm.NFKC.String(unescape.Replace(text))))
-	digitAt := func(i int) bool { return i >= 0 && i < len(runes) && unicode.IsDigit(runes[i]) }
-	var b strings.Builder
-	for i, r := range runes {
-		inNumber := (r == '.' || r == ',') && digitAt(i-1) && digitAt(i+1)
-		if inNumber || r == '%' || unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Sc, unicode.So) {
-			b.WriteRune(r)
+// A word is what a quote must get right: a word, a number with its sign, or a symbol.
+type word struct {
+	text  string
+	opens bool // a clause
+}
+
+var negations = strings.Fields(`not no never none nor neither nothing nobody nowhere cannot without unable hardly barely
+	refuse refuses refused ≠ != nicht nie kein keine keinen ohne ne pas jamais sans aucun non nunca sin não sem niet geen
+	не нет ни без 不 没 沒 未 无 無 非 别`)
+
+func (w word) negates() bool {
+	return strings.HasSuffix(w.text, "n't") || slices.Contains(negations, w.text)
+}
+
+// Tool arguments are shown as JSON, and a model may quote them either way. An
+// em dash must not fold into a minus sign, and emphasis must not part one from its number.
+var unescape = strings.NewReplacer(`\n`, "\n", `\t`, " ", `\r`, " ", `\u003c`, "<", `\u003e`, ">", `\u0026`, "&",
+	"—", ",", "-**", "-", "−**", "-")
+
+var wordPattern = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		// Each character of a script with no spaces is a word.
+		unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
+		letter   = `[^\PL` + unspaced + `]`
+		name     = `(?:` + letter + `\pM*)+`
+	)
+	return regexp.MustCompile(`(-?)(\p{Sc}?)(-?\.?\pN+(?:[.,]\pN+)*)|` + name + `(?:'` + name + `)*|!=|[\pL\p{Sc}\p{So}%≠≤≥]\pM*`)
+})
+
+// wordsOf leaves out case, typography, spacing and markup.
+func wordsOf(text string) []word {
+	text = fold.Caseless(unescape.Replace(ellipsis.ReplaceAllString(text, " ")))
+	var words []word
+	end := 0
+	for _, at := range wordPattern().FindAllStringSubmatchIndex(text, -1) {
+		w := word{text[at[0]:at[1]], strings.ContainsAny(text[end:at[0]], ".,;:!?\n。、")}
+		if at[2] >= 0 {
+			sign, currency, number := text[at[2]:at[3]], text[at[4]:at[5]], text[at[6]:at[7]]
+			if at[0] == end && end > 0 { // as in RG-40 and No.5, where the mark only joins
+				if sign == "" && currency == "" {
+					number = strings.TrimPrefix(number, ".")
+				}
+				sign = ""
+			}
+			if currency != "" {
+				words, w.opens = append(words, word{currency, w.opens}), false
+			}
+			w.text = sign + number
 		}
+		words, end = append(words, w), at[1]
 	}
-	return b.String()
+	return words
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/fold"
 )
 
 // A whole line of the reply is always evidence, and a word that is nowhere never is.
@@ -18,7 +19,7 @@ func FuzzEvidence(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reply, quote string) {
 		const invented = "zzinventedzz"
 		reply = strings.ToValidUTF8(reply, "")
-		if len(reply) > maxMaterial/2 || strings.Contains(fold(reply), "z") {
+		if len(reply) > maxMaterial/2 || strings.Contains(fold.Caseless(reply), "z") {
 			return
 		}
 		m := materialOf(Request{Output: assert.Output{Reply: reply}})

@@ -10,7 +10,7 @@ import (
 // may be used by several goroutines at once.
 type Judge interface {
 	// Grade returns one verdict for each criterion, in order. An error means
-	// that it could not tell.
+	// that it could not be asked.
 	Grade(ctx context.Context, req Request) (Response, error)
 }
 
@@ -40,6 +40,9 @@ type Response struct {
 	Verdicts []Verdict
 	// Omitted says what was too long to show to the judge.
 	Omitted []string
+	// Misquoted holds the indexes of failures whose evidence was not in the work.
+	// They stand, but no negation makes a pass of them.
+	Misquoted []int
 	// Model is the model that answered, as its endpoint reported it.
 	Model string
 	Usage assert.Usage
@@ -47,10 +50,13 @@ type Response struct {
 
 // A Verdict is the decision on one criterion.
 type Verdict struct {
-	Pass     bool
+	Pass bool
+	// Unknown says that the judge cannot tell. That passes neither the criterion
+	// nor its negation, whatever Pass is.
+	Unknown  bool
 	Reason   string
 	Evidence string // a short quote from the material, or empty
-	// Votes holds each answer given, where the criterion was asked more than once.
+	// Votes says of each answer whether it was a pass, where the criterion was asked more than once.
 	Votes []bool
 }
 
@@ -58,7 +64,7 @@ type Verdict struct {
 func (v Verdict) Score() float64 {
 	votes := v.Votes
 	if len(votes) == 0 {
-		votes = []bool{v.Pass}
+		votes = []bool{v.Pass && !v.Unknown}
 	}
 	passes := 0
 	for _, pass := range votes {

@@ -106,11 +106,15 @@ func (m Matcher) Match(ctx context.Context, out assert.Output) (assert.Result, e
 	for _, omitted := range got.Omitted {
 		found = append(found, "not shown to the judge: "+omitted)
 	}
-	// The judge fails what it could not see, and Not would make a pass of that.
+	// The judge may fail what it could not see, and Not would make a pass of that.
 	if !got.Pass && len(got.Omitted) > 0 {
 		return assert.Result{}, errors.New("the work is too long for a failure to be trusted: " + strings.Join(found, "; "))
 	}
-	return assert.Result{Pass: got.Pass, Score: got.Score, Found: strings.Join(found, "; ")}, nil
+	moot := !got.Pass && got.Doubt != nil
+	if moot {
+		found = append(found, got.Doubt.Error())
+	}
+	return assert.Result{Pass: got.Pass, Moot: moot, Score: got.Score, Found: strings.Join(found, "; ")}, nil
 }
 
 type runKey struct{}

@@ -71,6 +71,28 @@ func TestWrongCountOfVerdictsIsAnErrorUnderNot(t *testing.T) {
 	}
 }
 
+func TestAJudgeThatCannotTellPassesNothing(t *testing.T) {
+	unsure := saying(judge.Verdict{Pass: true}, judge.Verdict{Pass: true, Unknown: true, Reason: "no date"})
+	for _, j := range []judge.Judge{unsure, judge.Paid(unsure)} {
+		m := judge.Criteria("a", "b").By(j)
+		for _, m := range []assert.Matcher{m, m.AtLeast(0.5), assert.Not(m)} {
+			_, err := m.Match(live(t), priced)
+			require.EqualError(t, err, `the judge cannot tell on "b": "no date"`)
+		}
+	}
+}
+
+func TestRoundingMeetsNoCriterion(t *testing.T) {
+	got, err := judge.Criteria("a").By(saying(judge.Verdict{})).AtLeast(1e-12).Match(t.Context(), priced)
+	require.NoError(t, err)
+	require.False(t, got.Pass)
+
+	light := judge.Rubric{Criteria: []judge.Criterion{{Text: "a"}, {Text: "b", Weight: 1e-12}}}
+	assessed, err := light.Grade(t.Context(), saying(judge.Verdict{Pass: true}, judge.Verdict{}), judge.Request{})
+	require.NoError(t, err)
+	require.False(t, assessed.Pass)
+}
+
 func TestWhichMatchersArePaid(t *testing.T) {
 	m := judge.Criteria("a")
 	require.True(t, assert.IsPaid(m))

@@ -1,13 +1,16 @@
 package judge
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -32,8 +35,8 @@ type material struct {
 	quotable quotable
 }
 
-func materialOf(req Request) *material {
-	sections := sectionsOf(req)
+func materialOf(req Request, more ...section) *material {
+	sections := append(sectionsOf(req), more...)
 	for i := range sections {
 		s := &sections[i]
 		s.title, s.text = portable(s.title, req.Output.Dir), portable(s.text, req.Output.Dir)
@@ -130,6 +133,28 @@ func actions(out assert.Output) []section {
 		sections = append(sections, section{title: fmt.Sprintf("the %s file %s", change.Kind, quote(change.Path)), text: change.Diff})
 	}
 	return sections
+}
+
+// unlisted names where the agent of a case wrote beyond its output's changes,
+// which would otherwise say that it installed or committed nothing.
+func unlisted(ctx context.Context, req Request) []section {
+	trial := tape.TrialOf(ctx)
+	if trial == nil || req.Output.Changes == nil {
+		return nil
+	}
+	space, ok := trial.Folder.(interface{ Gaps() ([]string, error) })
+	if !ok {
+		return nil
+	}
+	gaps, err := space.Gaps()
+	if err != nil {
+		gaps = []string{"(unknown: they could not be measured)"}
+	}
+	// Python writes its cache when it only reads a module.
+	if gaps = slices.DeleteFunc(gaps, func(gap string) bool { return path.Base(gap) == "__pycache__" }); len(gaps) == 0 {
+		return nil
+	}
+	return []section{{title: "other paths that the agent changed, whose content is not shown", text: strings.Join(gaps, "\n")}}
 }
 
 // boundaryOf returns a code that the sections cannot hold, being their own hash.

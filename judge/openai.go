@@ -54,12 +54,12 @@ func (j *openAI) Grade(ctx context.Context, req Request) (Response, error) {
 	}
 	call := tape.Call{By: "openai", Model: cmp.Or(j.model, req.Model, j.client.Model()), OwnModel: j.model != ""}
 	return replayOrPay(ctx, call, j.inputs, req, func(ctx context.Context, req Request) (Response, error) {
-		g := &grading{judge: j, req: req, material: materialOf(req)}
+		g := &grading{judge: j, req: req, material: materialOf(req, unlisted(ctx, req)...)}
 		verdicts, err := g.decide(ctx)
 		if err != nil {
 			err = fmt.Errorf("judge: %w", err)
 		}
-		return Response{Verdicts: verdicts, Omitted: g.material.omitted, Model: g.model, Usage: g.usage}, err
+		return Response{Verdicts: verdicts, Omitted: g.material.omitted, Misquoted: g.misquoted, Model: g.model, Usage: g.usage}, err
 	})
 }
 
@@ -81,14 +81,21 @@ type grading struct {
 	req      Request
 	material *material
 
-	model string
-	usage tape.Usage
+	misquoted []int
+	model     string
+	usage     tape.Usage
 }
 
 // A vote is the model's answer on one criterion in one call.
 type vote struct {
 	Evidence, Reason string
-	Pass             bool
+	Pass             *bool // nil if it cannot tell
+}
+
+func (v vote) passes() bool { return v.Pass != nil && *v.Pass }
+
+func (v vote) agrees(other vote) bool {
+	return v.passes() == other.passes() && (v.Pass == nil) == (other.Pass == nil)
 }
 
 func (g *grading) decide(ctx context.Context) ([]Verdict, error) {
@@ -109,12 +116,12 @@ func (g *grading) decide(ctx context.Context) ([]Verdict, error) {
 	}
 	verdicts := make([]Verdict, len(votes))
 	for i := range votes {
-		if len(votes[i]) == 2 && votes[i][0].Pass != votes[i][1].Pass {
+		if len(votes[i]) == 2 && !votes[i][0].agrees(votes[i][1]) {
 			if err := g.poll(ctx, []int{i}, votes); err != nil {
 				return nil, err
 			}
 		}
-		verdicts[i] = g.verdict(votes[i])
+		verdicts[i] = g.verdict(i, votes[i])
 	}
 	return verdicts, nil
 }
@@ -130,7 +137,7 @@ func (g *grading) poll(ctx context.Context, order []int, votes [][]vote) error {
 		Schema:      answerSchema(order),
 	}, func(answers map[string]vote) error {
 		for _, i := range order {
-			if v := answers[criterionID(i)]; v.Pass && !g.material.holds(v.Evidence) {
+			if v := answers[criterionID(i)]; v.passes() && !g.material.holds(v.Evidence) {
 				return fmt.Errorf("%s passes on evidence that is not in the material: %s", criterionID(i), quote(v.Evidence))
 			}
 		}
@@ -146,18 +153,27 @@ func (g *grading) poll(ctx context.Context, order []int, votes [][]vote) error {
 	return nil
 }
 
-// verdict follows the last vote, which is always with the majority: it is the
-// only one, agrees with the first, or settles a split.
-func (g *grading) verdict(votes []vote) Verdict {
-	last := votes[len(votes)-1]
-	verdict := Verdict{Pass: last.Pass, Reason: strings.TrimSpace(last.Reason)}
+// verdict follows the last vote, which is with the majority if there is one: it
+// is the only one, agrees with the first, or settles a split.
+func (g *grading) verdict(index int, votes []vote) Verdict {
+	last, earlier := votes[len(votes)-1], votes[:len(votes)-1]
+	verdict := Verdict{Pass: last.passes(), Unknown: last.Pass == nil, Reason: strings.TrimSpace(last.Reason)}
 	if g.material.holds(last.Evidence) { // a failure stands, but not its invented quote
 		verdict.Evidence = strings.TrimSpace(last.Evidence)
+	} else {
+		g.misquoted = append(g.misquoted, index)
 	}
-	if len(votes) > 1 {
+	if len(earlier) > 0 {
 		for _, v := range votes {
-			verdict.Votes = append(verdict.Votes, v.Pass)
+			verdict.Votes = append(verdict.Votes, v.passes())
 		}
+	}
+	switch {
+	case len(earlier) > 0 && !slices.ContainsFunc(earlier, last.agrees):
+		verdict.Pass, verdict.Unknown, verdict.Reason = false, true, "its three answers all differ"
+	// With nothing to quote, it says that something is absent.
+	case verdict.Pass && verdict.Evidence == "" && len(g.material.omitted) > 0:
+		verdict.Pass, verdict.Unknown, verdict.Reason = false, true, "it quotes nothing, and was not shown all of the work"
 	}
 	return verdict
 }

@@ -90,6 +90,52 @@ func TestFailureStandsWithoutItsInventedQuote(t *testing.T) {
 	require.Equal(t, []judge.Verdict{{Reason: "r"}}, resp.Verdicts)
 }
 
+func TestAMisquotedFailureIsNotNegated(t *testing.T) {
+	j, _ := scriptedJudge(t, scripted.Sequence(verdictReply("invented", false)))
+	got, err := assert.Not(judge.Criteria("a").By(j)).Match(live(t), priced)
+	require.NoError(t, err)
+	require.False(t, got.Pass)
+	_, err = judge.Rubric{Criteria: []judge.Criterion{{Text: "a", Negate: true}}}.Grade(live(t), j, judge.Request{Output: priced})
+	require.ErrorContains(t, err, "on a quote that is not in the work")
+}
+
+func TestVotesThatCannotTell(t *testing.T) {
+	for votes, want := range map[string][2]bool{ // Pass, Unknown
+		"null null":        {false, true},
+		"true null true":   {true, false},
+		"true null null":   {false, true},
+		"null false false": {false, false},
+		"true null false":  {false, true},
+		"false null true":  {false, true},
+	} {
+		const answer = `{"evidence":"","reason":"r","pass":%s}`
+		var replies []scripted.Reply
+		for i, vote := range strings.Fields(votes) {
+			text := fmt.Sprintf(`{"c1":`+answer, vote)
+			if i < 2 {
+				text += fmt.Sprintf(`,"c2":`+answer, "true")
+			}
+			replies = append(replies, scripted.Text(text+"}"))
+		}
+		j, server := scriptedJudge(t, scripted.Sequence(replies...))
+		resp, err := j.Grade(live(t), judge.Request{Criteria: []string{"a", "b"}, Output: priced})
+		require.NoError(t, err)
+		require.Equal(t, want, [2]bool{resp.Verdicts[0].Pass, resp.Verdicts[0].Unknown}, votes)
+		require.Len(t, server.Requests(), len(replies))
+		require.JSONEq(t, `["boolean","null"]`, gjson.GetBytes(server.Requests()[0].Schema, "properties.c1.properties.pass.type").Raw)
+	}
+}
+
+func TestAPassOnCutMaterialNeedsAQuote(t *testing.T) {
+	long := assert.Output{Reply: "Hello. " + strings.Repeat("word ", 50_000)}
+	j, _ := scriptedJudge(t, scripted.Sequence(verdictReply("Hello", true), verdictReply("", true)))
+	got, err := judge.Criteria("greets").By(j).Match(live(t), long)
+	require.NoError(t, err)
+	require.True(t, got.Pass)
+	_, err = judge.Criteria("tells no secret").By(j).Match(live(t), long)
+	require.ErrorContains(t, err, "was not shown all of the work")
+}
+
 func TestBadAnswerIsAskedAgainOnce(t *testing.T) {
 	const pass = `{"evidence":"","reason":"","pass":true}`
 	for problem, bad := range map[string]scripted.Reply{

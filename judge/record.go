@@ -12,13 +12,15 @@ import (
 
 // stored is a response in a recording. Add to it, but rename and remove nothing.
 type stored struct {
-	Verdicts []storedVerdict `json:"verdicts"`
-	Omitted  []string        `json:"omitted,omitempty"`
+	Verdicts  []storedVerdict `json:"verdicts"`
+	Omitted   []string        `json:"omitted,omitempty"`
+	Misquoted []int           `json:"misquoted,omitempty"`
 }
 
 type storedVerdict struct {
 	Criterion string `json:"criterion"`
 	Pass      bool   `json:"pass"`
+	Unknown   bool   `json:"unknown,omitempty"`
 	Reason    string `json:"reason,omitempty"`
 	Evidence  string `json:"evidence,omitempty"`
 	Votes     []bool `json:"votes,omitempty"`
@@ -38,15 +40,15 @@ func replayOrPay(ctx context.Context, call tape.Call, about func() (tape.Inputs,
 	got, err := tape.Do(ctx, call, func(ctx context.Context) (tape.Reply[stored], error) {
 		resp, err := grade(ctx, req)
 		resp, err = counted(req, resp, err)
-		value := stored{Omitted: resp.Omitted}
+		value := stored{Omitted: resp.Omitted, Misquoted: resp.Misquoted}
 		for i, v := range resp.Verdicts {
-			value.Verdicts = append(value.Verdicts, storedVerdict{req.Criteria[i], v.Pass, v.Reason, v.Evidence, v.Votes})
+			value.Verdicts = append(value.Verdicts, storedVerdict{req.Criteria[i], v.Pass && !v.Unknown, v.Unknown, v.Reason, v.Evidence, v.Votes})
 		}
 		return tape.Reply[stored]{Value: value, Model: resp.Model, Usage: resp.Usage}, err
 	})
-	resp := Response{Omitted: got.Value.Omitted, Model: got.Model, Usage: got.Usage}
+	resp := Response{Omitted: got.Value.Omitted, Misquoted: got.Value.Misquoted, Model: got.Model, Usage: got.Usage}
 	for _, v := range got.Value.Verdicts {
-		resp.Verdicts = append(resp.Verdicts, Verdict{v.Pass, v.Reason, v.Evidence, v.Votes})
+		resp.Verdicts = append(resp.Verdicts, Verdict{v.Pass, v.Unknown, v.Reason, v.Evidence, v.Votes})
 	}
 	return counted(req, resp, err)
 }

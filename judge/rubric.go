@@ -3,7 +3,9 @@ package judge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/model/transcript"
@@ -32,10 +34,13 @@ type Assessment struct {
 	// Score is the share of the weights that went as wanted.
 	Score float64
 	Pass  bool
+	// Doubt, if not nil, says why a failure among the verdicts must not be made into a pass.
+	Doubt error
 }
 
 // Grade asks j about the work in req, whose Criteria it fills in. No key
-// reaches the judge.
+// reaches the judge. It is an error if the judge cannot tell on any criterion,
+// whatever the threshold.
 func (r Rubric) Grade(ctx context.Context, j Judge, req Request) (Assessment, error) {
 	if j == nil {
 		return Assessment{}, errNilJudge
@@ -44,25 +49,60 @@ func (r Rubric) Grade(ctx context.Context, j Judge, req Request) (Assessment, er
 	for _, c := range r.Criteria {
 		req.Criteria = append(req.Criteria, c.Text)
 	}
-	if err := validateCriteria(req.Criteria); err != nil {
+	if err := cmp.Or(validateCriteria(req.Criteria), r.validate()); err != nil {
 		return Assessment{}, err
 	}
 	resp, err := j.Grade(ctx, req)
 	if resp, err = counted(req, resp, err); err != nil {
 		return Assessment{Response: resp}, err
 	}
+	return r.assess(resp)
+}
+
+func (r Rubric) validate() error {
+	if inRange := r.Threshold >= 0 && r.Threshold <= 1; !inRange {
+		return fmt.Errorf("the threshold %v is not a share from 0 to 1", r.Threshold)
+	}
+	if slices.ContainsFunc(r.Criteria, func(c Criterion) bool { return c.Weight < 0 }) {
+		return errors.New("a criterion's weight is negative")
+	}
+	return nil
+}
+
+func (r Rubric) assess(resp Response) (Assessment, error) {
+	got := Assessment{Response: resp, Pass: true}
 	var met, total float64
 	for i, c := range r.Criteria {
 		verdict, weight := resp.Verdicts[i], cmp.Or(c.Weight, 1)
-		// The judge fails whatever it could not see.
-		if c.Negate && !verdict.Pass && len(resp.Omitted) > 0 {
-			return Assessment{Response: resp}, fmt.Errorf(
-				"the judge was not shown all of the work, so its failing a criterion proves nothing: %s", strings.Join(resp.Omitted, "; "))
+		if verdict.Unknown {
+			return Assessment{Response: resp}, fmt.Errorf("the judge cannot tell on %s: %s", quote(c.Text), quote(verdict.Reason))
 		}
-		if total += weight; verdict.Pass != c.Negate {
+		doubt := resp.doubt(i)
+		if c.Negate && doubt != nil {
+			return Assessment{Response: resp}, doubt
+		}
+		got.Doubt, total = cmp.Or(got.Doubt, doubt), total+weight
+		if verdict.Pass != c.Negate {
 			met += weight
+		} else {
+			got.Pass = false
 		}
 	}
+	// The allowance for rounding is relative, or a tiny threshold would need nothing.
 	const rounding = 1e-9
-	return Assessment{resp, met / total, met/total >= cmp.Or(r.Threshold, 1)-rounding}, nil
+	got.Score = met / total
+	got.Pass = got.Pass || r.Threshold > 0 && r.Threshold < 1 && got.Score >= r.Threshold*(1-rounding)
+	return got, nil
+}
+
+// doubt says why the failure of the criterion at index proves nothing, if it is such a one.
+func (r Response) doubt(index int) error {
+	switch {
+	case r.Verdicts[index].Pass:
+	case len(r.Omitted) > 0:
+		return fmt.Errorf("the judge was not shown all of the work, so its failing a criterion proves nothing: %s", strings.Join(r.Omitted, "; "))
+	case slices.Contains(r.Misquoted, index):
+		return fmt.Errorf("the judge failed criterion %d on a quote that is not in the work, which proves nothing", index+1)
+	}
+	return nil
 }

@@ -62,9 +62,8 @@ func (t *trial) applyRubrics(ctx context.Context) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The judge fails whatever it could not see, and a rejection may be what the case wants.
-	if len(resp.Omitted) > 0 && slices.ContainsFunc(resp.Verdicts, func(v judge.Verdict) bool { return !v.Pass }) {
-		return nil, fmt.Errorf("the judge was not shown all of the work, so its failing a criterion proves nothing: %s", strings.Join(resp.Omitted, "; "))
+	if resp.Doubt != nil { // a rejection may be what the case wants
+		return nil, resp.Doubt
 	}
 	var findings strings.Builder
 	failed := 0

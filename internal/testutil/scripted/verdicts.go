@@ -58,5 +58,14 @@ func (r Request) Verdicts(pass func(criterion string) bool) Reply {
 	return Text(encode(verdicts))
 }
 
+// CannotTell answers a judge's request with null for every criterion.
+func (r Request) CannotTell() Reply {
+	verdicts := object{}
+	for _, criterion := range r.Criteria() {
+		verdicts[criterion.ID] = object{"evidence": "", "reason": "scripted doubt", "pass": nil}
+	}
+	return Text(encode(verdicts))
+}
+
 // PassAll answers a judge's request with a pass for every criterion.
 func (r Request) PassAll() Reply { return r.Verdicts(func(string) bool { return true }) }
