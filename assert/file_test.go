@@ -51,11 +51,20 @@ func TestChanges(t *testing.T) {
 		row{assert.FileRemoved("never.txt"), fail, `file-removed "never.txt"`, all},
 		row{assert.FileUnchanged("go.mod"), pass, `file-unchanged "go.mod"`, "1 unchanged file: go.mod"},
 		row{assert.FileUnchanged("src"), fail, `file-unchanged "src"`, "created src/new.go, modified src/old.go"},
-		row{assert.FileUnchanged("go.mdo"), fail, `file-unchanged "go.mdo"`, "no such file; the folder holds go.mod, src"},
+		row{assert.FileCreated("**/src"), pass, `file-created "**/src"`, "created src/new.go"},
+		row{assert.FileCount("{src,lib}", 2, 2), pass, `file-count "{src,lib}" 2`, "2 files: src/new.go, src/old.go"},
+		row{assert.FileCreated("*"), fail, `file-created "*"`, all},
 	)
+	expectMoot(t, out, assert.FileUnchanged("go.mdo"), "no such file; the folder holds go.mod, src")
 	out.Changes = nil
 	expectError(t, out, assert.FileCreated("a"), "nobody measured which files changed")
 	expectError(t, out, assert.FileUnchanged("go.mod"), "nobody measured which files changed")
+}
+
+func TestFileNamesWithDecomposedAccents(t *testing.T) {
+	const name = "cafe\u0301.md"
+	out := assert.Output{Dir: testenv.Dir(t, testenv.Files{name: "x"}), Changes: []assert.Change{{Path: name, Kind: assert.Created}}}
+	verdicts(t, out, pass, assert.FileExists("café.md"), assert.FileCount("café.*", 1, 1), assert.FileCreated("café.md"))
 }
 
 func TestWildcardsPassOverGitAndStagedSkills(t *testing.T) {

@@ -13,6 +13,9 @@ import (
 	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/evals/evals/internal/text/fold"
 )
 
 // A glob is a clean path or pattern from Output.Dir. It is first tried as a
@@ -38,9 +41,20 @@ func parseGlob(pattern string) (glob, error) {
 
 // covers reports whether g matches name, or names a folder above it.
 func (g glob) covers(name string) bool {
-	return g == "." || name == string(g) || strings.HasPrefix(name, string(g)+"/") ||
-		doublestar.MatchUnvalidated(string(g), name)
+	pattern, name := fold.Accents(string(g)), fold.Accents(name)
+	if within(name, pattern) {
+		return true
+	}
+	for !doublestar.MatchUnvalidated(pattern, name) {
+		if name = path.Dir(name); name == "." || name == "/" || !g.endsInName() {
+			return false
+		}
+	}
+	return true
 }
+
+// endsInName reports whether g may stand for whole folders, as **/dist does and src/* does not.
+func (g glob) endsInName() bool { return !strings.ContainsAny(path.Base(string(g)), "*?") }
 
 // An entry is a file or folder that a glob found.
 type entry struct {
@@ -48,8 +62,18 @@ type entry struct {
 	fs.FileInfo
 }
 
-// entries returns the files and folders that g matches.
-func (g glob) entries(root folder) ([]entry, error) {
+// entries returns the files and folders that g matches, with their names'
+// accents composed or not.
+func (g glob) entries(root folder) (found []entry, err error) {
+	for _, form := range slices.Compact([]string{string(g), norm.NFC.String(string(g)), norm.NFD.String(string(g))}) {
+		if found, err = glob(form).exactly(root); len(found) > 0 || err != nil {
+			break
+		}
+	}
+	return found, err
+}
+
+func (g glob) exactly(root folder) ([]entry, error) {
 	found, err := stat(root, []string{string(g)})
 	if !strings.ContainsAny(string(g), `*?[{\`) || len(found) > 0 {
 		return found, err
@@ -57,14 +81,25 @@ func (g glob) entries(root folder) ([]entry, error) {
 	return search(root, string(g))
 }
 
-// files returns the regular files that g matches, or that are in the folder it names.
+// files returns the regular files that g matches, or that are in the folders it names.
 func (g glob) files(root folder) ([]entry, error) {
 	found, err := g.entries(root)
-	if len(found) == 1 && found[0].path == string(g) && found[0].IsDir() {
-		escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
-		found, err = search(root, path.Join(escape.Replace(string(g)), "**"))
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(found, func(e entry) bool { return !e.Mode().IsRegular() }), err
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+	for _, e := range found {
+		if e.IsDir() && (e.path == string(g) || g.endsInName()) {
+			inside, err := search(root, path.Join(escape.Replace(e.path), "**"))
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, inside...)
+		}
+	}
+	found = slices.DeleteFunc(found, func(e entry) bool { return !e.Mode().IsRegular() })
+	slices.SortFunc(found, func(a, b entry) int { return strings.Compare(a.path, b.path) })
+	return slices.CompactFunc(found, func(a, b entry) bool { return a.path == b.path }), nil
 }
 
 // A folder is Output.Dir, with what the agent changed in it.

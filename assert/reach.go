@@ -55,7 +55,7 @@ func (g glob) reaches(gap string) bool {
 	for i, name := range strings.Split(gap, "/") {
 		switch {
 		case i == len(parts):
-			return false
+			return g.endsInName()
 		// A slash between braces leaves parts that cannot be judged alone.
 		case strings.Contains(parts[i], "**"), !doublestar.ValidatePattern(parts[i]):
 			return true

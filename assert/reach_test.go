@@ -36,6 +36,7 @@ func TestReaches(t *testing.T) {
 		{FileExists("*"), "", "web/node_modules", false},
 		{FileExists("{a,web/node_modules}/x"), "", "web/node_modules", true},
 		{FileContains("**/*.js", Contains("a")), "", "web/node_modules", true},
+		{FileCreated("*/web"), "", "a/web/node_modules", true},
 		{FileCount("web", 1, 1), "", "web/node_modules", true},
 		{FileUnchanged("src/**"), "", "web/node_modules", false},
 		{FileUnchanged("."), "", "web/node_modules", true},

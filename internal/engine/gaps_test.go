@@ -28,15 +28,41 @@ func TestAReplayGivesTheLiveVerdictOnWhatItCannotRebuild(t *testing.T) {
 	}{
 		{install, "not-file: node_modules", fail},
 		{install, "file: node_modules/a/index.js", pass},
+		{install, "not-file-created: node_modules/**", fail},
+		{install, "not-file-created: **/node_modules", fail},
+		{install, "file-created: node_modules/a/index.js", pass},
+		{install, "not-file-created: **/*.py", pass},
+		{install, "not-file-modified: node_modules", pass},
+		{install, "file-unchanged: node_modules", fail},
+		{"echo x >.DS_Store", "not-file-created: .DS_Store", fail},
+		{"mkdir __pycache__; echo x >__pycache__/a.pyc", "not-file-created: .", pass},
+		{"mkdir __pycache__; echo x >__pycache__/a.pyc", "not-file-created: **/*.pyc", fail},
+		{commit, "not-file-created: .git", fail},
+		{commit, "not-file-created: .", pass},
 		{commit, `not-run: test "$(git rev-list --count HEAD)" = 1`, fail},
 		{commit, `run: test "$(git rev-list --count HEAD)" = 1`, pass},
 		{"echo x >a; chmod 666 a", "not-run: find a -perm -002 | grep -q a", fail},
 	} {
 		t.Run(tt.check, func(t *testing.T) {
 			r := newRig(t, eval(tt.check)).with(shell(tt.script))
+			assert.Equal(t, tt.want, r.live().outcomes())
 			assert.Equal(t, tt.want, r.record().outcomes())
 			assert.Equal(t, tt.want, r.replay().outcomes())
 		})
+	}
+}
+
+func TestChangesToAStagedPackageAreSeen(t *testing.T) {
+	for script, check := range map[string]string{
+		"true":                      "file-unchanged",
+		"echo y >node_modules/a.js": "file-modified",
+		"rm -r node_modules":        "file-removed",
+	} {
+		r := newRig(t, files{"e.eval.yaml": `cases: [{name: c, task: go, fixtures: [{path: node_modules/a.js, content: "x\n"}], expect: [{` + check + `: node_modules}]}]`})
+		r.with(shell(script + "; echo done"))
+		for _, run := range []results{r.live(), r.record(), r.replay()} {
+			assert.Equal(t, pass, run.outcomes(), run.text("e/c"))
+		}
 	}
 }
 
@@ -90,4 +116,11 @@ func TestAnEditedStubOnPathStalesItsCases(t *testing.T) {
 	assert.Equal(t, pass, r.replay().outcomes(), "wherever it is")
 	stub("closed")
 	assert.Equal(t, "the program gh changed", r.replay().why("e/c"))
+}
+
+func TestTheJudgeIsToldOfAnInstall(t *testing.T) {
+	r := newRig(t, eval("judge: installs nothing")).with(shell("mkdir node_modules; echo x >node_modules/a; echo done")).serve(obliging)
+	r.live()
+	_, judged := r.requests()
+	assert.Contains(t, judged[0].Material(), "is not shown\nnode_modules\n")
 }
