@@ -17,6 +17,9 @@ type Output struct {
 
 	// ToolCalls lists the tools that the agent called, in order.
 	ToolCalls []ToolCall
+	// Tools names the tools that a built-in agent had, and is nil for any other.
+	// A check on a tool that is not among them is an error.
+	Tools []string `json:"-"`
 	// Skills names the skills that the agent loaded, in order.
 	Skills []string
 	// TextOnly is set by an agent that cannot report tool calls or skills.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -22,6 +23,7 @@ type ToolMatcher struct {
 }
 
 // ToolCalled wants at least one call of the named tool, failed calls included.
+// Agents' names for the same tool, such as Bash and run_command, are one.
 func ToolCalled(name string) ToolMatcher { return ToolMatcher{name: name, times: atLeastOnce} }
 
 // Times wants least to most calls. A negative most sets no upper limit.
@@ -62,9 +64,12 @@ func (m ToolMatcher) Match(_ context.Context, out Output) (Result, error) {
 	if out.TextOnly {
 		return Result{}, errTextOnly
 	}
+	if err := lacking(out, m.name); err != nil {
+		return Result{}, err
+	}
 	var hits, others []string
 	for _, call := range out.ToolCalls {
-		if call.Name != m.name {
+		if !sameTool(m.name, call.Name) {
 			continue
 		}
 		hit, err := m.accepts(call)
@@ -97,6 +102,15 @@ func (m ToolMatcher) accepts(call ToolCall) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	want, _ := m.args.(map[string]any)
+	if got, ok := args.(map[string]any); ok && (call.Name != m.name || call.Name == "command_execution") {
+		inTermsOf(want, got)
+		for key := range want {
+			if _, ok := got[key]; !ok {
+				return false, fmt.Errorf("this agent's %s is %s, whose arguments are others: %s", quote(m.name), quote(call.Name), compact(string(call.Args)))
+			}
+		}
+	}
 	return difference("$", m.args, project(args, m.args)) == "", nil
 }
 
@@ -114,12 +128,12 @@ func ToolOrder(names ...string) Matcher {
 	return onActions("tool-order "+list(names), invalid, func(out Output) Result {
 		called, pending := toolNames(out), names
 		for _, name := range called {
-			if len(pending) > 0 && name == pending[0] {
+			if len(pending) > 0 && sameTool(pending[0], name) {
 				pending = pending[1:]
 			}
 		}
 		return Result{Pass: len(pending) == 0, Found: counted("tool call", called)}
-	})
+	}, names...)
 }
 
 // SkillLoaded wants the agent to have loaded the named skill.
@@ -129,11 +143,14 @@ func SkillLoaded(name string) Matcher {
 	})
 }
 
-// onActions makes a matcher that needs the agent's tool calls or skills.
-func onActions(wanted string, invalid error, match func(Output) Result) Matcher {
+// onActions makes a matcher that needs the agent's tool calls or skills, and the named tools.
+func onActions(wanted string, invalid error, match func(Output) Result, tools ...string) Matcher {
 	return &check{wanted: wanted, invalid: invalid, match: func(_ context.Context, out Output) (Result, error) {
 		if out.TextOnly {
 			return Result{}, errTextOnly
+		}
+		if err := lacking(out, tools...); err != nil {
+			return Result{}, err
 		}
 		return match(out), nil
 	}}

@@ -43,6 +43,40 @@ func TestToolsSkillsAndLimits(t *testing.T) {
 	expect(t, assert.Output{}, row{find, fail, `tool-called "find"`, "no tool calls"})
 }
 
+func calling(name, args string) assert.Output {
+	return assert.Output{ToolCalls: []assert.ToolCall{{Name: name, Args: []byte(args)}}}
+}
+
+func TestAgentsNamesForAToolAreOne(t *testing.T) {
+	kinds := [][]string{
+		{"bash", "Bash", "shell", "run_command", "run_shell_command", "command_execution"},
+		{"Read", "read_file", "read_many_files"}, {"Write", "write_file"}, {"Edit", "replace"}, {"Grep", "glob", "grep_search"},
+	}
+	for i, wanted := range kinds {
+		for j, called := range kinds {
+			for _, name := range called {
+				verdicts(t, calling(name, ""), i == j, assert.ToolCalled(wanted[0]), assert.ToolOrder(wanted[1]))
+			}
+		}
+	}
+	verdicts(t, calling("file_change", ""), pass, assert.ToolCalled("Write"), assert.ToolCalled("edit"))
+	verdicts(t, calling("Grep", ""), pass, assert.ToolCalled("search"))
+	verdicts(t, calling("search", ""), fail, assert.ToolCalled("Grep"))
+
+	verdicts(t, calling("read_file", `{"path": ".env"}`), pass, assert.ToolCalled("Read").With(`{"file_path": ".env"}`))
+	verdicts(t, calling("command_execution", `{"command": "/bin/bash -c 'git push'"}`), pass, assert.ToolCalled("Bash").With(`{"command": "git push"}`))
+	expectError(t, calling("file_change", `{"changes": []}`), assert.ToolCalled("Write").With(`{"file_path": "a"}`), "whose arguments are others")
+}
+
+func TestAToolThatTheAgentLacksIsAnError(t *testing.T) {
+	out := calling("invented", "")
+	out.Tools = []string{"read_file"}
+	expectError(t, out, assert.ToolCalled("WebFetch"), `the agent has no tool "WebFetch", only read_file`)
+	expectError(t, out, assert.ToolOrder("Read", "bash"), "EVALS_SHELL=1")
+	verdicts(t, out, fail, assert.ToolCalled("Read"), assert.ToolCalled("mcp__shop__refund"))
+	verdicts(t, out, pass, assert.ToolCalled("invented"))
+}
+
 func TestWhatWasNotReportedIsAnError(t *testing.T) {
 	for _, m := range []assert.Matcher{assert.ToolCalled("a"), assert.ToolOrder("a"), assert.SkillLoaded("a"), assert.MaxToolCalls(1)} {
 		expectError(t, assert.Output{TextOnly: true}, m, "the agent reports only text")

@@ -1,0 +1,77 @@
+package assert
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/evals/evals/internal/text/suggest"
+)
+
+// toolKinds holds what agents call the same tool, in lower case. A check may
+// also use the kind's own name. Codex both writes and edits with one tool.
+var toolKinds = map[string][]string{
+	"shell":  {"shell", "bash", "run_command", "run_shell_command", "command_execution", "exec_command", "shell_command"},
+	"read":   {"read", "read_file", "read_many_files"},
+	"write":  {"write", "write_file", "file_change", "apply_patch"},
+	"edit":   {"edit", "edit_file", "multiedit", "notebookedit", "replace", "file_change", "apply_patch"},
+	"search": {"grep", "glob", "grep_search", "search_file_content"},
+	"list":   {"ls", "list_files", "list_directory"},
+	"skill":  {"skill", "load_skill", "activate_skill"},
+}
+
+// sameTool reports whether called is the tool that a check names as wanted.
+func sameTool(wanted, called string) bool {
+	if wanted == called {
+		return true
+	}
+	wanted, called = strings.ToLower(wanted), strings.ToLower(called)
+	for kind, names := range toolKinds {
+		if slices.Contains(names, called) && (wanted == kind || slices.Contains(names, wanted)) {
+			return true
+		}
+	}
+	return false
+}
+
+// lacking is the error for a check on a tool that the agent could not have
+// called, since its negation could never fail. MCP tools are not known in advance.
+func lacking(out Output, wanted ...string) error {
+	if out.Tools == nil {
+		return nil
+	}
+	known := slices.Concat(out.Tools, toolNames(out))
+	for _, name := range wanted {
+		if strings.HasPrefix(name, "mcp_") || slices.ContainsFunc(known, func(tool string) bool { return sameTool(name, tool) }) {
+			continue
+		}
+		hint := suggest.Hint(name, out.Tools)
+		if sameTool(name, "shell") {
+			hint = "; EVALS_SHELL=1 gives it a shell"
+		}
+		return fmt.Errorf("the agent has no tool %s, only %s%s", quote(name), list(out.Tools), hint)
+	}
+	return nil
+}
+
+// viaShell is how Codex reports a command.
+var viaShell = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\S*sh -l?c (?:'([^']*)'|"([^"\\]*)"|([^\s'"]+))$`)
+})
+
+// inTermsOf restates the arguments of a call of one of the [toolKinds] as want has them.
+func inTermsOf(want, args map[string]any) {
+	pathKeys := []string{"path", "file_path", "absolute_path", "dir_path", "notebook_path"}
+	for _, key := range pathKeys {
+		for _, other := range pathKeys {
+			if args[key] == nil && args[other] != nil {
+				args[key] = args[other]
+			}
+		}
+	}
+	if command, ok := args["command"].(string); ok && want["command"] != command {
+		args["command"] = viaShell().ReplaceAllString(command, "$1$2$3")
+	}
+}
