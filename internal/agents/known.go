@@ -41,6 +41,9 @@ type Spec struct {
 	// Opaque is set if it reads the workspace in ways that we cannot see.
 	Opaque bool
 
+	// MoreTools is set if it may have tools that its name does not tell.
+	MoreTools bool
+
 	// StandIn is set if it only imitates a model's choice of skill.
 	StandIn bool
 }
@@ -64,7 +67,7 @@ func (s Spec) Including(part Spec) Spec {
 // With returns the Spec of an agent that also calls the named member.
 func (s Spec) With(name string, member Spec) Spec {
 	s = s.Including(member)
-	s.Paid = s.Paid || member.Paid
+	s.Paid, s.MoreTools = s.Paid || member.Paid, true
 	own := s.Settings
 	s.Settings = map[string]string{"Model of " + name: member.Model}
 	maps.Copy(s.Settings, own)

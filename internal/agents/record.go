@@ -68,7 +68,10 @@ func (k *Known) replayOrPay(ctx context.Context, task Task) (assert.Output, erro
 	if err == nil && (records || r.site != nil) {
 		r.out.Duration = got.Took
 	}
-	r.out.Model, r.out.Usage = got.Model, got.Usage
+	r.out.Model, r.out.Usage, r.out.Tools = got.Model, got.Usage, nil
+	if !k.MoreTools && !got.Value.MoreTools {
+		r.out.Tools = toolsOf(cmp.Or(got.By, k.Name), task)
+	}
 	return r.out, cmp.Or(err, r.err)
 }
 
@@ -143,7 +146,7 @@ func (r *recorder) store(ctx context.Context) (_ run, err error) {
 	r.out.Prompt = r.task.Prompt
 	r.out = transcript.Portable(r.out, root)
 	stored := newRun(r.out)
-	stored.StepJudge, stored.Programs = r.StepJudge, r.programs().inherited
+	stored.StepJudge, stored.Programs, stored.MoreTools = r.StepJudge, r.programs().inherited, r.MoreTools
 	if r.err != nil {
 		stored.Failure = workspace.Hide(r.err.Error(), root)
 	}

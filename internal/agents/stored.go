@@ -15,6 +15,7 @@ type run struct {
 	ToolCalls []toolCall `json:"tool_calls,omitempty"`
 	Skills    []string   `json:"skills,omitempty"`
 	TextOnly  bool       `json:"text_only,omitempty"`
+	MoreTools bool       `json:"more_tools,omitempty"`
 	// Failure is the text of an [ErrFailed].
 	Failure string `json:"failure,omitempty"`
 

@@ -65,6 +65,9 @@ func (t *trial) runAgent(ctx context.Context) (*output, error) {
 	if got.Usage.Tokens() == 0 && calls.Usage.Calls > 0 {
 		got.Usage = calls.Usage
 	}
+	if !spec.Paid { // a wrapper may have tools of its own
+		got.Tools = nil
+	}
 	root, unmade := t.site.Made()
 	out := &output{Output: transcript.Portable(got, root), failure: calls.Failure}
 	if errors.Is(err, agents.ErrFailed) {

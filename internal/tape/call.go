@@ -101,6 +101,8 @@ type Reply[T any] struct {
 	// HeldKey is set if Value masks a key by itself as it is stored.
 	HeldKey bool
 
+	// By is who answered, where the answer is Replayed.
+	By       string
 	Replayed bool
 }
 
@@ -133,7 +135,7 @@ func Do[T any](ctx context.Context, call Call, pay func(context.Context) (Reply[
 }
 
 func replay[T any](ctx context.Context, e *entry) (Reply[T], error) {
-	reply := Reply[T]{Model: e.Model, Usage: e.Usage, Took: e.took(), Fault: e.fault(), Final: e.Final, Replayed: true}
+	reply := Reply[T]{Model: e.Model, Usage: e.Usage, Took: e.took(), Fault: e.fault(), Final: e.Final, By: e.By, Replayed: true}
 	if e.Value == nil {
 		scopeOf(ctx).ledger().add(e)
 		return reply, cmp.Or(reply.Fault, errors.New("the recording holds an empty answer"))

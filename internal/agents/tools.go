@@ -1,0 +1,23 @@
+package agents
+
+// builtInTools holds each built-in agent's tools, and the one that the shell adds.
+// They go by name, since a replay may know no more of who answered.
+var builtInTools = map[string]struct {
+	always []string
+	shell  string
+}{
+	"openai": {[]string{"load_skill", "read_file", "list_files", "write_file"}, "run_command"},
+	"claude": {[]string{"Skill", "Read", "Glob", "Grep", "Write", "Edit", "NotebookEdit"}, "Bash"},
+	"gemini": {[]string{"activate_skill", "read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_file", "replace"}, "run_shell_command"},
+	"codex":  {always: []string{"command_execution", "file_change"}},
+}
+
+// toolsOf returns the tools that the named agent may have for task, or nil if it is not built in.
+func toolsOf(name string, task Task) []string {
+	tools := builtInTools[name]
+	all := append([]string(nil), tools.always...)
+	if task.Shell && tools.shell != "" {
+		all = append(all, tools.shell)
+	}
+	return all
+}
