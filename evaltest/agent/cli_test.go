@@ -25,7 +25,7 @@ func TestCLIs(t *testing.T) {
 	} {
 		t.Run(cli.name, func(t *testing.T) {
 			require.Equal(t,
-				agents.Spec{Name: cli.name, Paid: true, Opaque: true, Model: "m", Settings: map[string]string{"Args": "--x"}},
+				agents.Spec{Name: cli.name, Paid: true, Opaque: true, MoreTools: true, Model: "m", Settings: map[string]string{"Args": "--x"}},
 				agents.SpecOf(cli.new(agent.Model("m"), agent.Args("--x"), agent.Endpoint("http://127.0.0.1:1", "dummy"))))
 
 			_, err := cli.new().Run(tape.WithLive(t.Context(), false), agent.Task{})
