@@ -43,7 +43,11 @@ func JSONSubset(want string) Matcher { return compareJSON("json-subset", want, t
 
 func compareJSON(name, wantText string, subset bool) Matcher {
 	want, invalid := decodeArgument("expected value", wantText)
-	return &check{wanted: name + " " + compact(wantText), argument: wantText, invalid: invalid, match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
+	on := onValue
+	if subset {
+		on = onJSON
+	}
+	return &check{wanted: name + " " + compact(wantText), argument: wantText, invalid: invalid, match: on(func(_ context.Context, _ Output, text string) (Result, error) {
 		got, err := decode(text)
 		if err != nil {
 			return Result{}, err

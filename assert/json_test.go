@@ -50,6 +50,12 @@ func TestJSONPath(t *testing.T) {
 	)
 }
 
+func TestAStringAtAPathIsNoNumber(t *testing.T) {
+	out := reply(`{"id": "7", "name": "a", "args": "{\"n\": 1}"}`)
+	verdicts(t, out, fail, assert.JSONPath("id", assert.JSONEquals("7")), assert.JSONPath("id", assert.JSONSchema(`{"type": "number"}`)))
+	verdicts(t, out, pass, assert.JSONPath("id", assert.Equals("7")), assert.JSONPath("name", assert.JSONEquals(`"a"`)), assert.JSONPath("args", assert.JSONEquals(`{"n": 1}`)))
+}
+
 func TestJSONMatchersFailOnProse(t *testing.T) {
 	for text, found := range map[string]string{
 		"```json\n{}\n```": "not JSON (it is in a code fence): \"```json\\n{}\\n```\"",

@@ -39,11 +39,25 @@ func JSONPath(path string, matchers ...Matcher) Matcher {
 		case inner == nil:
 			return Result{Pass: true, Found: compact(value.Raw)}, nil
 		case value.Type == gjson.String:
-			return match(ctx, inner, asReply(out, value.Str))
+			return match(context.WithValue(ctx, stringKey{}, value), inner, asReply(out, value.Str))
 		}
-		return match(ctx, inner, asReply(out, value.Raw))
+		return match(context.WithValue(ctx, stringKey{}, nil), inner, asReply(out, value.Raw))
 	})
 	return c
+}
+
+// stringKey holds the JSON string whose text [JSONPath] has made the reply.
+type stringKey struct{}
+
+// onValue is [onJSON] for a check that must tell "7" from 7 at a path. A string
+// that may hold an object or an array is still read as JSON itself.
+func onValue(match func(context.Context, Output, string) (Result, error)) func(context.Context, Output) (Result, error) {
+	return func(ctx context.Context, out Output) (Result, error) {
+		if s, ok := ctx.Value(stringKey{}).(gjson.Result); ok && s.Str == out.Reply && !strings.ContainsAny(s.Str, "{[") {
+			out.Reply = s.Raw
+		}
+		return onJSON(match)(ctx, out)
+	}
 }
 
 var (

@@ -15,7 +15,7 @@ import (
 // are RE2's. The schema may refer to itself, but to no file or URL.
 func JSONSchema(schema string) Matcher {
 	compiled, invalid := compileSchema(schema)
-	return &check{wanted: "json-schema " + compact(schema), argument: schema, invalid: invalid, match: onJSON(func(_ context.Context, _ Output, text string) (Result, error) {
+	return &check{wanted: "json-schema " + compact(schema), argument: schema, invalid: invalid, match: onValue(func(_ context.Context, _ Output, text string) (Result, error) {
 		value, err := decode(text)
 		if err != nil {
 			return Result{}, err

@@ -32,7 +32,7 @@ func Matches(pattern string) Matcher {
 		p.invalid = errors.New("the pattern is empty")
 		return p
 	}
-	pattern = unquote(fold.Accents(pattern))
+	pattern = prepare(fold.Accents(pattern))
 	if caseless().MatchString(pattern) {
 		pattern, p.form = seeThrough(pattern)
 	}

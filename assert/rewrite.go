@@ -34,13 +34,13 @@ var (
 	wideInClass = strings.NewReplacer(`\\`, `\\`, `\w`, wordClass, `\W`, nonWordClass, `\s`, spaceClass)
 
 	// patternPart is a quotation, an escape, a bracket class, a group's flags or
-	// name, a count, or a run of literal text.
+	// name, a count, a dollar, or a run of literal text.
 	patternPart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\[pPx]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?(?:P?<\w+>|[\w-]*)|\{[\d,]+\}|[^\\\[(){|.*+?^$]+`)
+		return regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\[pPx]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?(?:P?<\w+>|[\w-]*)|\{[\d,]+\}|\$|[^\\\[(){|.*+?^$]+`)
 	})
 	// byCode finds characters named by their code, their category or a range.
 	byCode = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\\[xur]|\\[pP]\{?\^?(?:[CPSZ][a-z]?\b|(?i:ascii))|:\^?(?:ascii|print|graph):|[ !]-~|[^\pL[:ascii:]]-[^\pL[:ascii:]]`)
+		return regexp.MustCompile(`\\[xu]|\\[pP]\{?\^?(?:[CPSZ][a-z]?\b|(?i:ascii))|:\^?(?:ascii|print|graph):|[ !]-~|[^\pL[:ascii:]]-[^\pL[:ascii:]]`)
 	})
 )
 
@@ -57,9 +57,13 @@ func widen(pattern string) string {
 	})
 }
 
-// unquote writes out each \Q...\E, which only one of the engines reads.
-func unquote(pattern string) string {
+// prepare lets $ pass over the line break that ends a file or a program's
+// output. It also writes out each \Q...\E, which only one of the engines reads.
+func prepare(pattern string) string {
 	return patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
+		if part == "$" {
+			return "(?:[\r\n]*$)"
+		}
 		if text, ok := strings.CutPrefix(part, `\Q`); ok {
 			return regexp.QuoteMeta(strings.TrimSuffix(text, `\E`))
 		}
@@ -74,6 +78,9 @@ func seeThrough(pattern string) (string, func(string) string) {
 		return pattern, fold.Accents
 	}
 	var keep []rune
+	if strings.Contains(pattern, `\r`) {
+		keep = append(keep, '\r')
+	}
 	pattern = patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
 		if fold.IsASCII(part) {
 			return part

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/text/jsonenc"
 )
 
 var errTextOnly = errors.New("the agent reports only text, not its tool calls or skills")
@@ -68,13 +71,17 @@ func (m ToolMatcher) Match(_ context.Context, out Output) (Result, error) {
 		return Result{}, err
 	}
 	var hits, others []string
+	near := 0 // calls that differ at most as "7" does from 7
 	for _, call := range out.ToolCalls {
 		if !sameTool(m.name, call.Name) {
 			continue
 		}
-		hit, err := m.accepts(call)
+		hit, nearly, err := m.accepts(call)
 		if err != nil {
 			return Result{}, err
+		}
+		if nearly {
+			near++
 		}
 		if shown := call.Name + "(" + compact(string(call.Args)) + ")"; hit {
 			hits = append(hits, shown)
@@ -82,7 +89,8 @@ func (m ToolMatcher) Match(_ context.Context, out Output) (Result, error) {
 			others = append(others, shown)
 		}
 	}
-	result := Result{Pass: m.times.holds(len(hits))}
+	pass, loosely := m.times.holds(len(hits)), m.times.holds(near)
+	result := Result{Pass: pass && loosely, Moot: pass != loosely}
 	switch {
 	case len(hits) > 0:
 		result.Found = counted("such call", hits)
@@ -94,24 +102,27 @@ func (m ToolMatcher) Match(_ context.Context, out Output) (Result, error) {
 	return result, nil
 }
 
-func (m ToolMatcher) accepts(call ToolCall) (bool, error) {
+func (m ToolMatcher) accepts(call ToolCall) (exactly, nearly bool, _ error) {
 	if m.argsText == "" {
-		return true, nil
+		return true, true, nil
 	}
 	args, err := decodeArgument("record of a call's arguments", cmp.Or(string(call.Args), "{}"))
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
 	want, _ := m.args.(map[string]any)
 	if got, ok := args.(map[string]any); ok && (call.Name != m.name || call.Name == "command_execution") {
 		inTermsOf(want, got)
 		for key := range want {
 			if _, ok := got[key]; !ok {
-				return false, fmt.Errorf("this agent's %s is %s, whose arguments are others: %s", quote(m.name), quote(call.Name), compact(string(call.Args)))
+				return false, false, fmt.Errorf("this agent's %s is %s, whose arguments are others: %s", quote(m.name), quote(call.Name), compact(string(call.Args)))
 			}
 		}
 	}
-	return difference("$", m.args, project(args, m.args)) == "", nil
+	args = project(args, m.args)
+	exactly = difference("$", m.args, args) == ""
+	unquoted := func(value any) string { return strings.ReplaceAll(jsonenc.Compact(value), `"`, "") }
+	return exactly, exactly || unquoted(m.args) == unquoted(args), nil
 }
 
 // ToolOrder wants calls of the named tools in this order. Other calls may come

@@ -24,7 +24,7 @@ func TestToolsSkillsAndLimits(t *testing.T) {
 		row{find, pass, `tool-called "find"`, "2 such calls: " + finds},
 		row{find.Times(1, 1), fail, `tool-called "find" times 1`, "2 such calls: " + finds},
 		row{find.With(`{"id": 1}`).Times(1, 1), pass, `tool-called "find" times 1 with {"id":1}`, `1 such call: find({"id":1,"all":true})`},
-		row{find.With(`{"id": "1"}`), fail, `tool-called "find" with {"id":"1"}`, "only other arguments: " + finds},
+		row{find.With(`{"id": 3}`), fail, `tool-called "find" with {"id":3}`, "only other arguments: " + finds},
 		row{assert.ToolCalled("refund").With(`{"id": 1}`), fail, `tool-called "refund" with {"id":1}`, "only other arguments: refund()"},
 		row{assert.ToolCalled("Find"), fail, `tool-called "Find"`, calls},
 		row{assert.ToolCalled("mail").Times(0, 0), pass, `tool-called "mail" times 0`, calls},
@@ -40,6 +40,7 @@ func TestToolsSkillsAndLimits(t *testing.T) {
 		row{assert.MaxDuration(2 * time.Second), pass, "max-duration 2s", "2s"},
 		row{assert.MaxDuration(time.Second), fail, "max-duration 1s", "2s"},
 	)
+	expectMoot(t, out, find.With(`{"id": "1"}`), "only other arguments")
 	expect(t, assert.Output{}, row{find, fail, `tool-called "find"`, "no tool calls"})
 }
 
