@@ -69,8 +69,38 @@ func onJSON(match func(ctx context.Context, out Output, text string) (Result, er
 		if err := syntaxError(text); err != nil {
 			return Result{Moot: true, Found: notJSON(text, err)}, nil
 		}
-		return match(ctx, out, composed(text))
+		text = composed(text)
+		if key, found := repeatedKey(text); found {
+			return Result{}, fmt.Errorf("the JSON has the key %s twice in one object, and parsers differ on which counts", quote(key))
+		}
+		return match(ctx, out, text)
 	}
+}
+
+// repeatedKey looks through valid JSON for an object that has a key twice.
+func repeatedKey(text string) (key string, found bool) {
+	var open []map[string]bool // the keys so far of each object or array around i
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '{', '[':
+			open = append(open, nil)
+		case '}', ']':
+			open = open[:len(open)-1]
+		case '"':
+			s := gjson.Parse(text[i:])
+			if i += len(s.Raw) - 1; !strings.HasPrefix(strings.TrimSpace(text[i+1:]), ":") {
+				continue
+			}
+			keys := &open[len(open)-1]
+			if (*keys)[s.Str] {
+				return s.Str, true
+			} else if *keys == nil {
+				*keys = map[string]bool{}
+			}
+			(*keys)[s.Str] = true
+		}
+	}
+	return "", false
 }
 
 func lastReply(out Output) string {

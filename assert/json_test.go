@@ -83,3 +83,9 @@ func TestJSONSubsetDiffLeavesOutOtherKeys(t *testing.T) {
 	testify.Contains(t, got.Diff, `"8"`)
 	testify.NotContains(t, got.Diff, "items")
 }
+
+func TestARepeatedKeyDecidesNothing(t *testing.T) {
+	const twice = `the JSON has the key "a" twice in one object, and parsers differ on which counts`
+	expectError(t, reply(`[{"a": "\":", "b": {"a": 1}, "\u0061" : 2}]`), assert.JSONPath("0.a"), twice)
+	expect(t, reply(`{"a": {"a": "a"}, "b": [{"a": 1}, {"a": 2}]}`), row{assert.JSONPath("a.a"), pass, "json-path a.a", `"a"`})
+}

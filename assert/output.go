@@ -20,6 +20,8 @@ type Output struct {
 	// Tools names the tools that a built-in agent had, and is nil for any other.
 	// A check on a tool that is not among them is an error.
 	Tools []string `json:"-"`
+	// Offered likewise names the skills that it could have loaded.
+	Offered []string `json:"-"`
 	// Skills names the skills that the agent loaded, in order.
 	Skills []string
 	// TextOnly is set by an agent that cannot report tool calls or skills.

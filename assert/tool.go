@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/suggest"
 )
 
 var errTextOnly = errors.New("the agent reports only text, not its tool calls or skills")
@@ -149,9 +150,16 @@ func ToolOrder(names ...string) Matcher {
 
 // SkillLoaded wants the agent to have loaded the named skill.
 func SkillLoaded(name string) Matcher {
-	return onActions("skill-loaded "+quote(name), needed("skill's name", name), func(out Output) Result {
-		return Result{Pass: slices.Contains(out.Skills, name), Found: counted("loaded skill", out.Skills)}
-	})
+	return &check{wanted: "skill-loaded " + quote(name), invalid: needed("skill's name", name), match: func(_ context.Context, out Output) (Result, error) {
+		loaded := slices.Contains(out.Skills, name)
+		switch {
+		case out.TextOnly:
+			return Result{}, errTextOnly
+		case !loaded && out.Offered != nil && !slices.Contains(out.Offered, name):
+			return Result{}, fmt.Errorf("the agent was not offered the skill %s%s", quote(name), suggest.Hint(name, out.Offered))
+		}
+		return Result{Pass: loaded, Found: counted("loaded skill", out.Skills)}, nil
+	}}
 }
 
 // onActions makes a matcher that needs the agent's tool calls or skills, and the named tools.

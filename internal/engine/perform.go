@@ -68,6 +68,12 @@ func (t *trial) runAgent(ctx context.Context) (*output, error) {
 	if !spec.Paid { // a wrapper may have tools of its own
 		got.Tools = nil
 	}
+	if got.Tools != nil && t.kind == contentCase { // a built-in agent, which has no skills but the task's
+		got.Offered = make([]string, len(task.Skills))
+		for i, s := range task.Skills {
+			got.Offered[i] = s.Name
+		}
+	}
 	root, unmade := t.site.Made()
 	out := &output{Output: transcript.Portable(got, root), failure: calls.Failure}
 	if errors.Is(err, agents.ErrFailed) {

@@ -306,3 +306,13 @@ func TestTheBubblewrapRecipeConfinesTheShell(t *testing.T) {
 	assert.Contains(t, reply, "key=.")
 	assert.NoFileExists(t, r.dir+"/planted")
 }
+
+func TestACheckOnASkillThatWasNotOfferedIsAnError(t *testing.T) {
+	r := newRig(t, files{
+		"skills/pdf/SKILL.md":          skillFile("pdf", "Reads PDFs.", ""),
+		"skills/pdf/evals/c.eval.yaml": "cases: [{name: c, task: go, expect: [{not-skill-loaded: pfd}]}]",
+	}).serve(obliging)
+	for _, run := range []results{r.record(), r.replay()} {
+		assert.Contains(t, run.get("pdf/content/c").Summary, `could not evaluate: the agent was not offered the skill "pfd"`)
+	}
+}
