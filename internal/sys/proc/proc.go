@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/sys/testcache"
 )
 
 const (
@@ -51,6 +52,9 @@ type Result struct {
 // the Result then holds what was written so far. A ctx with no deadline gets
 // one of five minutes.
 func Run(ctx context.Context, c Command) (Result, error) {
+	if c.Name != "git" { // which lists files in most runs; go test sees us open them
+		testcache.Disable()
+	}
 	ctx, release := interrupt.Guard(ctx)
 	defer release()
 	if _, ok := ctx.Deadline(); !ok {
