@@ -119,6 +119,9 @@ func Do[T any](ctx context.Context, call Call, pay func(context.Context) (Reply[
 	if call.Private && call.Policy == ReplayOrPay {
 		pay = gated(pay)
 	}
+	if call.Role.grades() {
+		pay = halting(s, pay)
+	}
 	if s.outer != nil && call.Role != Request {
 		return pay(s.in(ctx))
 	}

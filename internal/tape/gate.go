@@ -12,6 +12,9 @@ import (
 // Tag is the build tag that opens the gate.
 const Tag = "evals_live"
 
+// Tagged reports whether the program was built with [Tag].
+const Tagged = tagged
+
 // ErrClosed matches every refusal that should skip a case rather than fail it.
 var ErrClosed = errors.New("model calls are off")
 
@@ -62,6 +65,9 @@ func Enter(ctx context.Context) error {
 	err := Check(ctx)
 	if err == nil && s.takePrepaid() {
 		return nil
+	}
+	if err == nil {
+		err = s.halted()
 	}
 	if err == nil {
 		err = BudgetOf(ctx).admit()

@@ -16,6 +16,8 @@ type scope struct {
 	budget *Budget
 	meter  *Meter
 	trial  *Trial
+	// halt, once set, is why nothing more is worth paying for.
+	halt *atomic.Pointer[error]
 	// outer is the call being paid for, whose answer stands for those inside it.
 	outer *payment
 	// prepaid is true while a call that passed the gate has made none itself.

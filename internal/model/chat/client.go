@@ -93,10 +93,10 @@ func (c *Client) pay(ctx context.Context, req Request) (completion, error) {
 func (c *Client) admit(ctx context.Context, req Request) (*endpoint, error) {
 	e, err := c.endpoint()
 	if err != nil {
-		return nil, err
+		return nil, tape.SetupError(err)
 	}
 	if req.Model == "" {
-		return nil, fmt.Errorf("no model is named: set %s", e.model.name)
+		return nil, tape.SetupError(fmt.Errorf("no model is named: set %s", e.model.name))
 	}
 	if failed := c.fatal.Load(); failed != nil {
 		return nil, failed

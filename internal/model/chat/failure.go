@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -27,11 +28,16 @@ type failure struct {
 
 func (f *failure) Error() string { return f.message }
 
+func (f *failure) Is(target error) bool {
+	return target == tape.ErrUnusable && (f.kind == fatal || f.kind == unusable)
+}
+
 type failureKind int
 
 const (
 	permanent       failureKind = iota // for this request
 	fatal                              // for every request
+	unusable                           // for every request to this model, until somebody steps in
 	transient                          // worth another attempt
 	rateLimited                        // the same, once every caller has paused
 	wrongTokenLimit                    // worth another attempt under the limit's other name
@@ -58,7 +64,7 @@ func connectionFailure(e *endpoint, err error) *failure {
 		certificate *tls.CertificateVerificationError
 	)
 	if (errors.As(err, &op) && op.Op == "dial" && !op.Timeout()) || errors.As(err, &certificate) || errors.Is(err, http.ErrSchemeMismatch) {
-		return failf(permanent, "cannot reach %s: %v; check %s, and that the server is running", e, err, e.baseURL.name)
+		return failf(unusable, "cannot reach %s: %v; check %s, and that the server is running", e, err, e.baseURL.name)
 	}
 	return failf(transient, "the connection to %s broke: %v", e, err)
 }
@@ -67,6 +73,7 @@ func connectionFailure(e *endpoint, err error) *failure {
 var (
 	overflowSigns = regexp.MustCompile(`(?i)context[_ ](length|size|window)|prompt is too long|input token count.*exceeds|maximum model length`)
 	quotaSigns    = regexp.MustCompile(`(?i)insufficient_quota|billing_hard_limit|credit balance is too low`)
+	noModelSigns  = regexp.MustCompile(`(?i)model_not_found|(invalid|unknown|not a valid) model|model\b.{0,80}\b(not exist|not found)`)
 	badKeySigns   = regexp.MustCompile(`(?i)invalid_api_key|API_KEY_INVALID|API key not valid|valid API key`)
 )
 
@@ -104,10 +111,13 @@ func responseFailure(e *endpoint, status int, body string) *failure {
 		return failf(transient, "%s", answer)
 	case status == http.StatusBadRequest && strings.Contains(text, newTokenLimit):
 		return failf(wrongTokenLimit, "%s", answer)
+	// OpenRouter answers 403 for one prompt that its moderation has flagged.
+	case status == http.StatusForbidden && !strings.Contains(body, "flagged"), noModelSigns.MatchString(body) && status != http.StatusNotFound:
+		return failf(unusable, "%s", answer)
 	case status == http.StatusNotFound:
-		return failf(permanent, "%s; check the model's name and %s, which usually ends in /v1", answer, e.baseURL.name)
+		return failf(unusable, "%s; check the model's name and %s, which usually ends in /v1", answer, e.baseURL.name)
 	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
-		return failf(permanent, "%s; redirects are not followed, so put the final address in %s", answer, e.baseURL.name)
+		return failf(unusable, "%s; redirects are not followed, so put the final address in %s", answer, e.baseURL.name)
 	}
 	return failf(permanent, "%s", answer)
 }
@@ -136,5 +146,5 @@ func bodyFailure(e *endpoint, body string) *failure {
 	case isObject || body == "":
 		return failf(transient, "the response from %s broke off after %s", e, plain.Count(len(body), "byte"))
 	}
-	return failf(permanent, "%s did not answer with a chat completion: %s; check %s, which usually ends in /v1", e, quote(body), e.baseURL.name)
+	return failf(unusable, "%s did not answer with a chat completion: %s; check %s, which usually ends in /v1", e, quote(body), e.baseURL.name)
 }
