@@ -54,7 +54,7 @@ func (e *Engine) runJob(ctx context.Context, j *job) *result.Case {
 	if j.spec != nil {
 		c.Tags, c.Subject = j.spec.Tags, j.suite.named
 	}
-	c.Ending = e.applyPolicy(j, c, e.evaluate(ctx, j, c))
+	c.Ending = e.applyPolicy(j, e.evaluate(ctx, j, c))
 	c.Seconds = time.Since(start).Seconds()
 	return c
 }
@@ -133,7 +133,7 @@ func placed(problems []discover.Problem) (list []result.Problem) {
 }
 
 // applyPolicy lets the settings turn one outcome into another. None makes a pass.
-func (e *Engine) applyPolicy(j *job, c *result.Case, end result.Ending) result.Ending {
+func (e *Engine) applyPolicy(j *job, end result.Ending) result.Ending {
 	wantsModel := end.Cause == result.NoModel || end.Cause == result.StandIn || end.Cause == result.Stale
 	switch {
 	case end.Outcome == result.Skip && end.Cause == result.Stale && !e.config.SkipStale && !e.options.DryRun:
@@ -143,8 +143,6 @@ func (e *Engine) applyPolicy(j *job, c *result.Case, end result.Ending) result.E
 	case end.Outcome != result.Fail:
 	case j.stage == result.Triggers && e.limits(j.target).TriggerPassRate > 0:
 		end.Outcome, end.Cause, end.Summary = result.Skip, result.Tolerated, "tolerated: "+end.Summary
-	case e.options.Known != nil && e.options.Known(c):
-		end.Outcome, end.Cause, end.Summary = result.Skip, result.Known, "known failure: "+end.Summary
 	}
 	return end
 }
