@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/engine/runner"
+	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
@@ -23,7 +25,7 @@ type goTest struct {
 }
 
 func newGoTest() goTest {
-	g := goTest{pkg: ".", isLive: tape.Check(context.Background()) == nil}
+	g := goTest{pkg: ".", env: runner.Variables(result.Choice{}), isLive: tape.Check(context.Background()) == nil}
 	if cwd, err := os.Getwd(); err == nil {
 		if g.module, _ = repo.Above(cwd, "go.mod"); g.module != "" && g.module != cwd {
 			g.pkg = "./" + repo.Rel(g.module, cwd)
@@ -34,11 +36,6 @@ func newGoTest() goTest {
 			if setting.Key == "-tags" {
 				g.tags = slices.DeleteFunc(strings.Split(setting.Value, ","), func(tag string) bool { return tag == tape.Tag })
 			}
-		}
-	}
-	for _, name := range []string{"EVALS_AGENT", "EVALS_MODEL", "EVALS_JUDGE_MODEL", "EVALS_TRIALS", "EVALS_ALL", "EVALS_COMPARE", "EVALS_SHELL"} {
-		if value := os.Getenv(name); value != "" {
-			g.env += name + "=" + plain.ShellWord(value) + " "
 		}
 	}
 	return g

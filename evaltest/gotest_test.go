@@ -115,22 +115,30 @@ func TestJSONEventsBelongToTheirCaseAndTheRerunPicksOne(t *testing.T) {
 	assert.Contains(t, out, "0 passed, 1 failed")
 }
 
-func TestTheCacheSeesAnEditedScript(t *testing.T) {
+func TestTheCacheAnswersOnlyForWhatItWatches(t *testing.T) {
 	t.Parallel()
-	files := oneCase("c", "hi", "contains: hello")
-	files["bot.sh"] = "echo hello"
+	files := oneCase("c", "hi", "contains: RG-40")
+	files["bot.sh"] = "echo RG-40"
 	h := newHost(t, files)
-	// go test stores no result that rests on a file under two seconds old.
-	old := time.Now().Add(-time.Hour)
-	require.NoError(t, filepath.WalkDir(h.root, func(path string, _ os.DirEntry, _ error) error { return os.Chtimes(path, old, old) }))
-	const command = "go test ./... -run TestScript"
-	h.shell(command)
-	out, _ := h.shell(command)
-	require.Contains(t, out, "(cached)")
+	cached := func(test string) bool {
+		// go test stores no result that rests on a file under two seconds old.
+		old := time.Now().Add(-time.Hour)
+		require.NoError(t, filepath.WalkDir(h.root, func(path string, _ os.DirEntry, _ error) error { return os.Chtimes(path, old, old) }))
+		h.shell("go test ./... -run " + test)
+		out, passed := h.shell("go test ./... -run " + test)
+		require.True(t, passed, out)
+		return strings.Contains(out, "(cached)")
+	}
+	testenv.Git(t, h.root, "init")
+	assert.True(t, cached("TestEvals"), "an ordinary run")
+	assert.False(t, cached("TestScript"), "a program may read anything")
 
-	h.write(testenv.Files{"bot.sh": "echo goodbye"})
-	_, passed := h.shell(command)
-	assert.False(t, passed)
+	h.env = []string{"EVALS_RESULTS=" + t.TempDir()}
+	assert.False(t, cached("TestEvals"), "results are to be saved")
+
+	h.env = nil
+	require.NoError(t, os.Rename(filepath.Join(h.root, ".git"), filepath.Join(h.root, "../.git")))
+	assert.False(t, cached("TestEvals"), "settings may appear above go.mod")
 }
 
 func TestWithoutTheTag(t *testing.T) {
@@ -141,7 +149,16 @@ func TestWithoutTheTag(t *testing.T) {
 		server := scripted.Start(t, obliging)
 		h := newHost(t, oneCase("c", "hi", "judge: is polite"))
 		h.env = append(server.Env(), "EVALS_RECORD=1")
-		out, passed := h.run(binary, "-test.v", "-test.run=TestModel|TestEvals|TestByHand")
+		for _, test := range []string{"TestModel", "TestEvals", "TestByHand"} {
+			out, passed := h.run(binary, "-test.run="+test)
+			assert.False(t, passed)
+			assert.Contains(t, out, "nothing can be recorded without the tag: add -tags evals_live")
+		}
+		out, passed := h.run(binary, "-test.run=TestCheck")
+		assert.True(t, passed, out)
+
+		h.env = server.Env()
+		out, passed = h.run(binary, "-test.v", "-test.run=TestModel|TestEvals|TestByHand")
 		assert.True(t, passed, out)
 		assert.Empty(t, server.Requests())
 		assert.Contains(t, out, "--- SKIP: TestByHand")

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
-	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -131,6 +131,7 @@ func (r *logger) showProgress() (stop func()) {
 func (r *logger) finish(run *result.Run, saved string) {
 	lines := []string{run.Summary()}
 	add := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
+	r.command.env = runner.Variables(run.Recorded())
 	for _, cause := range run.StaleCauses() {
 		add("%s", cause)
 		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
@@ -148,13 +149,10 @@ func (r *logger) finish(run *result.Run, saved string) {
 	}
 	lines = append(lines, r.project.FileWarnings()...)
 	if r.project.Config.Record != config.RecordNothing && !run.Live {
-		add("warning: EVALS_RECORD has no effect without the tag, or with -short")
+		add("nothing was recorded, since -short only replays")
 	}
 	if saved != "" {
 		add("results: %s", saved)
-	}
-	if dir := r.project.Catalog.Dir; r.command.module != "" && !repo.Contains(r.command.module, dir) {
-		add("warning: %s is outside the module, so go test's cache does not see edits there; pass -count=1", dir)
 	}
 	r.log(r.t, strings.Join(lines, "\n"+indent))
 }

@@ -199,5 +199,6 @@ func WithTags(tags ...string) Option {
 }
 
 // WithBaseline makes [Run] a ratchet: a failure that .evals/baseline.json
-// already has is a skip, and only new ones fail. An error always fails.
+// already has is a skip, unless another of its checks now fails. An error always
+// fails, and so does a pass there that is now skipped or missing.
 func WithBaseline() Option { return func(o *options) { o.runner.Baseline = true } }

@@ -17,7 +17,9 @@ import (
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/sys/testcache"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/gotest"
 )
 
 // Run runs the evals in dir, a folder or one file, as subtests of t. It returns
@@ -34,6 +36,9 @@ func Run(t *testing.T, dir string, opts ...Option) []Result {
 // run must be called from Run or RunCases itself.
 func run(t *testing.T, p *project.Project, o *options) []Result {
 	t.Helper()
+	if err := gotest.CheckRecord(&p.Config); err != nil {
+		t.Fatal(err)
+	}
 	o.runner.Test = ownerName(t, p)
 	e, err := runner.New(p, o.runner)
 	if err != nil {
@@ -58,7 +63,9 @@ func run(t *testing.T, p *project.Project, o *options) []Result {
 	if err != nil {
 		t.Errorf("saving the results: %v", err)
 	}
-	r.finish(run, saved)
+	if r.finish(run, saved); len(run.Lost) > 0 {
+		t.Fail()
+	}
 	results := slices.DeleteFunc(r.results, func(r Result) bool { return r.Outcome == "" })
 	for _, reporter := range o.reporters {
 		if err := reporter.Report(t.Context(), t.Name(), results); err != nil {
@@ -112,6 +119,7 @@ func open(t *testing.T, load func(string, project.Options) (*project.Project, er
 	if err != nil {
 		t.Fatalf("no evals can be read: %v", err)
 	}
+	t.Cleanup(func() { testcache.Audit(p.Catalog.Root) })
 	if p.ConfigErr != nil {
 		t.Fatalf("the settings are not valid\n%s", p.Describe(p.ConfigProblems()))
 	}

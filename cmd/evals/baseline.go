@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -22,68 +24,102 @@ func (a *app) baselineCommand() *cobra.Command {
 		Use:   "baseline [path...]",
 		Short: "Compare the newest run with the accepted outcomes, or accept it",
 		Long: `Baseline compares the newest run with .evals/baseline.json, case by case. It exits 1
-if a pass has become a failure, an error or a skip, or is missing from a full run.` + pathsHelp,
+unless every pass there is seen to pass on the files as they are now, or if
+another check fails in a known failure.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
 	reset := cmd.Flags().Bool("reset", false, "save the run as the baseline")
 	return a.onRuns(cmd, func(store *runstore.Store, args []string) error {
-		oneTest := cmd.Flags().Changed("test")
-		if *reset {
-			summaries, err := withBaseline(store, args, oneTest, baseline.Reset)
-			if len(summaries) == 0 {
-				return err
-			}
-			return cmp.Or(printEach(a, format, "folders", summaries), err)
-		}
-		comparisons, err := withBaseline(store, args, oneTest, baseline.Compare)
-		if len(comparisons) == 0 {
+		held, unrun, err := heldRuns(store, args, cmd.Flags().Changed("test"))
+		if err != nil {
 			return err
 		}
-		regressed := slices.ContainsFunc(comparisons, func(c *baseline.Comparison) bool { return len(c.Regressions) > 0 })
-		return cmp.Or(printEach(a, format, "folders", comparisons), err, exitIf(regressed, exitFailure))
+		if *reset {
+			for _, doubt := range unrun {
+				store.Warnf("%v", doubt)
+			}
+			return a.resetBaseline(held, format)
+		}
+		return a.compareBaseline(cmd.Context(), store, held, unrun, format)
 	})
 }
 
-// withBaseline applies act to the newest run of each folder and test. Unless paths
-// or oneTest narrow the choice, it does so for the baseline's deleted folders too.
-// A run that act refuses does not hide the others: they come with the first error.
-func withBaseline[T any](store *runstore.Store, paths []string, oneTest bool, act func(configBase string, run *result.Run) (T, error)) ([]T, error) {
+// A heldRun is a run, and the folder that holds its baseline's .evals.
+type heldRun struct {
+	*runstore.Saved
+	base string
+}
+
+// resetBaseline does not let a run that is refused hold back the others.
+func (a *app) resetBaseline(held []heldRun, format *format) error {
+	var summaries []*baseline.Summary
+	var refused []error
+	for _, run := range held {
+		if run.Mixed {
+			refused = append(refused, fmt.Errorf("the shards of %s are not of one run: %s", run.Identity(), run.Partial))
+		} else if summary, err := baseline.Reset(run.base, run.Run); err != nil {
+			refused = append(refused, err)
+		} else {
+			summaries = append(summaries, summary)
+		}
+	}
+	return printVerdict(a, format, "folders", summaries, refused)
+}
+
+func (a *app) compareBaseline(ctx context.Context, store *runstore.Store, held []heldRun, unrun []error, format *format) error {
+	var comparisons []*baseline.Comparison
+	var doubts []error
+	regressed := false
+	for _, run := range held {
+		doubts = append(doubts, store.Doubt(ctx, run.Saved))
+		c, err := baseline.Compare(run.base, store.Completed(ctx, run.Saved))
+		if err != nil {
+			doubts = append(doubts, err)
+			continue
+		}
+		if c.Unseen > 0 && run.Partial == result.Filtered {
+			doubts = append(doubts, fmt.Errorf("no run of %s on the files as they are has %d of the baseline's passes: run all of its evals", c.Identity, c.Unseen))
+		}
+		comparisons, regressed = append(comparisons, c), regressed || len(c.Regressions) > 0
+	}
+	return cmp.Or(printVerdict(a, format, "folders", comparisons, append(doubts, unrun...)), exitIf(regressed, exitFailure))
+}
+
+// heldRuns returns the newest run of each folder and test. Unless paths or oneTest
+// narrow the choice, it also accounts for the baseline's other entries.
+func heldRuns(store *runstore.Store, paths []string, oneTest bool) (held []heldRun, unrun []error, err error) {
 	newest, err := store.Newest()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	ran := map[string][]*result.Run{} // by the folder that holds .evals
+	ran := map[string][]*runstore.Saved{} // by the folder that holds .evals
 	for _, saved := range newest {
 		settings, err := settingsOf(store, saved.Dir)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		ran[settings.Base] = append(ran[settings.Base], saved.Run)
+		ran[settings.Base] = append(ran[settings.Base], saved)
 	}
-	var outcomes []T
-	var refused error
 	for _, base := range slices.Sorted(maps.Keys(ran)) {
 		all := ran[base]
 		if !oneTest && !missing(baseline.Path(base)) {
-			deleted, err := deletedFolders(store, paths, base, all)
+			guarded, err := baseline.Guarded(base)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
-			all = append(all, deleted...)
+			deleted, doubts := withoutRuns(store, paths, guarded, all)
+			all, unrun = append(all, deleted...), append(unrun, doubts...)
 		}
-		for _, run := range all {
-			outcome, err := act(base, run)
-			if refused = cmp.Or(refused, err); err == nil {
-				outcomes = append(outcomes, outcome)
-			}
+		for _, saved := range all {
+			held = append(held, heldRun{saved, base})
 		}
 	}
-	return outcomes, refused
+	return held, unrun, nil
 }
 
-// deletedFolders returns an empty run for each entry with passes whose folder is
-// gone. Any other with no run may have been left out on purpose, so it only warns.
-func deletedFolders(store *runstore.Store, paths []string, configBase string, ran []*result.Run) ([]*result.Run, error) {
+// withoutRuns sorts the guarded entries that did not run: an empty run for each
+// whose folder is gone, and an error for each other.
+func withoutRuns(store *runstore.Store, paths []string, guarded []result.Identity, ran []*runstore.Saved) (deleted []*runstore.Saved, unrun []error) {
 	root := "" // of the repository, if the folders that did not run count
 	for _, run := range ran {
 		// A folder that is not here is a sign of another checkout, where none is deleted.
@@ -91,23 +127,23 @@ func deletedFolders(store *runstore.Store, paths []string, configBase string, ra
 			root = repo.Root(dir)
 		}
 	}
-	guarded, err := baseline.Guarded(configBase)
-	var deleted []*result.Run
 	for _, id := range guarded {
-		folderRan := slices.ContainsFunc(ran, func(r *result.Run) bool { return r.Dir == id.Dir })
+		folderRan := slices.ContainsFunc(ran, func(r *runstore.Saved) bool { return r.Dir == id.Dir })
 		// Tests of eval files inherit the folder's entry, so it needs no run of its own.
-		covers := func(r *result.Run) bool { return r.Dir == id.Dir && (r.Test == id.Test || id.Test == "" && !r.InGo) }
+		covers := func(r *runstore.Saved) bool {
+			return r.Dir == id.Dir && (r.Test == id.Test || id.Test == "" && !r.InGo)
+		}
 		switch {
 		case slices.ContainsFunc(ran, covers), !folderRan && root == "":
 		case !folderRan && missing(filepath.Join(root, filepath.FromSlash(id.Dir))):
-			deleted = append(deleted, &result.Run{Dir: id.Dir, Test: id.Test})
+			deleted = append(deleted, &runstore.Saved{Run: &result.Run{Dir: id.Dir, Test: id.Test}})
 		case id.Test != "":
-			store.Warnf("the baseline has passes for %s, and these results have no run of it; if the test is gone, delete its entry", id)
+			unrun = append(unrun, fmt.Errorf("the baseline has passes for %s, and these results have no run of it; if the test is gone, delete its entry", id))
 		default:
-			store.Warnf("the baseline has passes for the folder %q, and these results have no run of it", id.Dir)
+			unrun = append(unrun, fmt.Errorf("the baseline has passes for the folder %q, and these results have no run of it; run it too, or name the folders to compare", id.Dir))
 		}
 	}
-	return deleted, err
+	return deleted, unrun
 }
 
 func missing(path string) bool {

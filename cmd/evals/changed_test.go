@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,7 +25,7 @@ func TestChanged(t *testing.T) {
 	testenv.Git(t, ".", "tag", "start")
 	picks := func(flag string, want ...string) {
 		t.Helper()
-		stdout, _ := cli(t, 0, "run --format json "+flag)
+		stdout, _ := cli(t, min(1, len(want)), "run --format json "+flag) // nothing is recorded
 		var run result.Run
 		require.NoError(t, json.Unmarshal([]byte(stdout), &run))
 		var groups []string
@@ -62,4 +63,32 @@ func TestChanged(t *testing.T) {
 	require.NoError(t, os.RemoveAll(".git"))
 	_, stderr = cli(t, 1, "run --changed")
 	assert.Contains(t, stderr, "only git can say")
+}
+
+func TestChangedRunsWhatAnEditCanAffect(t *testing.T) {
+	const csv = "skills/csv/SKILL.md"
+	for name, tt := range map[string]struct {
+		eval string
+		edit testenv.Files
+		runs bool
+	}{
+		"an input":               {"inputs: [src/**]\ncases: [{task: Hi., workspace: repo, expect: [contains: x]}]", testenv.Files{"src/a.txt": "b"}, true},
+		"a copied file":          {"cases: [{task: Hi., workspace: repo, expect: [contains: x]}]", testenv.Files{"src/a.txt": "b"}, true},
+		"a file that it names":   {"cases: [{task: Hi., expect: [contains: x]}]", testenv.Files{"shared/rules.md": "b"}, true},
+		"another's description":  {"cases: [{task: Hi., should_trigger: true}]", testenv.Files{csv: "---\nname: csv\ndescription: Read PDF files too.\n---\nRead.\n"}, true},
+		"a new skill":            {"cases: [{task: Hi., should_trigger: true}]", testenv.Files{"skills/xls/SKILL.md": skillText("xls", "Read.")}, true},
+		"another's instructions": {"cases: [{task: Hi., should_trigger: true}]", testenv.Files{csv: skillText("csv", "More.")}, false},
+		"a file that none reads": {"cases: [{task: Hi., expect: [contains: x]}]", testenv.Files{"src/a.txt": "b"}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(testenv.Repo(t, testenv.Files{
+				"src/a.txt": "a", "shared/rules.md": "a", csv: skillText("csv", "Read."),
+				"skills/pdf/SKILL.md": skillText("pdf", "Follow ../../shared/rules.md."), "skills/pdf/evals/a.eval.yaml": tt.eval,
+			}))
+			cli(t, 0, "check")
+			testenv.Write(t, ".", tt.edit)
+			stdout, _ := cli(t, 0, "run --changed --dry-run")
+			assert.Equal(t, tt.runs, strings.Contains(stdout, "skip   pdf/"), stdout)
+		})
+	}
 }

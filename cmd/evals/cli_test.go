@@ -71,7 +71,7 @@ func TestRunSelects(t *testing.T) {
 
 func TestRunPaysOnlyWhenToldAndOnlyOnce(t *testing.T) {
 	server := library(t)
-	stdout, _ := cli(t, 0, "run pdf")
+	stdout, _ := cli(t, 1, "run pdf")
 	assert.Contains(t, stdout, "to call the model: evals run pdf --live")
 	stdout, _ = cli(t, 0, "run pdf --live --record --dry-run")
 	assert.Equal(t, "free   pdf/budget\ncall   pdf/triggers/open-this-pdf\ncall   pdf/content/reads\n"+
@@ -82,7 +82,7 @@ func TestRunPaysOnlyWhenToldAndOnlyOnce(t *testing.T) {
 	cli(t, 0, "run pdf --live --record")
 	testenv.Write(t, ".", testenv.Files{"skills/pdf/notes.md": "new"})
 	stdout, _ = cli(t, 1, "run pdf")
-	assert.Contains(t, stdout, "stale, 1 case: the skill's file pdf/notes.md is new\nrecord again: evals run pdf --live --record\n")
+	assert.Contains(t, stdout, "stale, 1 case: the skill's file pdf/notes.md is new\nrecord again: evals run pdf --live --record --model scripted\n")
 	stdout, _ = cli(t, 0, "run pdf --live --record --dry-run")
 	assert.Contains(t, stdout, "1 to call, 1 to replay")
 	assert.Len(t, server.Requests(), 2)
@@ -125,7 +125,7 @@ func TestCheckAndCoverageGateOnErrors(t *testing.T) {
 
 	testenv.Write(t, ".", testenv.Files{".evals/config.yml": "registered: {matchers: [shouts]}\n"})
 	cli(t, 0, "check skills")
-	stdout, _ = cli(t, 0, "run content pdf --live")
+	stdout, _ = cli(t, 1, "run content pdf --live")
 	assert.Contains(t, stdout, `skipped 1: the matcher "shouts" is registered in Go, so only go test can run it`)
 }
 

@@ -29,26 +29,29 @@ negative boundary and an edge case.`,
 		if err != nil {
 			return err
 		}
-		skills := check.Coverage(p.Catalog)
-		if len(skills) == 0 {
+		if len(check.Coverage(p.Catalog)) == 0 {
 			return fmt.Errorf("no skill was found in %s", dirArg(args))
 		}
-		totals := map[check.Level]int{check.Full: 0, check.Partial: 0, check.None: 0}
-		for _, skill := range skills {
-			totals[skill.Level]++
-		}
-		if format.isJSON() {
-			err = a.printJSON(struct {
-				Skills []check.SkillCoverage `json:"skills"`
-				Totals map[check.Level]int   `json:"totals"`
-			}{skills, totals})
-		} else {
-			err = a.printCoverage(skills, totals)
-		}
-		gated := *require || p.Config.RequireCoverage
-		return cmp.Or(err, exitIf(gated && totals[check.Full] < len(skills), exitFailure))
+		return a.coverage(p, format, *require || p.Config.RequireCoverage)
 	}
 	return cmd
+}
+
+func (a *app) coverage(p *project.Project, format *format, gated bool) (err error) {
+	skills := check.Coverage(p.Catalog)
+	totals := map[check.Level]int{check.Full: 0, check.Partial: 0, check.None: 0}
+	for _, skill := range skills {
+		totals[skill.Level]++
+	}
+	if format.isJSON() {
+		err = a.printJSON(struct {
+			Skills []check.SkillCoverage `json:"skills"`
+			Totals map[check.Level]int   `json:"totals"`
+		}{skills, totals})
+	} else {
+		err = a.printCoverage(skills, totals)
+	}
+	return cmp.Or(err, exitIf(gated && totals[check.Full] < len(skills), exitFailure))
 }
 
 func (a *app) printCoverage(skills []check.SkillCoverage, totals map[check.Level]int) error {

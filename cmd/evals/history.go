@@ -2,12 +2,16 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/cmd/evals/internal/trend"
+	"github.com/evals/evals/internal/result"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -16,7 +20,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Short: "Show pass rate, trigger accuracy, tokens and cost over the runs",
 		Long: `History shows each suite and skill over the saved runs, with the change since the
 commit before. It exits 1 if a skill's latest trigger accuracy is under the
-triggerAccuracy in the settings.` + pathsHelp,
+triggerAccuracy in the settings, or if the newest run cannot show that it is not.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
 	last := cmd.Flags().Int("last", 10, "show this `many` runs of each; 0 shows all")
@@ -28,14 +32,14 @@ triggerAccuracy in the settings.` + pathsHelp,
 		if err != nil {
 			return err
 		}
-		under := false
+		doubts, under := doubtsAbout(cmd.Context(), store, all), false
 		for _, s := range all {
 			under = under || s.Accuracy != nil && s.Accuracy.Under
 			if *last > 0 {
 				s.Points = s.Points[max(0, len(s.Points)-*last):]
 			}
 		}
-		return cmp.Or(printEach(a, format, "series", all), exitIf(under, exitFailure))
+		return cmp.Or(printVerdict(a, format, "series", all, doubts), exitIf(under, exitFailure))
 	})
 }
 
@@ -56,4 +60,34 @@ func allSeries(store *runstore.Store) ([]*trend.Series, error) {
 		return nil, store.ErrNoRuns()
 	}
 	return all, nil
+}
+
+// doubtsAbout says why the last figures of the series are no evidence of the present.
+func doubtsAbout(ctx context.Context, store *runstore.Store, all []*trend.Series) (doubts []error) {
+	for _, s := range all {
+		if s.Gap != "" && !store.Retired(s.Identity) {
+			doubts = append(doubts, fmt.Errorf("%s in %s: %s", s.Name, s.Identity, s.Gap))
+		}
+	}
+	for _, id := range store.Identities() {
+		history := store.History(id)
+		last := history[len(history)-1]
+		switch total := last.Total(); {
+		case store.Retired(id):
+		case total.Passed+total.Failed == 0 && total.Skipped > 0:
+			doubts = append(doubts, fmt.Errorf("the newest run of %s evaluated no case", id))
+		case last.Partial != "" && last.Partial != result.Filtered:
+			doubts = append(doubts, fmt.Errorf("the newest run of %s is not whole: %s", id, last.Partial))
+		}
+	}
+	if len(doubts) > 0 {
+		return doubts
+	}
+	newest, _ := store.Newest() // a history outlives its reports
+	for _, run := range newest {
+		if run.Mixed || slices.ContainsFunc(all, func(s *trend.Series) bool { return s.Identity == run.Identity() && s.Accuracy != nil }) {
+			doubts = append(doubts, store.Doubt(ctx, run))
+		}
+	}
+	return doubts
 }

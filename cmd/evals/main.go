@@ -47,6 +47,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		a.updateCommand(),
 		a.pruneCommand(),
 		a.gcCommand(),
+		a.hookCommand(),
 		a.schemaCommand(),
 	)
 	root.SetArgs(joinChangedRef(args))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -73,4 +74,18 @@ func printEach[T fmt.Stringer](a *app, f *format, key string, items []T) error {
 		}
 	}
 	return nil
+}
+
+// printVerdict prints items, and fails if there is any doubt about them. The
+// doubts go to stderr, so that stdout stays one JSON value.
+func printVerdict[T fmt.Stringer](a *app, f *format, key string, items []T, doubts []error) error {
+	doubt := errors.Join(doubts...)
+	if len(items) == 0 {
+		return doubt
+	}
+	if err := printEach(a, f, key, items); err != nil || doubt == nil {
+		return err
+	}
+	a.printError(exitError{exitFailure, doubt}, false)
+	return exitError{status: exitFailure}
 }

@@ -75,7 +75,7 @@ func TestARenamedTest(t *testing.T) {
 	assert.Contains(t, s.exits(0, "history"), "history of pdf in evals (TestOld)\n")
 	output := s.exits(1, "baseline", "evals")
 	assert.Contains(t, output, "has nothing for evals (TestNew)")
-	assert.Contains(t, output, "warning: the baseline has passes for evals (TestOld), and these results have no run of it")
+	assert.Contains(t, output, "the baseline has passes for evals (TestOld), and these results have no run of it")
 }
 
 func TestANewTestHidesNoRegression(t *testing.T) {

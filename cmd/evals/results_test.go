@@ -185,7 +185,7 @@ func TestBaselineNoticesAWholeFolderGoing(t *testing.T) {
 	s.exits(0, "baseline", "--reset")
 
 	require.NoError(t, os.RemoveAll("more/evals/.results"))
-	assert.Contains(t, s.exits(0, "baseline"), `warning: the baseline has passes for the folder "more/evals", and these results have no run of it`)
+	assert.Contains(t, s.exits(1, "baseline"), `the baseline has passes for the folder "more/evals", and these results have no run of it`)
 
 	require.NoError(t, os.RemoveAll("more"))
 	const clean = "baseline of evals: 0 regressions, 0 other changes, 2 unchanged\n"

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,7 +28,7 @@ type runFlags struct {
 	record, model, judgeModel       string
 	tags                            []string
 	agent, flow, task               string
-	changed                         bool
+	changed, hook                   bool
 	since                           string
 }
 
@@ -38,7 +40,8 @@ func (a *app) runCommand() *cobra.Command {
 A name picks one skill, command, agent, hook or eval. "all", alone or after a
 stage, takes in the suites that are marked as test data.
 
-It exits 1 if a case fails or cannot be evaluated, and 2 if the budget ran out.`,
+It exits 1 if a case fails or cannot be evaluated, or if every case skips, and 2 if
+the budget ran out.`,
 		Example: `  evals run
   evals run triggers pdf --live --model my-model
   evals run content skills --live --record
@@ -53,7 +56,7 @@ It exits 1 if a case fails or cannot be evaluated, and 2 if the budget ran out.`
 	flags.StringVar(&f.model, "model", "", "the agent's model `id`, in place of EVALS_MODEL")
 	flags.StringVar(&f.judgeModel, "judge-model", "", "the judge's model `id`, in place of EVALS_JUDGE_MODEL")
 	flags.StringSliceVar(&f.tags, "tag", nil, "run only the cases that have one of these tags")
-	flags.BoolVar(&f.baseline, "baseline", false, "skip the failures that the baseline already has")
+	flags.BoolVar(&f.baseline, "baseline", false, "skip the failures that the baseline already has, and fail if one of its passes does not run")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print every case, not only failures and the first that each change made stale")
 	flags.StringVar(&f.task, "task", "", "run this one task, with no checks, on --agent or --flow")
 	flags.StringVar(&f.agent, "agent", "", "the `name` of the agent file for --task")
@@ -103,6 +106,9 @@ func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *
 	if err != nil {
 		return nil, nil, err
 	}
+	if p.Config.Record != config.RecordNothing && !f.live {
+		return nil, nil, errors.New("EVALS_RECORD is set, and nothing can be recorded without --live")
+	}
 	if f.task != "" {
 		e, err := runner.NewTask(p, f.agent, f.flow, f.task)
 		return p, e, err
@@ -132,7 +138,7 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	if errors.Is(err, errNothingChanged) {
 		fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", err, plain.Line(f.since))
 		if f.format.isJSON() {
-			return a.printJSON(result.Run{Version: result.Version, Dir: p.Name(), Started: time.Now().UTC(), Partial: "filtered", Cases: []*result.Case{}})
+			return a.printJSON(result.Run{Version: result.Version, Dir: p.Name(), Started: time.Now().UTC(), Partial: result.Filtered, Cases: []*result.Case{}})
 		}
 		return nil
 	} else if err != nil {
@@ -146,6 +152,9 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	defer done()
 	run := e.Run(ctx, console)
 	console.clearProgress()
+	if why := run.Refusal(); why != "" {
+		return fmt.Errorf("the run cannot start: %s", strings.TrimPrefix(why, "could not evaluate: "))
+	}
 	saved, saveErr := e.Save(run)
 
 	switch {
@@ -157,5 +166,20 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 		console.finish(run, saved)
 	}
 	cutShort := ctx.Err() != nil // the cases that it never started are in no count
-	return cmp.Or(saveErr, err, exitIf(run.Has(result.OverBudget), exitDrift), exitIf(run.Failed() || cutShort, exitFailure))
+	if err := cmp.Or(saveErr, err, exitIf(run.Has(result.OverBudget), exitDrift), exitIf(run.Failed() || cutShort, exitFailure)); err != nil {
+		return err
+	}
+	if run.AdHoc || !result.EvaluatedNone(f.askedFor(run)) {
+		return nil
+	}
+	fmt.Fprintln(a.stderr, "evals: no case was evaluated") // stdout has the run
+	return exitError{status: exitFailure}
+}
+
+// askedFor leaves out the manual suites that git or a shard's hash happened to
+// pick and, for a hook, what the command can never run.
+func (f *runFlags) askedFor(run *result.Run) []*result.Case {
+	return slices.DeleteFunc(slices.Clone(run.Cases), func(c *result.Case) bool {
+		return c.Cause == result.OnRequest && (f.changed || f.hook || run.Shards > 1) || c.Cause == result.NotRunnable && f.hook
+	})
 }

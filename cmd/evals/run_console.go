@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
@@ -61,6 +63,9 @@ func (s *console) Case(_ int, c *result.Case) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.done++
+	if c.Cause == result.Setup { // the run ends with it
+		return
+	}
 	if c.Outcome.Bad() {
 		s.bad++
 	}
@@ -119,27 +124,34 @@ func (s *console) finish(run *result.Run, saved string) {
 	for _, warning := range s.project.FileWarnings() {
 		s.linef("%s", warning)
 	}
+	if i := slices.IndexFunc(run.Cases, func(c *result.Case) bool { return c.Cause == result.Setup && c.Outcome.Bad() }); i >= 0 {
+		s.print(result.Error, run.Cases[i].ID, run.Cases[i].Summary)
+	}
 	for _, cause := range run.StaleCauses() {
 		s.linef("%s", cause)
 	}
 	if run.Has(result.Stale) {
-		s.linef("record again: %s --live --record", s.commandLine())
+		s.linef("record again: %s", s.commandLine(run, "--live", "--record"))
 	}
 	if run.Has(result.NoModel) && !run.Live {
-		s.linef("to call the model: %s --live (add --record to replay it for free afterwards)", s.commandLine())
+		s.linef("to call the model: %s (add --record to replay it for free afterwards)", s.commandLine(run, "--live"))
 	}
 	if saved != "" {
 		s.linef("results: %s", saved)
 	}
 }
 
-// commandLine repeats what the run was asked to cover.
-func (s *console) commandLine() string {
-	words := append([]string{"evals", "run"}, s.args...)
-	for _, flag := range [][2]string{{"--tag", strings.Join(s.flags.tags, ",")}, {"--model", s.flags.model}, {"--judge-model", s.flags.judgeModel}} {
+// commandLine repeats what the run was asked to cover, and who was to answer.
+func (s *console) commandLine(run *result.Run, more ...string) string {
+	words, recorded := slices.Concat([]string{"evals", "run"}, s.args, more), run.Recorded()
+	for _, flag := range [][2]string{
+		{"--tag", strings.Join(s.flags.tags, ",")},
+		{"--model", cmp.Or(s.flags.model, os.Getenv("EVALS_MODEL"), recorded.Model)},
+		{"--judge-model", cmp.Or(s.flags.judgeModel, os.Getenv("EVALS_JUDGE_MODEL"), recorded.JudgeModel)},
+	} {
 		if flag[1] != "" {
 			words = append(words, flag[:]...)
 		}
 	}
-	return plain.ShellLine(words...)
+	return runner.Variables(recorded, "EVALS_MODEL", "EVALS_JUDGE_MODEL") + plain.ShellLine(words...)
 }

@@ -59,7 +59,7 @@ func TestTheLifeOfASkill(t *testing.T) {
 	assert.Len(t, server.Requests(), 1)
 	says(0, "check --require-coverage", "0 errors, 0 warnings")
 	says(0, "update --check", "1 checked, 0 changed, 0 critical")
-	says(0, "run --live --record", "9 passed")
+	says(0, "run --live --record", "8 passed")
 	says(0, "run", "drift: none")
 
 	testenv.Write(t, ".", testenv.Files{"skills/pdf/SKILL.md": skillText("pdf", "Read the tables.")})

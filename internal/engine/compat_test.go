@@ -16,5 +16,5 @@ func TestVersion1RecordingsStillReplay(t *testing.T) {
 	r := &rig{t: t, dir: testenv.Repo(t, testenv.Read(t, "testdata/version1"))}
 	r.options.Named = map[string]agent.Agent{"app": app("http://127.0.0.1:0/v1", "Be brief.", true)}
 	run := r.replay()
-	assert.Equal(t, result.Totals{Passed: 5, Replayed: 4}, result.Total(run.Cases), run.outcomes())
+	assert.Equal(t, result.Totals{Passed: 4, Replayed: 4}, result.Total(run.Cases), run.outcomes())
 }

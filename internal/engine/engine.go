@@ -49,10 +49,16 @@ type Options struct {
 	// TestData takes in suites marked as test data, and not manual ones.
 	TestData bool
 
-	// Known reports whether a case's failure is to be a skip.
-	Known func(*result.Case) bool
+	// Ratchet, if set, has the last word on how cases and stages end.
+	Ratchet Ratchet
 	// DryRun keeps the gate shut, so that what would be paid for ends as a skip.
 	DryRun bool
+}
+
+// A Ratchet holds results to those that were accepted.
+type Ratchet interface {
+	Hold(*result.Case) result.Ending
+	HoldStage(*result.StageNote, []*result.Case)
 }
 
 // An Engine runs one project's cases, once.
@@ -104,6 +110,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	run := &result.Run{
 		Version: result.Version, Dir: repo.Rel(e.catalog.Root, e.catalog.Dir), Started: time.Now().UTC(),
 		Live: tape.Check(ctx) == nil, Shard: e.config.Shard.Index, Shards: e.config.Shard.Count, AdHoc: e.options.AdHoc,
+		Chosen: result.Choice{Agent: e.config.Agent, Model: e.config.AgentModel(""), JudgeModel: e.config.JudgeModelFor("")},
 	}
 	e.store.Mode = e.config.Mode(run.Live)
 	if e.options.DryRun {
@@ -113,7 +120,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	defer close(e.workers)
 	secret.AddEnv()
 	tape.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
-	ctx = proc.WithPolicy(ctx, proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
+	ctx = proc.WithPolicy(tape.WithHalt(ctx), proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
 	ctx, cancel := e.beforeDeadline(ctx)
 	defer cancel()
 
@@ -125,8 +132,10 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	switch {
 	case errors.Is(context.Cause(ctx), interrupt.ErrInterrupted):
 		run.Partial = "interrupted"
+	case w.refused.Load():
+		run.Partial = "stopped"
 	case e.narrowed || len(run.Cases) < e.size:
-		run.Partial = "filtered"
+		run.Partial = result.Filtered
 	}
 	return run
 }
@@ -142,4 +151,10 @@ func (e *Engine) beforeDeadline(ctx context.Context) (context.Context, context.C
 	reserve := min(time.Until(deadline)/4, 10*time.Second)
 	e.grace = min(e.grace, reserve/3)
 	return context.WithDeadlineCause(ctx, deadline.Add(-reserve), ErrDeadline)
+}
+
+// HasTriggers reports whether any of suite's cases is in the triggers stage.
+func HasTriggers(suite *discover.Suite) (has bool) {
+	eachJob(suite, func(stage result.Stage, _ *discover.Case, _ string) { has = has || stage == result.Triggers })
+	return has
 }

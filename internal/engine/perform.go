@@ -119,7 +119,24 @@ func (t *trial) measure(out *output, root string) error {
 	return err
 }
 
-var errNoJudgeModel = errors.New("the judge has no model: set EVALS_JUDGE_MODEL or EVALS_MODEL")
+var errNoJudgeModel = tape.SetupError(errors.New("the judge has no model: set EVALS_JUDGE_MODEL or EVALS_MODEL"))
+
+// recorded returns what the trial's recording was made with, and nothing now names.
+func (t *trial) recorded() (c result.Choice) {
+	by, model := t.tape.Recorded(tape.Agent)
+	if t.subject != nil && !t.subject.chosen && by != "openai" && builtIn[by] != nil {
+		c.Agent = by
+	}
+	if t.subject != nil && builtIn[by] != nil {
+		if asked, _ := t.models(); asked == "" {
+			c.Model = model
+		}
+	}
+	if t.judgeModel() == "" {
+		_, c.JudgeModel = t.tape.Recorded(tape.Judge)
+	}
+	return c
+}
 
 // beforePaying keeps the agent from being paid for work that nobody could grade.
 func (t *trial) beforePaying() error {

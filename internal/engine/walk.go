@@ -26,6 +26,8 @@ type Host interface {
 type walker struct {
 	engine *Engine
 	slots  chan struct{}
+	// refused is set once the settings prove unfit for a live run. No case starts after that.
+	refused atomic.Bool
 }
 
 func (w *walker) walk(ctx context.Context, n *node, host Host) {
@@ -39,7 +41,7 @@ func (w *walker) walk(ctx context.Context, n *node, host Host) {
 		wg.Go(func() {
 			for ctx.Err() == nil || !errors.Is(context.Cause(ctx), interrupt.ErrInterrupted) {
 				i := int(next.Add(1)) - 1
-				if i >= len(n.children) {
+				if i >= len(n.children) || w.refused.Load() {
 					return
 				}
 				w.visit(ctx, n.children[i], host)
@@ -59,9 +61,18 @@ func (w *walker) visit(ctx context.Context, n *node, parent Host) {
 	}
 	w.slots <- struct{}{}
 	defer func() { <-w.slots }()
+	if w.refused.Load() {
+		return
+	}
 	parent.Sub(n.name, func(host Host) {
 		var c *result.Case
 		<-w.engine.workers.start(func() { c = w.engine.runJob(ctx, n.job) })
+		if ratchet := w.engine.options.Ratchet; ratchet != nil {
+			c.Ending = ratchet.Hold(c)
+		}
+		if c.Cause == result.Setup && w.refused.Swap(true) && c.Spent.Calls+c.JudgeSpent.Calls == 0 {
+			c.Ending, c.Trials = skipped(result.Setup, "the run has stopped"), nil // it is said once
+		}
 		j := n.job
 		n.result, n.job = c, nil // a large run lets go of what it can as it goes
 		host.Case(j.index, c)
@@ -85,6 +96,9 @@ func (e *Engine) stageNote(n *node) *result.StageNote {
 	}
 	if len(note.Lines) == 0 {
 		return nil
+	}
+	if e.options.Ratchet != nil {
+		e.options.Ratchet.HoldStage(&note, ran.Cases)
 	}
 	return &note
 }

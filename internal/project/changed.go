@@ -2,10 +2,14 @@ package project
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/spec"
@@ -32,7 +36,7 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 	c := &Changes{project: p, targets: map[*discover.Target]bool{}, suites: map[string]bool{}}
 	for _, file := range files {
 		abs := filepath.Join(p.Catalog.Root, filepath.FromSlash(file))
-		c.all = c.all || abs == p.Config.Path
+		c.all = c.all || p.governedBy(abs)
 		c.files = append(c.files, repo.Rel(p.Catalog.Dir, evalFileOf(abs)))
 	}
 	for _, file := range c.files {
@@ -40,12 +44,107 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 			c.targets[t] = true
 		}
 	}
+	for _, t := range p.Catalog.Targets {
+		c.targets[t] = c.targets[t] || c.reachTarget(t)
+	}
+	offer := slices.ContainsFunc(files, func(file string) bool { return changesOffer(ctx, p.Catalog.Root, ref, file) })
 	for _, suite := range p.Catalog.Suites {
-		if c.suites[suite.Path] = c.reach(suite); c.suites[suite.Path] && suite.Target != nil {
+		reached := c.reach(suite)
+		if reached && suite.Target != nil {
 			c.targets[suite.Target] = true
 		}
+		c.suites[suite.Path] = c.suites[suite.Path] || reached || offer && choosesSkills(suite)
 	}
 	return c, nil
+}
+
+func isSettings(file string) bool {
+	dir, name := path.Split("/" + filepath.ToSlash(file))
+	return (name == "config.yml" || name == "config.yaml") && (strings.HasSuffix(dir, "/.evals/") || strings.HasSuffix(dir, "/.zoto/eval-system/"))
+}
+
+// governedBy reports whether file holds p's settings, or did before it was deleted.
+func (p *Project) governedBy(file string) bool {
+	return file == p.Config.Path || isSettings(file) && repo.Contains(filepath.Dir(filepath.Dir(file)), p.Catalog.Dir)
+}
+
+// changesOffer reports whether a changed file alters the list that an agent picks
+// skills from. One skill's description can take any other's prompts.
+func changesOffer(ctx context.Context, root, ref, file string) bool {
+	if !strings.EqualFold(path.Base(file), "SKILL.md") {
+		return strings.HasSuffix(file, "agents/openai.yaml") // Codex may hide the skill by it
+	}
+	frontmatter := func(text string) string {
+		head, _, _ := strings.Cut(strings.TrimSpace(text), "\n---")
+		return head
+	}
+	// Where either is missing, it is empty, and so differs.
+	fork, _ := git.Run(ctx, root, "merge-base", "--end-of-options", ref, "HEAD")
+	before, _ := git.Run(ctx, root, "show", strings.TrimSpace(fork)+":./"+file)
+	now, _ := os.ReadFile(filepath.Join(root, file))
+	return fork == "" || frontmatter(before) != frontmatter(string(now))
+}
+
+// choosesSkills reports whether a case of suite is offered the other skills too.
+func choosesSkills(suite *discover.Suite) bool {
+	return slices.ContainsFunc(suite.Cases, func(c discover.Case) bool { return c.Trigger != nil || c.Kind == discover.Regression })
+}
+
+// CopiesRepository reports whether a case of suite runs on a copy of the repository.
+func CopiesRepository(suite *discover.Suite) bool {
+	return slices.ContainsFunc(suite.Cases, func(c discover.Case) bool { return c.Workspace != discover.Empty })
+}
+
+// reachTarget reports whether t names a changed file outside its folder, or links to one.
+func (c *Changes) reachTarget(t *discover.Target) bool {
+	place := t.Path
+	if t.Kind == discover.Skill {
+		place = path.Dir(t.Path)
+	}
+	looksOut := strings.Contains(t.Body, "../") || strings.Contains(t.Body, "PLUGIN_ROOT")
+	return c.linkedFrom(place) || looksOut && slices.ContainsFunc(c.files, func(file string) bool { return strings.Contains(t.Body, "/"+path.Base(file)) })
+}
+
+// linkedFrom reports whether a link at or below place leads to a changed file.
+func (c *Changes) linkedFrom(place string) (found bool) {
+	catalog := c.project.Catalog
+	root, _ := filepath.EvalSymlinks(catalog.Root)
+	_ = filepath.WalkDir(catalog.Abs(place), func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type()&fs.ModeSymlink != 0 {
+			to, err := filepath.EvalSymlinks(file)
+			found = found || err != nil || c.under(repo.Rel(catalog.Dir, filepath.Join(catalog.Root, repo.Rel(root, to))))
+		}
+		return nil
+	})
+	return found
+}
+
+// uses reports whether file is plainly one that p's evals read.
+func (p *Project) uses(file string) bool {
+	c := Changes{project: p, files: []string{file}}
+	return p.governedBy(p.Catalog.Abs(file)) || len(p.Owners(file)) > 0 || slices.ContainsFunc(p.Catalog.Suites, c.named) ||
+		slices.ContainsFunc(p.Catalog.Problems, func(problem discover.Problem) bool { return problem.Path == file })
+}
+
+// named reports whether a changed file is suite's own, one that it names, or part
+// of an agent or a flow that it may run on.
+func (c *Changes) named(suite *discover.Suite) bool {
+	catalog := c.project.Catalog
+	uses := append(spec.FilesUsedBy(suite), suite.Path)
+	if suite.Agent+suite.Flow != "" {
+		for _, folder := range []string{"agents", "flows", "skills"} {
+			for _, home := range homes(suite) {
+				uses = append(uses, path.Join(home, folder))
+			}
+		}
+	}
+	isInput := func(file string) bool {
+		file = repo.Rel(catalog.Root, catalog.Abs(file))
+		return slices.ContainsFunc(suite.Inputs, func(glob string) bool {
+			return doublestar.MatchUnvalidated(path.Clean(glob), file) || doublestar.MatchUnvalidated(path.Join(glob, "**"), file)
+		})
+	}
+	return slices.ContainsFunc(c.files, isInput) || slices.ContainsFunc(uses, func(use string) bool { return use != "" && c.under(use) })
 }
 
 // evalFileOf lets a recording stand for its eval file, and returns any other file as it is.
@@ -61,17 +160,22 @@ func evalFileOf(file string) string {
 
 // reach reports whether a changed file is one that suite may depend on.
 func (c *Changes) reach(suite *discover.Suite) bool {
-	folder := path.Dir(suite.Path)
-	uses := append(spec.FilesUsedBy(suite), suite.Path, path.Join(folder, tape.Recordings))
+	uses := []string{path.Join(path.Dir(suite.Path), tape.Recordings)}
 	switch {
-	case suite.Target != nil:
-	case suite.TargetID != "": // it names a target that is not there
+	case CopiesRepository(suite), // even with inputs, its agent and its checks may read any file
+		suite.Target == nil && suite.TargetID != "": // it names a target that is not there
 		uses = append(uses, repo.Rel(c.project.Catalog.Dir, c.project.Catalog.Root))
-	default: // its agent, flow or skills lie somewhere beside its evals folder
-		above, _, _ := strings.Cut("/"+folder+"/", "/evals/")
-		uses = append(uses, path.Join(".", above), path.Join(folder, ".."))
+	case suite.Target == nil, suite.Agent+suite.Flow != "": // its agent, flow or skills lie somewhere beside its evals folder
+		uses = append(uses, homes(suite)...)
 	}
-	return slices.ContainsFunc(uses, func(use string) bool { return use != "" && c.under(use) })
+	return c.named(suite) || slices.ContainsFunc(uses, c.under) || slices.ContainsFunc(spec.FilesUsedBy(suite), c.linkedFrom)
+}
+
+// homes returns the folders that may hold suite's evals folder.
+func homes(suite *discover.Suite) []string {
+	folder := path.Dir(suite.Path)
+	above, _, _ := strings.Cut("/"+folder+"/", "/evals/")
+	return []string{path.Join(".", above), path.Join(folder, "..")}
 }
 
 func (c *Changes) under(place string) bool {
@@ -84,10 +188,11 @@ func (c *Changes) Picks(owner *discover.Target, file string) bool {
 	return c.all || c.targets[owner] || c.suites[file] || slices.Contains(c.files, file)
 }
 
-// PicksAny reports whether there is anything to run: a skill, or an eval file.
+// PicksAny reports whether there is anything to run: a skill, an eval file, or one that does not load.
 func (c *Changes) PicksAny() bool {
 	catalog := c.project.Catalog
 	return slices.ContainsFunc(catalog.Targets, func(t *discover.Target) bool { return t.Kind == discover.Skill && c.Picks(t, t.Path) }) ||
+		slices.ContainsFunc(catalog.Problems, func(p discover.Problem) bool { return p.Severity == discover.Error && c.Picks(nil, p.Path) }) ||
 		slices.ContainsFunc(catalog.Suites, func(s *discover.Suite) bool { return c.Picks(s.Target, s.Path) })
 }
 

@@ -40,6 +40,7 @@ const (
 	Stale       Cause = "stale"        // its recording is out of date
 	OverBudget  Cause = "budget"       // a limit on spending was reached
 	Invalid     Cause = "invalid"      // its file has an error
+	Setup       Cause = "setup"        // no model or endpoint is set for a live run
 	Interrupted Cause = "interrupted"  // the run was stopped
 	OnRequest   Cause = "on-request"   // its suite is manual or test data
 	NotRunnable Cause = "not-runnable" // its file or the settings rule it out
@@ -140,8 +141,17 @@ type Trial struct {
 	Checks     []Check     `json:"checks,omitempty"`
 	// Notes are remarks that do not bear on the outcome.
 	Notes []string `json:"notes,omitempty"`
+	// Recorded is what it takes to record the trial again, where the settings do not say.
+	Recorded Choice `json:"-"`
 	// Kept is the trial's folder, where it was kept. Being absolute, it is not stored.
 	Kept string `json:"-"`
+}
+
+// A Choice is the settings that say who answers. Any may be empty.
+type Choice struct {
+	Agent      string `json:"agent,omitempty"`
+	Model      string `json:"model,omitempty"`
+	JudgeModel string `json:"judge_model,omitempty"`
 }
 
 // A Replay says where recorded answers came from.
@@ -199,6 +209,25 @@ func (c *Case) Model() string {
 // skip because it is tolerated or known.
 func (c *Case) Failing() bool {
 	return c.Outcome == Fail || c.Cause == Tolerated || c.Cause == Known
+}
+
+// FailedChecks returns what was wanted by each check that failed in any trial, in
+// order. A failure that no check explains, as of a flow's step, is "the run".
+func (c *Case) FailedChecks() []string {
+	var wants []string
+	for _, trial := range c.Trials {
+		before := len(wants)
+		for _, check := range trial.Checks {
+			if check.Outcome == Fail && trial.Outcome != Pass {
+				wants = append(wants, check.Want)
+			}
+		}
+		if trial.Outcome == Fail && len(wants) == before {
+			wants = append(wants, "the run")
+		}
+	}
+	slices.Sort(wants)
+	return slices.Compact(wants)
 }
 
 // TrialToShow returns the trial to show for the case: the first that did not pass,

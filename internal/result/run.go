@@ -28,10 +28,13 @@ type Run struct {
 	// Commit is HEAD, and Dirty is set if the working tree differed from it.
 	Commit string `json:"commit,omitempty"`
 	Dirty  bool   `json:"dirty,omitempty"`
-	Live   bool   `json:"live"`
+	// Uncommitted has a digest of each file that differed, from the repository's root.
+	Uncommitted map[string]string `json:"uncommitted,omitempty"`
+	Live        bool              `json:"live"`
+	Chosen      Choice            `json:"chosen,omitzero"`
 
-	// Partial says why cases may be missing: "filtered" or "interrupted". Being
-	// one shard does not set it.
+	// Partial says why cases may be missing, such as [Filtered] or "interrupted".
+	// Being one shard does not set it.
 	Partial string `json:"partial,omitempty"`
 	// Shard and Shards are the i and n of EVALS_SHARD, or zero.
 	Shard  int `json:"shard,omitempty"`
@@ -44,9 +47,16 @@ type Run struct {
 	Stages []StageNote `json:"stages,omitempty"`
 	// Drift is a line on how the targets differ from the manifest. It only warns.
 	Drift string `json:"drift,omitempty"`
+	// Lost lists the baseline's passes that a run held to it no longer has, and
+	// OtherModels says how its models differ from the baseline's.
+	Lost        []string `json:"lost,omitempty"`
+	OtherModels string   `json:"other_models,omitempty"`
 	// Findings are added by a review of the run.
 	Findings []Finding `json:"findings,omitempty"`
 }
+
+// Filtered is the [Run.Partial] of a run that left cases out on request.
+const Filtered = "filtered"
 
 // An Identity says which runs are of the same cases, answered in the same way.
 // Each has a newest run, a history and a baseline of its own.
@@ -77,6 +87,7 @@ type StageNote struct {
 	Group  string   `json:"group"`
 	Stage  Stage    `json:"stage"`
 	Failed bool     `json:"failed,omitempty"`
+	Known  bool     `json:"known,omitempty"` // it fails, as in the baseline
 	Lines  []string `json:"lines"`
 }
 
@@ -100,13 +111,15 @@ type Totals struct {
 	Spent                           assert.Usage // the judge's included
 }
 
-// Total adds up cases.
+// Total adds up cases. A skill that is within its size has passed no eval, and is left out.
 func Total(cases []*Case) Totals {
 	var t Totals
 	for _, c := range cases {
 		switch c.Outcome {
 		case Pass:
-			t.Passed++
+			if c.Stage != Budget {
+				t.Passed++
+			}
 		case Fail:
 			t.Failed++
 		case Error:
@@ -124,6 +137,39 @@ func Total(cases []*Case) Totals {
 
 // Failed reports whether any case or stage failed the run.
 func (r *Run) Failed() bool {
-	return slices.ContainsFunc(r.Cases, func(c *Case) bool { return c.Outcome.Bad() }) ||
+	return len(r.Lost) > 0 || slices.ContainsFunc(r.Cases, func(c *Case) bool { return c.Outcome.Bad() }) ||
 		slices.ContainsFunc(r.Stages, func(n StageNote) bool { return n.Failed })
+}
+
+// EvaluatedNone reports whether there are cases, and none has a verdict. Size
+// checks are no cases here.
+func EvaluatedNone(cases []*Case) bool {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return c.Stage == Budget })
+	return len(cases) > 0 && !slices.ContainsFunc(cases, func(c *Case) bool { return c.Outcome == Pass || c.Failing() })
+}
+
+// Refusal returns why the run could not start, or "" if it did.
+func (r *Run) Refusal() string {
+	i := slices.IndexFunc(r.Cases, func(c *Case) bool { return c.Cause == Setup && c.Outcome == Error })
+	if i < 0 || Total(r.Cases).Spent.Calls > 0 {
+		return ""
+	}
+	return r.Cases[i].Summary
+}
+
+// Recorded returns the choices that the run's recordings were made with and its
+// settings lack. A stale recording's come first.
+func (r *Run) Recorded() Choice {
+	var all Choice
+	for _, stale := range []bool{true, false} {
+		for _, c := range r.Cases {
+			if t := c.TrialToShow(); t != nil && stale == (c.Cause == Stale) {
+				all = Choice{cmp.Or(all.Agent, t.Recorded.Agent), cmp.Or(all.Model, t.Recorded.Model), cmp.Or(all.JudgeModel, t.Recorded.JudgeModel)}
+			}
+		}
+	}
+	if all.JudgeModel == all.Model { // its default
+		all.JudgeModel = ""
+	}
+	return all
 }

@@ -49,6 +49,12 @@ func (r *Run) Notes() []string {
 	if lift := DescribeLift(r.Cases); lift != "" {
 		lines = append(lines, "against no skill: "+lift)
 	}
+	for _, id := range r.Lost {
+		lines = append(lines, "missing: "+id+" passes in the baseline; if it is meant to go, run evals baseline --reset")
+	}
+	if r.OtherModels != "" {
+		lines = append(lines, "against the baseline, "+r.OtherModels)
+	}
 	if r.Drift != "" {
 		lines = append(lines, "drift: "+r.Drift)
 	}

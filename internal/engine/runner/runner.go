@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/project"
@@ -14,13 +15,14 @@ import (
 	"github.com/evals/evals/internal/result/baseline"
 	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/testcache"
 	"github.com/evals/evals/internal/tape"
 )
 
 // Options are the engine's, and what goes round it.
 type Options struct {
 	engine.Options
-	// Baseline turns the failures that the baseline has into skips.
+	// Baseline holds the run to the baseline, as [baseline.Ratchet] describes.
 	Baseline bool
 	// OwnSubject is set if the test chose an agent, a judge or a model. Its
 	// results are then kept apart from those of the command, and of other tests.
@@ -32,6 +34,7 @@ type Runner struct {
 	engine  *engine.Engine
 	project *project.Project
 	dryRun  bool
+	ratchet *baseline.Ratchet
 	// about is what is known of the run before it starts.
 	about result.Run
 }
@@ -43,11 +46,16 @@ func New(p *project.Project, options Options) (*Runner, error) {
 		r.about.Test = options.Test
 	}
 	if options.Baseline {
-		known, err := baseline.Known(p.Config.Base, &r.about)
+		ratchet, err := baseline.NewRatchet(p.Config.Base, &r.about)
 		if err != nil {
 			return nil, err
 		}
-		options.Known = func(c *result.Case) bool { return known[baseline.Key(c)] }
+		if !options.DryRun {
+			r.ratchet, options.Ratchet = ratchet, ratchet
+		}
+	}
+	if slices.ContainsFunc(p.Catalog.Suites, project.CopiesRepository) { // git says what is in the copy
+		testcache.Disable()
 	}
 	if !options.AdHoc && !options.InGo {
 		r.about.Drift = manifest.Line(p)
@@ -61,23 +69,30 @@ func (r *Runner) Len() int { return r.engine.Len() }
 
 // Run is [engine.Engine.Run].
 func (r *Runner) Run(ctx context.Context, host engine.Host) *result.Run {
-	var commit string
-	var dirty bool
+	about, root := r.about, r.project.Catalog.Root
 	if r.saves(tape.Check(ctx) == nil) { // now, since no process can start after an interrupt
-		commit, dirty = git.Head(context.WithoutCancel(ctx), r.project.Catalog.Root)
+		testcache.Disable() // a cached result would call no model, and save nothing
+		about.Commit, about.Dirty = git.Head(context.WithoutCancel(ctx), root)
+		if about.Dirty {
+			about.Uncommitted = project.Uncommitted(context.WithoutCancel(ctx), root)
+		}
 	}
 	run := r.engine.Run(ctx, host)
-	run.Test, run.InGo, run.Drift, run.Commit, run.Dirty = r.about.Test, r.about.InGo, r.about.Drift, commit, dirty
+	run.Test, run.InGo, run.Drift = about.Test, about.InGo, about.Drift
+	run.Commit, run.Dirty, run.Uncommitted = about.Commit, about.Dirty, about.Uncommitted
+	if r.ratchet != nil {
+		r.ratchet.Finish(run)
+	}
 	return run
 }
 
 func (r *Runner) saves(live bool) bool { return !r.dryRun && (live || r.project.Config.Results != "") }
 
 // Save stores run if it was live or a folder for results is set, and returns
-// where. Otherwise it writes nothing and returns "".
+// where. Otherwise, or if it could not start, it writes nothing and returns "".
 func (r *Runner) Save(run *result.Run) (folder string, err error) {
 	// An empty shard is saved, or a merge would take it for a missing one.
-	if !r.saves(run.Live) || len(run.Cases) == 0 && (run.Shards == 0 || run.Partial != "") {
+	if !r.saves(run.Live) || run.Refusal() != "" || len(run.Cases) == 0 && (run.Shards == 0 || run.Partial != "") {
 		return "", nil
 	}
 	if folder, err = runs.Save(cmp.Or(r.project.Config.Results, runs.Folder(r.project.Catalog.Dir, run.InGo)), run); err != nil {

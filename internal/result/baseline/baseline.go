@@ -3,6 +3,7 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,6 +41,21 @@ type entry struct {
 	Cases outcomes `json:"cases,omitzero"`
 	// Stages holds the stages that can fail as a whole, as "skill/stage".
 	Stages outcomes `json:"stages,omitempty"`
+	// Failing lists the checks that fail in each known failure. Older files have none.
+	Failing map[string][]string `json:"failing,omitempty"`
+	result.Models
+	Chosen result.Choice `json:"chosen,omitzero"`
+}
+
+// otherModels says how run's models differ from those that were accepted, or returns "".
+func (e entry) otherModels(run *result.Run) string {
+	return cmp.Or(result.ModelsOf(run.Cases...).Since(e.Models), run.Chosen.Since(e.Chosen))
+}
+
+// newFailures returns the checks that fail in a known failure, and did not when it was accepted.
+func (e entry) newFailures(key string, failed []string) []string {
+	accepted, listed := e.Failing[key]
+	return slices.DeleteFunc(slices.Clone(failed), func(want string) bool { return !listed || slices.Contains(accepted, want) })
 }
 
 type outcomes map[string]result.Outcome
@@ -67,7 +83,8 @@ func (f *file) entryFor(run *result.Run) (e entry, inherited bool) {
 	if own, ok := folder.Tests[run.Test]; ok || run.InGo || folder.Cases == nil {
 		return own, false
 	}
-	e = entry{maps.Clone(folder.Cases), folder.Stages}
+	e = folder.entry
+	e.Cases = maps.Clone(e.Cases)
 	for _, test := range folder.Tests {
 		for key, outcome := range test.Cases {
 			if outcome == result.Pass {
@@ -97,25 +114,6 @@ func (f *file) set(id result.Identity, e entry) {
 // Path returns the baseline's file, given the folder that holds .evals.
 func Path(configBase string) string {
 	return filepath.Join(configBase, ".evals", "baseline.json")
-}
-
-// Known returns the known failures that apply to run, which needs only its Dir,
-// Test and InGo. Look a case up by its [Key]. An error is never a known failure.
-func Known(configBase string, run *result.Run) (map[string]bool, error) {
-	saved, err := read(Path(configBase))
-	if errors.Is(err, errMissing) {
-		return nil, fmt.Errorf("%w; leave out WithBaseline or --baseline for that run", err)
-	} else if err != nil {
-		return nil, err
-	}
-	accepted, _ := saved.entryFor(run)
-	known := map[string]bool{}
-	for key, outcome := range accepted.Cases {
-		if outcome == result.Fail {
-			known[key] = true
-		}
-	}
-	return known, nil
 }
 
 // Guarded returns the identities for which the baseline has a pass, in order.

@@ -79,7 +79,7 @@ func TestCompare(t *testing.T) {
 		{"a=pass; a=fail~", "a=fail~", ""},
 		{"a=pass; a=fail~", "a=fail", "regressed  a: was pass, now fail"},
 		{"a=pass~; a=skip", "a=skip", ""},
-		{"a=pass; a=error~", "a=error~", ""},
+		{"a=pass; a=error~", "a=error~", "regressed  a: was pass, now error"},
 
 		{"a=pass b=pass; partial b=fail", "a=fail b=fail", "regressed  a: was pass, now fail"},
 		{"a=pass b=pass; partial a=interrupted", "a=fail b=pass", "regressed  a: was pass, now fail"},
@@ -110,6 +110,21 @@ func TestTotals(t *testing.T) {
 	assert.Equal(t, "saved the baseline of evals: 1 passed, 1 known failure, 0 errors, 0 skipped; kept 1 earlier outcome; the run is partial (filtered)", receipt.String())
 }
 
+// knownIn returns which of the failures of a to f the ratchet for run excuses.
+func knownIn(base string, run *result.Run) (map[string]bool, error) {
+	r, err := NewRatchet(base, run)
+	if err != nil {
+		return nil, err
+	}
+	known := map[string]bool{}
+	for _, c := range parse("a=fail b=fail c=fail d=fail e=fail e=fail~ f=fail").Cases {
+		if r.Hold(c).Cause == result.Known {
+			known[Key(c)] = true
+		}
+	}
+	return known, nil
+}
+
 func TestKnown(t *testing.T) {
 	base := resetTo(t, "a=pass b=fail c=error d=known e=fail~")
 	other := parse("f=fail")
@@ -117,7 +132,7 @@ func TestKnown(t *testing.T) {
 	_, err := Reset(base, other)
 	require.NoError(t, err)
 
-	known, err := Known(base, parse(""))
+	known, err := knownIn(base, parse(""))
 	require.NoError(t, err)
 	assert.Equal(t, map[string]bool{"s/triggers/b": true, "s/triggers/d": true, "s/triggers/e (lexical stand-in)": true}, known)
 	assert.False(t, known[Key(parse("e=fail").Cases[0])], "a stand-in's failure does not excuse a model's")
@@ -129,7 +144,7 @@ func TestKnown(t *testing.T) {
 
 func TestAnUnreadableBaselineIsNeverOverwritten(t *testing.T) {
 	base := t.TempDir()
-	_, err := Known(base, parse(""))
+	_, err := knownIn(base, parse(""))
 	require.EqualError(t, err, "there is no baseline at "+Path(base)+": run the evals with their results saved, then `evals baseline --reset` to accept them; leave out WithBaseline or --baseline for that run")
 
 	require.NoError(t, os.Mkdir(filepath.Dir(Path(base)), 0o777))
@@ -140,7 +155,7 @@ func TestAnUnreadableBaselineIsNeverOverwritten(t *testing.T) {
 		`{"version": 1, "folders": {"evals": {"tests": {"T": {"cases": {"a": "ok"}}}}}}`: `: the baseline is damaged: "a" is "ok", not pass, fail, error or skip`,
 	} {
 		require.NoError(t, os.WriteFile(Path(base), []byte(text), 0o666))
-		_, err := Known(base, parse(""))
+		_, err := knownIn(base, parse(""))
 		require.EqualError(t, err, Path(base)+want)
 		_, err = Reset(base, parse("a=pass"))
 		require.ErrorContains(t, err, want)
@@ -165,7 +180,7 @@ func TestARunThatFinishedNothingIsNoCleanComparison(t *testing.T) {
 func TestAResetSaysHowManyPassesItGivesUp(t *testing.T) {
 	receipt, err := Reset(resetTo(t, "a=pass b=pass~ c=pass d=fail"), parse("a=error b=skip c=fail d=error"))
 	require.NoError(t, err)
-	assert.Contains(t, receipt.String(), "; it no longer guards 2 cases that passed before and did not run this time")
+	assert.Contains(t, receipt.String(), "; kept 1 earlier outcome; it no longer guards 1 case that passed before and did not run this time")
 }
 
 // of returns a run of a Go test.
@@ -203,7 +218,7 @@ func TestEachTestHasItsOwnEntry(t *testing.T) {
 				require.NoError(t, err)
 			}
 			short := func(ids []string) string { return strings.ReplaceAll(strings.Join(ids, " "), "s/triggers/", "") }
-			known, err := Known(base, tt.now)
+			known, err := knownIn(base, tt.now)
 			require.NoError(t, err)
 			assert.Equal(t, tt.known, short(slices.Sorted(maps.Keys(known))))
 

@@ -18,14 +18,18 @@ type Comparison struct {
 	Partial string `json:"partial,omitempty"`
 	// Inherited is set if the test has no entry, and was held to its folder's.
 	Inherited bool `json:"inherited,omitempty"`
+	// OtherModels says how the run's models differ from the baseline's.
+	OtherModels string `json:"other_models,omitempty"`
 
-	// Regressions are passes that are passes no longer.
+	// Regressions are passes that are passes no longer, and known failures that have grown.
 	Regressions []Change `json:"regressions"`
 	// Changes are the other differences.
 	Changes   []Change `json:"changes"`
 	Unchanged int      `json:"unchanged"`
 	// NotCompared counts the baseline's cases that a partial run left out.
 	NotCompared int `json:"not_compared"`
+	// Unseen counts the passes among those.
+	Unseen int `json:"unseen"`
 }
 
 // A Change is a case, or a stage as a whole, whose outcome differs.
@@ -57,12 +61,13 @@ func Compare(configBase string, run *result.Run) (*Comparison, error) {
 		return nil, fmt.Errorf("%s has nothing for the folder %s: %w", Path(configBase), run.Dir, errMissing)
 	}
 	c := &Comparison{Identity: run.Identity(), Run: run.ID, Partial: run.Partial, Inherited: inherited, Regressions: []Change{}, Changes: []Change{}}
+	c.OtherModels = before.otherModels(run)
 	cases, stages := observe(run)
 	if len(cases) == 0 && run.Partial != "" {
 		return nil, fmt.Errorf("the run of %s is partial (%s) and finished no case, so nothing can be compared: run the evals again", c.Identity, run.Partial)
 	}
 	for _, now := range cases {
-		c.compare(before.Cases, now)
+		c.compare(before, now)
 	}
 	for _, now := range stages {
 		c.compareStage(before, now)
@@ -76,6 +81,9 @@ type observation struct {
 	key     string
 	outcome result.Outcome
 	reason  string
+	failed  []string // its checks, if it is a failure
+	// unreached is set if it could not be evaluated, through no choice of the user's.
+	unreached bool
 }
 
 // observe leaves out the cases that were cut short, which say nothing.
@@ -85,9 +93,10 @@ func observe(run *result.Run) (cases, stages []observation) {
 		if c.Cause == result.Interrupted && run.Partial != "" {
 			continue
 		}
-		now := observation{Key(c), c.Outcome, c.Summary}
+		now := observation{key: Key(c), outcome: c.Outcome, reason: c.Summary}
+		now.unreached = c.Outcome == result.Error || c.Cause == result.NoModel || c.Cause == result.Stale || c.Cause == result.StandIn
 		if c.Failing() {
-			now.outcome = result.Fail
+			now.outcome, now.failed = result.Fail, c.FailedChecks()
 		}
 		if now.key != c.ID {
 			standIns[c.Group+"/"+string(c.Stage)] = standIn
@@ -96,8 +105,8 @@ func observe(run *result.Run) (cases, stages []observation) {
 	}
 	for _, note := range run.Stages {
 		id := note.ID()
-		if note.Failed && !slices.ContainsFunc(stages, func(o observation) bool { return idOf(o.key) == id }) {
-			stages = append(stages, observation{id + standIns[id], result.Fail, strings.Join(note.Lines, "; ")})
+		if (note.Failed || note.Known) && !slices.ContainsFunc(stages, func(o observation) bool { return idOf(o.key) == id }) {
+			stages = append(stages, observation{key: id + standIns[id], outcome: result.Fail, reason: strings.Join(note.Lines, "; ")})
 		}
 	}
 	return cases, stages
@@ -119,11 +128,11 @@ func counterpart(key string) string {
 }
 
 // compare notes how a case differs, or counts it as unchanged.
-func (c *Comparison) compare(before outcomes, now observation) {
-	was, known := before[now.key]
+func (c *Comparison) compare(before entry, now observation) {
+	was, known := before.Cases[now.key]
 	change := Change{now.key, was, now.outcome, now.reason}
 	// A pass that nothing in this run can be compared with is not known to hold.
-	if other := counterpart(now.key); (!known || was == result.Skip) && before[other] == result.Pass {
+	if other := counterpart(now.key); (!known || was == result.Skip) && before.Cases[other] == result.Pass {
 		switch {
 		case !now.outcome.Decided():
 			change.ID, change.Was = other, result.Pass
@@ -131,10 +140,14 @@ func (c *Comparison) compare(before outcomes, now observation) {
 			change = Change{other, result.Pass, result.Skip, "a lexical stand-in ran it, which says nothing of a model's pass"}
 		}
 	}
-	if change.Was == change.Now {
-		c.Unchanged++
-	} else {
+	switch fresh := before.newFailures(now.key, now.failed); {
+	case change.Was != change.Now:
 		c.add(change)
+	case len(fresh) > 0:
+		change.Reason = describeNew(fresh)
+		c.Regressions = append(c.Regressions, change)
+	default:
+		c.Unchanged++
 	}
 }
 
@@ -167,7 +180,9 @@ func (c *Comparison) findMissing(before outcomes, cases []observation) {
 		switch {
 		case present[idOf(key)]:
 		case c.Partial != "":
-			c.NotCompared++
+			if c.NotCompared++; before[key] == result.Pass {
+				c.Unseen++
+			}
 		default:
 			c.add(Change{ID: key, Was: before[key]})
 		}
@@ -187,6 +202,9 @@ func (c *Comparison) String() string {
 		c.Identity, plain.Count(len(c.Regressions), "regression"), plain.Count(len(c.Changes), "other change"), c.Unchanged)
 	if c.Partial != "" {
 		totals += fmt.Sprintf("; %d not compared, because the run is partial (%s)", c.NotCompared, c.Partial)
+	}
+	if c.OtherModels != "" {
+		totals += "; " + c.OtherModels
 	}
 	if c.Inherited {
 		totals += "; the test has no baseline of its own yet, so the folder's applies"

@@ -3,6 +3,7 @@ package baseline
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/stored"
@@ -21,12 +22,13 @@ type Summary struct {
 	Skipped int `json:"skipped"`
 	// Kept counts the earlier outcomes that the run had nothing to say about.
 	Kept int `json:"kept"`
-	// Unguarded counts the earlier passes that became errors or skips, as in an outage.
+	// Unguarded counts the earlier passes that their files or the settings now skip.
 	Unguarded int `json:"unguarded"`
 }
 
 // Reset makes run the baseline of its folder and test. It keeps the others, the
-// cases that a partial run left out, and a model's outcomes where a stand-in ran.
+// cases that a partial run left out, the passes that it could not evaluate, as in
+// an outage, and a model's outcomes where a stand-in ran.
 func Reset(configBase string, run *result.Run) (*Summary, error) {
 	if run.AdHoc {
 		return nil, errAdHoc
@@ -44,13 +46,26 @@ func Reset(configBase string, run *result.Run) (*Summary, error) {
 	cases, stages := observe(run)
 	after := before.untouchedBy(cases, run.Partial != "")
 	counts := map[result.Outcome]int{}
-	kept, unguarded := len(after.Cases), 0
+	unguarded := 0
 	for _, now := range cases {
-		if !now.outcome.Decided() && (before.Cases[now.key] == result.Pass || before.Cases[counterpart(now.key)] == result.Pass) {
+		passes := slices.DeleteFunc([]string{now.key, counterpart(now.key)}, func(key string) bool { return before.Cases[key] != result.Pass })
+		if now.unreached && len(passes) > 0 {
+			for _, key := range passes {
+				after.Cases[key] = result.Pass
+			}
+			continue
+		}
+		if !now.outcome.Decided() && len(passes) > 0 {
 			unguarded++
 		}
-		after.Cases[now.key] = now.outcome
+		if after.Cases[now.key] = now.outcome; len(now.failed) > 0 {
+			after.Failing[now.key] = now.failed
+		}
 		counts[now.outcome]++
+	}
+	kept := len(after.Cases) - counts[result.Pass] - counts[result.Fail] - counts[result.Error] - counts[result.Skip]
+	if after.Models, after.Chosen = result.ModelsOf(run.Cases...), run.Chosen; kept > 0 {
+		after.Models = after.With(before.Models)
 	}
 	for _, now := range stages {
 		after.Stages[now.key] = now.outcome
@@ -69,13 +84,15 @@ func (e entry) untouchedBy(cases []observation, partial bool) entry {
 	for _, o := range cases {
 		now[o.key] = o.outcome
 	}
-	rest := entry{outcomes{}, outcomes{}}
+	rest := entry{Cases: outcomes{}, Stages: outcomes{}, Failing: map[string][]string{}}
 	for key, outcome := range e.Cases {
 		_, replaced := now[key]
 		other, hasOther := now[counterpart(key)]
 		// A skip or an error may be anyone's, so it replaces the outcomes of both kinds.
 		if !replaced && (other.Decided() || partial && !hasOther) {
-			rest.Cases[key] = outcome
+			if rest.Cases[key] = outcome; e.Failing[key] != nil {
+				rest.Failing[key] = e.Failing[key]
+			}
 		}
 	}
 	for stage, outcome := range e.Stages {

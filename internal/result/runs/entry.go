@@ -18,15 +18,16 @@ type Entry struct {
 	ID      string    `json:"id"`
 	Date    time.Time `json:"date"`
 	result.Identity
-	InGo    bool    `json:"in_go,omitempty"`
-	Commit  string  `json:"commit,omitempty"`
-	Dirty   bool    `json:"dirty,omitempty"`
-	Live    bool    `json:"live"`
-	Partial string  `json:"partial,omitempty"`
-	Shard   int     `json:"shard,omitempty"`
-	Shards  int     `json:"shards,omitempty"`
-	AdHoc   bool    `json:"ad_hoc,omitempty"`
-	Groups  []Group `json:"groups,omitempty"`
+	InGo    bool          `json:"in_go,omitempty"`
+	Commit  string        `json:"commit,omitempty"`
+	Dirty   bool          `json:"dirty,omitempty"`
+	Live    bool          `json:"live"`
+	Chosen  result.Choice `json:"chosen,omitzero"`
+	Partial string        `json:"partial,omitempty"`
+	Shard   int           `json:"shard,omitempty"`
+	Shards  int           `json:"shards,omitempty"`
+	AdHoc   bool          `json:"ad_hoc,omitempty"`
+	Groups  []Group       `json:"groups,omitempty"`
 }
 
 // A Group is the figures of one suite or skill.
@@ -38,8 +39,8 @@ type Group struct {
 // Figures are counts over some cases. They add up across shards.
 type Figures struct {
 	// StandIn is set if a lexical stand-in answered any of the cases.
-	StandIn bool     `json:"stand_in,omitempty"`
-	Models  []string `json:"models,omitempty"`
+	StandIn bool `json:"stand_in,omitempty"`
+	result.Models
 
 	Passed  int `json:"passed"`
 	Failed  int `json:"failed"` // known and tolerated failures too
@@ -48,8 +49,10 @@ type Figures struct {
 
 	Triggers        int `json:"triggers,omitempty"` // trials that reached an outcome
 	TriggersCorrect int `json:"triggers_correct,omitempty"`
-	Verdicts        int `json:"verdicts,omitempty"`
-	SplitVerdicts   int `json:"split_verdicts,omitempty"`
+	// Unmeasured counts the trigger cases that erred, or lacked a model.
+	Unmeasured    int `json:"unmeasured,omitempty"`
+	Verdicts      int `json:"verdicts,omitempty"`
+	SplitVerdicts int `json:"split_verdicts,omitempty"`
 
 	// Spent is what the run paid, the judge included.
 	Spent assert.Usage `json:"spent,omitzero"`
@@ -69,7 +72,8 @@ type Work struct {
 func Summarize(run *result.Run) Entry {
 	entry := Entry{
 		Version: historyVersion, ID: run.ID, Date: run.Started.UTC(), Identity: run.Identity(), InGo: run.InGo,
-		Commit: run.Commit, Dirty: run.Dirty, Live: run.Live, Partial: run.Partial, Shard: run.Shard, Shards: run.Shards, AdHoc: run.AdHoc,
+		Commit: run.Commit, Dirty: run.Dirty, Live: run.Live, Chosen: run.Chosen,
+		Partial: run.Partial, Shard: run.Shard, Shards: run.Shards, AdHoc: run.AdHoc,
 	}
 	if !run.AdHoc {
 		for _, c := range run.Cases {
@@ -105,12 +109,16 @@ func (e *Entry) Total() Figures {
 	return total
 }
 
-// Count returns the figures of cases.
+// Count returns the figures of cases. Size checks count in none.
 func Count(cases ...*result.Case) Figures {
 	accuracy := result.CountTriggers(cases).Accuracy()
-	f := Figures{Triggers: accuracy.Whole, TriggersCorrect: accuracy.Part, Spent: result.Total(cases).Spent}
+	f := Figures{Triggers: accuracy.Whole, TriggersCorrect: accuracy.Part, Spent: result.Total(cases).Spent, Models: result.ModelsOf(cases...)}
 	for _, c := range cases {
+		if c.Stage == result.Triggers && (c.Outcome == result.Error || c.Cause == result.NoModel || c.Cause == result.Stale) {
+			f.Unmeasured++
+		}
 		switch {
+		case c.Stage == result.Budget:
 		case c.Failing():
 			f.Failed++
 		case c.Outcome == result.Pass:
@@ -141,9 +149,6 @@ func countTrial(stage result.Stage, trial *result.Trial) Figures {
 	if t == nil {
 		return f
 	}
-	if t.Model != "" {
-		f.Models = []string{t.Model}
-	}
 	// A trigger case is cut off after its first turn, and would only dilute the means.
 	if stage != result.Triggers && trial.Outcome != result.Error {
 		f.Work = Work{1, len(t.Output().Text()), t.Usage.Tokens(), t.Seconds}
@@ -153,12 +158,10 @@ func countTrial(stage result.Stage, trial *result.Trial) Figures {
 
 // Plus returns the sum of f and g.
 func (f Figures) Plus(g Figures) Figures {
-	models := slices.Concat(f.Models, g.Models)
-	slices.Sort(models)
 	return Figures{
-		StandIn: f.StandIn || g.StandIn, Models: slices.Compact(models),
+		StandIn: f.StandIn || g.StandIn, Models: f.With(g.Models),
 		Passed: f.Passed + g.Passed, Failed: f.Failed + g.Failed, Errors: f.Errors + g.Errors, Skipped: f.Skipped + g.Skipped,
-		Triggers: f.Triggers + g.Triggers, TriggersCorrect: f.TriggersCorrect + g.TriggersCorrect,
+		Triggers: f.Triggers + g.Triggers, TriggersCorrect: f.TriggersCorrect + g.TriggersCorrect, Unmeasured: f.Unmeasured + g.Unmeasured,
 		Verdicts: f.Verdicts + g.Verdicts, SplitVerdicts: f.SplitVerdicts + g.SplitVerdicts,
 		Spent: f.Spent.Plus(g.Spent),
 		Work: Work{

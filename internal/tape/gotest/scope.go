@@ -8,14 +8,18 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/testcache"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
@@ -47,10 +51,14 @@ type Scope struct {
 	settings config.Config
 	// mistake is one in the settings, which matters only to a test that asks for a model.
 	mistake error
+	// expected is set once the test has said that it means to call one.
+	expected atomic.Bool
 
 	mu       sync.Mutex
 	reported []error
 }
+
+const badSettings = "the settings are not valid\n"
 
 var (
 	scopes sync.Map // of func() *Scope, by test
@@ -90,12 +98,21 @@ func newScope(t Reporter) *Scope {
 	secret.AddEnv()
 	s := &Scope{t: t}
 	s.settings, s.mistake = config.Load(gosource.Here)
+	s.mistake = errors.Join(s.mistake, CheckRecord(&s.settings))
 	s.ctx, s.cancel = beforeDeadline(t)
 	s.ctx = proc.WithPolicy(s.ctx, proc.Policy{Sandbox: s.settings.Sandbox, PassEnv: s.settings.PassEnv})
 	if s.mistake != nil {
 		s.ctx = tape.WithLive(s.ctx, false)
 	}
 	return s
+}
+
+// CheckRecord refuses settings that ask a test to record when it cannot.
+func CheckRecord(settings *config.Config) error {
+	if settings.Record != config.RecordNothing && !tape.Tagged {
+		return fmt.Errorf("EVALS_RECORD is set, and nothing can be recorded without the tag: add -tags %s", tape.Tag)
+	}
+	return nil
 }
 
 func (s *Scope) begin(t test) {
@@ -127,6 +144,9 @@ func (s *Scope) Expect() error {
 	if s.trial == nil {
 		return errors.New("the test has ended, or has no name")
 	}
+	if s.expected.Store(true); s.mistake != nil {
+		return fmt.Errorf("%s%w", badSettings, s.mistake)
+	}
 	return s.trial.Expect(s.ctx)
 }
 
@@ -145,7 +165,14 @@ func (s *Scope) end(t test) {
 	if !calls.Replayed.IsZero() && err == nil {
 		t.Logf("replayed: %s, recorded %s", plain.Line(cmp.Or(calls.ReplayedModel, "unspecified")), calls.Replayed.Format(time.DateOnly))
 	}
+	if paid := s.trial.AgentMeter.Spent().Plus(s.trial.JudgeMeter.Spent()); paid.Calls > 0 {
+		testcache.Disable()
+	} else if s.expected.Load() || !calls.Replayed.IsZero() || err != nil {
+		testcache.Audit(repo.Root(gosource.Here))
+	}
 	switch {
+	case err == nil && s.mistake != nil && !calls.Replayed.IsZero():
+		t.Errorf("%s%v", badSettings, s.mistake)
 	case err == nil && calls.Failure != "":
 		t.Errorf("%s", calls.Failure)
 	case err == nil || s.wasReported(err):

@@ -2,6 +2,7 @@ package gotest
 
 import (
 	"errors"
+	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (s *Scope) Unanswered(err error, details string) (failure string) {
 	s.reported = append(s.reported, err)
 	s.mu.Unlock()
 
-	command := liveCommand(s.t)
+	command := s.modelVariables() + liveCommand(s.t)
 	var stale *tape.Stale
 	isStale := errors.As(err, &stale)
 	if isStale && stale.Detail != "" {
@@ -36,7 +37,7 @@ func (s *Scope) Unanswered(err error, details string) (failure string) {
 	skipper, canSkip := s.t.(interface{ Skip(args ...any) })
 	switch {
 	case s.mistake != nil:
-		return "the settings are not valid\n" + s.mistake.Error()
+		return badSettings + s.mistake.Error()
 	case isStale && !s.settings.SkipStale:
 		return details
 	case s.settings.Strict:
@@ -52,6 +53,20 @@ func (s *Scope) wasReported(err error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.ContainsFunc(s.reported, func(reported error) bool { return errors.Is(reported, err) })
+}
+
+// modelVariables names the judge's model as it is now, or else as it was recorded.
+func (s *Scope) modelVariables() (words string) {
+	judge := os.Getenv("EVALS_JUDGE_MODEL")
+	if s.trial != nil && s.settings.JudgeModelFor("") == "" {
+		_, judge = s.trial.Recorded(tape.Judge)
+	}
+	for _, v := range [][2]string{{"EVALS_MODEL", os.Getenv("EVALS_MODEL")}, {"EVALS_JUDGE_MODEL", judge}} {
+		if v[1] != "" {
+			words += v[0] + "=" + plain.Line(plain.ShellWord(v[1])) + " "
+		}
+	}
+	return words
 }
 
 // liveCommand names the package and the test, so that it pays for nothing else.

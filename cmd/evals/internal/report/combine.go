@@ -58,6 +58,9 @@ func (p prefix) move(from, to *result.Run) {
 		}
 		to.Cases = append(to.Cases, &c)
 	}
+	for _, id := range from.Lost {
+		to.Lost = append(to.Lost, p.name(id))
+	}
 	for _, note := range from.Stages {
 		note.Group = p.name(note.Group)
 		to.Stages = append(to.Stages, note)

@@ -64,7 +64,12 @@ func (g *group) cell(stage result.Stage) cell {
 	cases := slices.DeleteFunc(slices.Clone(g.Cases), func(c *result.Case) bool { return column(c) != stage })
 	bad := slices.ContainsFunc(cases, func(c *result.Case) bool { return c.Outcome.Bad() }) ||
 		slices.ContainsFunc(g.Notes, func(n result.StageNote) bool { return n.Stage == stage && n.Failed })
-	return cell{runs.Count(cases...), stage, bad}
+	figures := runs.Count(cases...)
+	if stage == result.Budget { // it counts in no rate, but has a column
+		figures.Failed = len(slices.DeleteFunc(slices.Clone(cases), func(c *result.Case) bool { return c.Outcome == result.Pass }))
+		figures.Passed = len(cases) - figures.Failed
+	}
+	return cell{figures, stage, bad}
 }
 
 func (g *group) bad() bool { return (&result.Run{Cases: g.Cases, Stages: g.Notes}).Failed() }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestGC(t *testing.T) {
-	project(t)
+	newProject(t)
 	abandoned, inProgress := filepath.Join("out", "20260301T000000Z-00000000"), filepath.Join("out", "20260303T000000Z-00000000")
 	write(t, filepath.Join(abandoned, ".evals-1.tmp"), "{")
 	require.NoError(t, os.Chtimes(abandoned, noon.AddDate(-10, 0, 0), noon.AddDate(-10, 0, 0)))
@@ -45,7 +45,7 @@ func TestGC(t *testing.T) {
 }
 
 func TestGCSparesAFileAddedAfterThePlan(t *testing.T) {
-	project(t)
+	newProject(t)
 	folder := save(t, own, runAt(0))
 	plan, err := open(t, "evals").PlanGC(0)
 	require.NoError(t, err)
@@ -55,7 +55,7 @@ func TestGCSparesAFileAddedAfterThePlan(t *testing.T) {
 }
 
 func TestGCRefuses(t *testing.T) {
-	project(t)
+	newProject(t)
 	folder := save(t, own, runAt(0))
 	_, err := open(t, "evals").PlanGC(-1)
 	require.EqualError(t, err, "cannot keep -1 runs: the retention must be 0 or more")

@@ -22,7 +22,7 @@ func inGo(pkg string, run *result.Run) *result.Run {
 }
 
 func TestTheTestsOfAFolderAreKeptApart(t *testing.T) {
-	project(t)
+	newProject(t)
 	oldest := save(t, own, of("TestA", runAt(0, "a/old")))
 	save(t, own, of("TestA", shard(1, 2, runAt(1, "a/1"))))
 	save(t, own, of("TestB", shard(2, 2, runAt(2, "b/2"))))
@@ -43,7 +43,7 @@ func TestTheTestsOfAFolderAreKeptApart(t *testing.T) {
 }
 
 func TestCasesInGoAreFound(t *testing.T) {
-	project(t)
+	newProject(t)
 	for _, run := range []*result.Run{inGo(".", runAt(0, "root")), inGo("shop", runAt(1, "gauge"))} {
 		save(t, runs.Folder(run.Dir, true), run)
 		save(t, "shared", run)
@@ -70,7 +70,7 @@ func TestCasesInGoAreFound(t *testing.T) {
 }
 
 func TestARunOfTheRootHidesNoCasesInGo(t *testing.T) {
-	project(t)
+	newProject(t)
 	root := with(runAt(0, "root"), func(r *result.Run) { r.Dir = "." })
 	for _, run := range []*result.Run{root, runAt(1, "file"), inGo("shop", runAt(2, "gauge"))} {
 		save(t, runs.Folder(run.Dir, run.InGo), run)
@@ -85,7 +85,7 @@ func TestARunOfTheRootHidesNoCasesInGo(t *testing.T) {
 }
 
 func TestAMovedPackageKeepsItsHistory(t *testing.T) {
-	project(t)
+	newProject(t)
 	save(t, runs.Folder("store", true), inGo("shop", runAt(0, "gauge")))
 	moved := inGo("store", runAt(1, "gauge"))
 	save(t, runs.Folder("store", true), moved)

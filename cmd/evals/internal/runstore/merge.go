@@ -71,7 +71,61 @@ func whyPartial(set []*record) string {
 	case len(missing) > 1:
 		reasons = append(reasons, fmt.Sprintf("shards %s of %d are missing", strings.Join(missing, ", "), shards))
 	}
+	if mixed := otherChoices(set); mixed != "" {
+		reasons = append(reasons, mixed)
+	}
 	return strings.Join(reasons, "; ")
+}
+
+func modelsDiffer(a, b int, first, second string) string {
+	return fmt.Sprintf("the models differ: shard %d has %s, and shard %d has %s", a, first, b, second)
+}
+
+// otherChoices says which shards were set to use different models, or nothing.
+func otherChoices(set []*record) string {
+	choices := func(r *record) []string { return []string{r.Chosen.Agent, r.Chosen.Model, r.Chosen.JudgeModel} }
+	for i, a := range set {
+		for _, b := range set[:i] {
+			for k, first := range choices(a) {
+				if second := choices(b)[k]; first != "" && second != "" && first != second {
+					return modelsDiffer(a.Shard, b.Shard, first, second)
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// otherModels is [otherChoices] by who answered. Files may each name a model of
+// their own, so only the cases of one file and stage are compared.
+func otherModels(parts []part) string {
+	type place struct {
+		file  string
+		stage result.Stage
+		judge bool
+	}
+	type answered struct {
+		shard  int
+		models []string
+	}
+	seen := map[place]answered{}
+	for _, p := range parts {
+		here := map[place][]string{}
+		for _, c := range p.run.Cases {
+			m, agents, judges := result.ModelsOf(c), place{c.File, c.Stage, false}, place{c.File, c.Stage, true}
+			here[agents], here[judges] = append(here[agents], m.Agents...), append(here[judges], m.Judges...)
+		}
+		for at, models := range here {
+			switch before := seen[at]; {
+			case len(models) == 0:
+			case before.models == nil:
+				seen[at] = answered{p.run.Shard, models}
+			case !slices.ContainsFunc(models, func(m string) bool { return slices.Contains(before.models, m) }):
+				return modelsDiffer(before.shard, p.run.Shard, before.models[0], models[0])
+			}
+		}
+	}
+	return ""
 }
 
 // merge joins the parts of a set, newest first, under the newest one's id.

@@ -1,11 +1,13 @@
 package runstore
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
@@ -16,6 +18,8 @@ import (
 // A Saved run is one read from disk, with its shards merged.
 type Saved struct {
 	*result.Run
+	// Mixed is set if its shards were answered by different models.
+	Mixed bool
 	parts []part
 }
 
@@ -99,18 +103,30 @@ func (s *Store) load(sets [][]*record) ([]*Saved, error) {
 		if age := set[0].Date.Sub(oldest.Date); age > shardSpread {
 			s.Warnf("shard %d of %s ran %.0f hours before shard %d, and is merged with it", oldest.Shard, oldest.Identity, age.Hours(), set[0].Shard)
 		}
-		saved := &Saved{}
-		for _, r := range set {
-			run, err := runs.Load(r.path)
-			if err != nil {
-				return nil, err
-			}
-			saved.parts = append(saved.parts, part{r.path, run})
+		saved, err := loadSet(set)
+		if err != nil {
+			return nil, err
 		}
-		saved.Run = merge(set, saved.parts)
 		all = append(all, saved)
 	}
 	return all, nil
+}
+
+func loadSet(set []*record) (*Saved, error) {
+	saved := &Saved{}
+	for _, r := range set {
+		run, err := runs.Load(r.path)
+		if err != nil {
+			return nil, err
+		}
+		saved.parts = append(saved.parts, part{r.path, run})
+	}
+	saved.Run = merge(set, saved.parts)
+	mixed := cmp.Or(otherChoices(set), otherModels(saved.parts))
+	if saved.Mixed = mixed != ""; !strings.Contains(saved.Partial, mixed) {
+		saved.Partial = strings.TrimPrefix(saved.Partial+"; "+mixed, "; ")
+	}
+	return saved, nil
 }
 
 // checkDamage keeps an older run from standing in for one that cannot be read.

@@ -21,8 +21,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
-// project makes a repository with the folders evals and skills, and enters it.
-func project(t *testing.T) {
+// newProject makes a repository with the folders evals and skills, and enters it.
+func newProject(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, dir := range []string{".git", "evals", "skills"} {
 		require.NoError(t, os.Mkdir(dir, 0o777))
@@ -90,7 +90,7 @@ var (
 )
 
 func TestSavesInOneSecondLoseNothing(t *testing.T) {
-	project(t)
+	newProject(t)
 	const writers = 16
 	var wg sync.WaitGroup
 	for i := range writers {
@@ -109,7 +109,7 @@ func TestSavesInOneSecondLoseNothing(t *testing.T) {
 }
 
 func TestSaveHidesOnlyItsOwnFiles(t *testing.T) {
-	project(t)
+	newProject(t)
 	write(t, "out/notes.txt", "mine")
 	folder := save(t, "out", runAt(0))
 	assert.NoFileExists(t, "out/.gitignore")
@@ -121,7 +121,7 @@ func TestSaveHidesOnlyItsOwnFiles(t *testing.T) {
 }
 
 func TestSaveMasksKeys(t *testing.T) {
-	project(t)
+	newProject(t)
 	t.Setenv("SOME_API_KEY", "scripted-key-1234")
 	run := runAt(0, "scripted-key-1234/a")
 	folder := save(t, own, run)
@@ -133,7 +133,7 @@ func TestSaveMasksKeys(t *testing.T) {
 }
 
 func TestAKillCostsOnlyItsOwnRun(t *testing.T) {
-	project(t)
+	newProject(t)
 	history := filepath.Join(own, runs.HistoryFile)
 	save(t, own, runAt(0, "a/first"))
 	save(t, own, runAt(1, "a/torn"))
@@ -149,7 +149,7 @@ func TestAKillCostsOnlyItsOwnRun(t *testing.T) {
 }
 
 func TestOpenFindsTheNewestRun(t *testing.T) {
-	project(t)
+	newProject(t)
 	old := save(t, own, runAt(0, "a/old"))
 	save(t, own, runAt(1, "a/new"))
 	save(t, own, with(runAt(2, "task"), func(r *result.Run) { r.AdHoc = true }))
@@ -189,7 +189,7 @@ func TestOpenFindsTheNewestRun(t *testing.T) {
 }
 
 func TestTheSearchGoesPastTasksAndExportedReports(t *testing.T) {
-	project(t)
+	newProject(t)
 	save(t, own, runAt(0, "a/1"))
 	write(t, "report.json", "") // as the shell leaves it for: evals report --format json >report.json
 	assert.Equal(t, []string{"a/1"}, newestIDs(t, open(t, ".")))
@@ -198,7 +198,7 @@ func TestTheSearchGoesPastTasksAndExportedReports(t *testing.T) {
 }
 
 func TestAMovedFolderKeepsItsHistory(t *testing.T) {
-	project(t)
+	newProject(t)
 	save(t, own, with(runAt(0, "a/old"), func(r *result.Run) { r.Dir = "checks" }))
 	save(t, own, runAt(1, "a/new"))
 	store := open(t, "evals")
@@ -224,7 +224,7 @@ func TestShards(t *testing.T) {
 		"most missing": {[]*result.Run{shard(2, 50, runAt(0, "b/2"))}, []string{"b/2"}, "49 of 50 shards are missing", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			project(t)
+			newProject(t)
 			for i, run := range tt.runs {
 				save(t, fmt.Sprint("download/shard-", i), run)
 			}
@@ -240,7 +240,7 @@ func TestShards(t *testing.T) {
 }
 
 func TestFindingsGoToTheShardOfTheirCase(t *testing.T) {
-	project(t)
+	newProject(t)
 	first := save(t, own, shard(1, 2, runAt(0, "a/1")))
 	save(t, own, shard(2, 2, runAt(1, "b/2")))
 	findings := []result.Finding{{Case: "a/1"}, {Case: "b/2"}}
@@ -265,7 +265,7 @@ func TestNoOlderRunStandsInForADamagedOne(t *testing.T) {
 		`{"version": 1, "dir": "e", "cases":[null]}`: ": the report is damaged: case 1 has no valid outcome",
 	} {
 		for _, keepHistory := range []bool{true, false} {
-			project(t)
+			newProject(t)
 			save(t, own, runAt(0, "a/old"))
 			path := filepath.Join(save(t, own, runAt(1, "a/new")), runs.ReportFile)
 			write(t, path, text)
@@ -282,7 +282,7 @@ func TestNoOlderRunStandsInForADamagedOne(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	project(t)
+	newProject(t)
 	newest := func(results string, paths ...string) error {
 		store, err := Open(paths, results)
 		if err == nil {
@@ -307,7 +307,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestANewerRunOfAnOverlappingFolderIsPointedOut(t *testing.T) {
-	project(t)
+	newProject(t)
 	warnings := func(path string) []string {
 		store := open(t, path)
 		newestIDs(t, store)
@@ -329,7 +329,7 @@ func TestANewerRunOfAnOverlappingFolderIsPointedOut(t *testing.T) {
 }
 
 func TestLastNightsShardDoesNotQuietlyFillAGap(t *testing.T) {
-	project(t)
+	newProject(t)
 	const day = 24 * 60
 	lastNight := []string{save(t, "out", shard(1, 2, runAt(0, "a/1"))), save(t, "out", shard(2, 2, runAt(1, "a/2")))}
 	save(t, "out", shard(1, 2, runAt(day, "a/1")))
@@ -347,7 +347,7 @@ func TestLastNightsShardDoesNotQuietlyFillAGap(t *testing.T) {
 }
 
 func TestFindingsKeepTheFieldsOfALaterRelease(t *testing.T) {
-	project(t)
+	newProject(t)
 	const fields = `"version": 1, "dir": "evals", "later": 1, "cases": [{"id": "a", "outcome": "pass", "later": "<2>"}]`
 	write(t, "report.json", "{"+fields+"}")
 	all, err := open(t, "report.json").Newest()

@@ -38,7 +38,7 @@ func (s *Series) String() string {
 	if a := s.Accuracy; a != nil && a.Under {
 		fmt.Fprintf(&b, "  the latest trigger accuracy, %v, is under the threshold of %.4g%%\n", result.Ratio{Part: a.Correct, Whole: a.Trials}, 100*a.Threshold)
 	}
-	if a := s.Accuracy; a != nil && a.Run != s.Points[len(s.Points)-1].Run {
+	if a := s.Accuracy; a != nil && s.Gap == "" && a.Run != s.Points[len(s.Points)-1].Run {
 		fmt.Fprintln(&b, "  the newest run did not measure trigger accuracy in full, so an earlier run's is held to the threshold")
 	}
 	return b.String()
@@ -56,7 +56,7 @@ func (p Point) describe() string {
 	if p.Live {
 		notes[0] = "live"
 	}
-	notes = append(notes, p.Models...)
+	notes = append(notes, p.Agents...)
 	if p.Errors > 0 {
 		notes = append(notes, plain.Count(p.Errors, "error"))
 	}
@@ -92,6 +92,9 @@ func (c *Change) String() string {
 	if c.Cost != nil && math.Abs(*c.Cost) >= 0.00005 { // less would print as zero
 		signed := fmt.Sprintf("%+.4f", *c.Cost)
 		parts = append(parts, "cost "+signed[:1]+"$"+signed[1:])
+	}
+	if c.OtherModels != "" {
+		return fmt.Sprintf("%s; between the two: %s", c.OtherModels, strings.Join(parts, ", "))
 	}
 	return fmt.Sprintf("since %s: %s", cmp.Or(ShortCommit(c.Commit, false), "the run before"), strings.Join(parts, ", "))
 }

@@ -3,11 +3,13 @@ package trend
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A Series is the runs of one suite or skill, oldest first. Those that a lexical
@@ -22,16 +24,19 @@ type Series struct {
 	Change *Change `json:"change,omitempty"`
 	// Accuracy is nil if no trigger case has reached an outcome.
 	Accuracy *Accuracy `json:"latest_accuracy,omitempty"`
+	// Gap says what the newest runs failed to measure, as in an outage.
+	Gap string `json:"gap,omitempty"`
 }
 
 // A Point is the figures of a suite or skill in one run.
 type Point struct {
-	Run     string    `json:"run"`
-	Date    time.Time `json:"date"`
-	Commit  string    `json:"commit,omitempty"`
-	Dirty   bool      `json:"dirty,omitempty"`
-	Live    bool      `json:"live"`
-	Partial string    `json:"partial,omitempty"`
+	Run     string        `json:"run"`
+	Date    time.Time     `json:"date"`
+	Commit  string        `json:"commit,omitempty"`
+	Dirty   bool          `json:"dirty,omitempty"`
+	Live    bool          `json:"live"`
+	Partial string        `json:"partial,omitempty"`
+	Chosen  result.Choice `json:"chosen,omitzero"`
 	runs.Figures
 }
 
@@ -40,6 +45,8 @@ type Point struct {
 type Change struct {
 	Run    string `json:"since_run"`
 	Commit string `json:"since_commit,omitempty"`
+	// OtherModels says how the models differ, in which case the commit may not be the cause.
+	OtherModels string `json:"other_models,omitempty"`
 	// PassRate and Accuracy are differences of shares, from -1 to 1.
 	PassRate *float64 `json:"pass_rate,omitempty"`
 	Accuracy *float64 `json:"trigger_accuracy,omitempty"`
@@ -63,7 +70,7 @@ func Of(history []runs.Entry, threshold func(skill string) float64) []*Series {
 	all := gather(history)
 	measured := map[string]bool{}
 	for _, s := range all { // a model's series comes before the stand-in's
-		s.Change = change(Whole(s.Points, runs.Figures.PassRate))
+		s.Change, s.Gap = change(Whole(s.Points, runs.Figures.PassRate)), gap(s.Points)
 		if points := Whole(s.Points, runs.Figures.Accuracy); len(points) > 0 {
 			latest, least := points[len(points)-1], threshold(s.Name)
 			s.Accuracy = &Accuracy{latest.Run, latest.TriggersCorrect, latest.Triggers, least, !measured[s.Name] && latest.Accuracy().Under(least)}
@@ -110,7 +117,7 @@ func removed(name string, history []runs.Entry) bool {
 
 // NewPoint places figures at the run of entry.
 func NewPoint(entry runs.Entry, figures runs.Figures) Point {
-	return Point{entry.ID, entry.Date, entry.Commit, entry.Dirty, entry.Live, entry.Partial, figures}
+	return Point{entry.ID, entry.Date, entry.Commit, entry.Dirty, entry.Live, entry.Partial, entry.Chosen, figures}
 }
 
 // Whole returns the points at which a ratio can be compared: it has a value, and
@@ -126,18 +133,43 @@ func Whole(points []Point, ratio func(runs.Figures) result.Ratio) []Point {
 	return whole
 }
 
+// gap looks at the last run that tried every trigger case, and at those since.
+func gap(points []Point) (why string) {
+	size := 0
+	for _, p := range points {
+		tried := p.Triggers + p.Unmeasured
+		hadTriggers := size > 0
+		if p.Partial == "" || tried >= size {
+			why = ""
+			if tried > 0 || p.Errors+p.Skipped == 0 { // else they may be among those that did not run
+				size = tried
+			}
+		}
+		switch {
+		case p.Unmeasured > 0:
+			why = fmt.Sprintf("%s could not be evaluated, so the accuracy is not known", plain.Count(p.Unmeasured, "trigger case"))
+		case p.Errors > 0 && p.Passed+p.Failed == 0:
+			why = "no case could be evaluated"
+		case hadTriggers && tried == 0 && p.Partial == "" && p.Errors+p.Skipped > 0:
+			why = "no trigger case was evaluated, so the accuracy is not known"
+		}
+	}
+	return why
+}
+
 func change(points []Point) *Change {
 	if len(points) < 2 {
 		return nil
 	}
 	now := points[len(points)-1]
 	for _, then := range slices.Backward(points[:len(points)-1]) {
+		models := cmp.Or(now.Since(then.Models), now.Chosen.Since(then.Chosen))
 		// Outside git, the run before has to do.
-		if then.Commit == now.Commit && now.Commit != "" && (then.Dirty || !now.Dirty) {
+		if then.Commit == now.Commit && now.Commit != "" && (then.Dirty || !now.Dirty) && models == "" {
 			continue
 		}
 		c := &Change{
-			Run: then.Run, Commit: then.Commit,
+			Run: then.Run, Commit: then.Commit, OtherModels: models,
 			PassRate: difference(now.PassRate(), then.PassRate()), Accuracy: difference(now.Accuracy(), then.Accuracy()),
 		}
 		if now.Live == then.Live { // a replay pays nothing, which is no saving
