@@ -45,6 +45,8 @@ func endingFor(err error) result.Ending {
 	switch {
 	case errors.Is(err, tape.ErrBudget):
 		end.Cause = result.OverBudget
+	case errors.Is(err, tape.ErrSetup):
+		end.Cause = result.Setup
 	case errors.Is(err, interrupt.ErrInterrupted):
 		end.Cause = result.Interrupted
 	case tempdir.Unusable(err):
