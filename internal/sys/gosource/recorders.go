@@ -14,8 +14,7 @@ import (
 
 // Recorders lists, in order, the tests that may reach evaltest.Context,
 // evaltest.RunCases, or assert.That and a matcher that could call a model. It
-// goes by names, not types, so it can list too many. It does not look into
-// helpers in other modules.
+// goes by names, not types, so it can list too many.
 func (p *Package) Recorders() []string {
 	const assert, evaltest = library + "/assert", library + "/evaltest"
 	records := p.uses.reach(append(p.helpers(), evaltest+".Context", evaltest+".RunCases")...)
@@ -31,12 +30,18 @@ func (p *Package) Recorders() []string {
 	return tests
 }
 
-// helpers lists the packages of p's module that p imports, and that may record for it.
+// helpers lists the packages that p imports, and that may record for it. Another
+// module's cannot be read from here, so any may, but for those that are known.
 func (p *Package) helpers() []string {
-	m, _ := moduleOf(p.dir) // with no module there are none
+	m, _ := moduleOf(p.dir) // with no module, every package is another's
 	return slices.DeleteFunc(slices.Clone(p.imports), func(path string) bool {
-		dir, ok := m.folderOf(path)
-		return !ok || !m.mayRecord(dir, map[string]bool{})
+		if dir, ok := m.folderOf(path); ok {
+			return !m.mayRecord(dir, map[string]bool{})
+		}
+		host, _, _ := strings.Cut(path, "/")
+		return !strings.Contains(host, ".") || slices.ContainsFunc([]string{library, "github.com/stretchr/testify", "github.com/google/go-cmp"}, func(known string) bool {
+			return strings.HasPrefix(path, known+"/")
+		})
 	})
 }
 

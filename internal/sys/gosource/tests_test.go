@@ -57,7 +57,7 @@ func TestRecorders(t *testing.T) {
 		"not tests":     {header + "func TestMain() { evaltest.Context(t) }; func Testify() { evaltest.Context(t) }", ""},
 		"renamed":       {`package a; import e "` + library + `/evaltest"; func TestA() { e.Context(t) }`, "TestA"},
 		"dot import":    {`package a; import . "` + library + `/evaltest"; func TestA() { Context(t) }; func TestB() { t.Context() }`, "TestA"},
-		"namesake":      {`package a; import "example.com/evaltest"; func TestA() { evaltest.Context(t) }`, ""},
+		"other module":  {`package a; import "example.com/evaltest"; func TestA() { evaltest.Context(t) }`, "TestA"},
 		"helpers":       {header + "func TestA() { f() }; func f() { g() }; func g() { f(); evaltest.Context(t) }; func TestB() {}", "TestA"},
 		"variable":      {header + "var ctx = evaltest.Context; func TestA() { ctx(t) }", "TestA"},
 		"suite":         {header + "func (*S[T]) TestX() { evaltest.Context(t) }; func TestA() { suite.Run(t, new(S[int])) }", "TestA"},
