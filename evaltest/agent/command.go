@@ -64,12 +64,6 @@ func newCommand(w wire, name string, args []string) Agent {
 }
 
 func (c command) Run(ctx context.Context, task Task) (assert.Output, error) {
-	// go test caches a result until a file that the test itself looked at changes.
-	for _, word := range c.argv {
-		if filepath.IsAbs(word) {
-			_, _ = os.Stat(word)
-		}
-	}
 	dir, remove, err := workDir(task)
 	if err != nil {
 		return assert.Output{}, err
