@@ -131,11 +131,16 @@ func (p *Project) uses(file string) bool {
 func (c *Changes) named(suite *discover.Suite) bool {
 	catalog := c.project.Catalog
 	uses := append(spec.FilesUsedBy(suite), suite.Path)
-	if suite.Agent+suite.Flow != "" {
-		for _, folder := range []string{"agents", "flows", "skills"} {
-			for _, home := range homes(suite) {
-				uses = append(uses, path.Join(home, folder))
-			}
+	for _, home := range homes(suite) {
+		if suite.Agent+suite.Flow == "" {
+			break
+		}
+		shared := home
+		if filepath.Base(filepath.Dir(catalog.Abs(home))) == "workspaces" {
+			shared = path.Join(home, "../..")
+		}
+		for _, folder := range []string{"agents", "flows", "skills", "tools", "library"} {
+			uses = append(uses, path.Join(home, folder), path.Join(shared, folder))
 		}
 	}
 	isInput := func(file string) bool {
