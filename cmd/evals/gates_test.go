@@ -137,6 +137,7 @@ func TestTheRatchet(t *testing.T) {
 			t.Setenv("EVALS_RESULTS", t.TempDir())
 			assert.Contains(t, s.exits(1, "run", "evals", "--baseline"), want)
 			assert.Contains(t, s.exits(1, "baseline"), "1 regression")
+			assert.Regexp(t, "<failure|<error", s.exits(0, "report", "--format", "junit"))
 		})
 	}
 }

@@ -111,7 +111,8 @@ func changedSince(ctx context.Context, root string, run *result.Run) ([]string, 
 func newerThan(date time.Time, root string) (files []string) {
 	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil: // what cannot be read was not run either
+		case entry == nil: // root itself cannot be read
+			return err
 		case entry.IsDir() && slices.Contains([]string{".git", ".results", "node_modules"}, entry.Name()):
 			return filepath.SkipDir
 		case !entry.IsDir():

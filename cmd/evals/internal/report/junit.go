@@ -73,6 +73,13 @@ func (r *Report) junit() ([]byte, error) {
 		rest.Cases = []junitCase{{Name: "cases left out", Class: rest.Name, Time: junitTime(0), Skipped: &junitMessage{Message: plain.Line(r.Partial)}}}
 		suites = append(suites, rest)
 	}
+	if len(r.Lost) > 0 {
+		lost := r.junitSuite(&group{Name: "baseline"})
+		for _, id := range r.Lost {
+			lost.Cases = append(lost.Cases, junitCase{Name: plain.Line(id), Class: lost.Name, Time: junitTime(0), Failure: &junitMessage{Message: "it passes in the baseline, and is missing"}})
+		}
+		suites = append(suites, lost)
+	}
 	for _, suite := range suites {
 		suite.Properties = properties
 		for _, c := range suite.Cases {
