@@ -14,8 +14,9 @@ import (
 )
 
 // Command adapts a program that reads a message on stdin and writes its reply
-// on stdout. It is run once for each turn, with the test's environment, and any
-// exit status but 0 is an error. If it calls a model, wrap it in [Paid].
+// on stdout. It is run once for each turn, with the test's environment less
+// GIT_DIR and its kind, and any exit status but 0 is an error. If it calls a
+// model, wrap it in [Paid].
 //
 // It runs in the case's throwaway folder. So that it still finds its script,
 // name and any argument that names a file from the test's folder, or a folder
@@ -81,7 +82,7 @@ func (c command) turn(ctx context.Context, dir string, task Task) (assert.Output
 	}
 	name := filepath.Base(c.argv[0])
 	ran, err := proc.Run(ctx, proc.Command{
-		Name: c.argv[0], Args: c.argv[1:], Dir: dir, Env: append(os.Environ(), "PWD="+dir), Stdin: stdin,
+		Name: c.argv[0], Args: c.argv[1:], Dir: dir, Env: append(proc.HostEnv(), "PWD="+dir), Stdin: stdin,
 	})
 	if err == nil && ran.ExitCode != 0 {
 		err = fmt.Errorf("exit status %d", ran.ExitCode)

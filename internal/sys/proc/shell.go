@@ -3,9 +3,7 @@ package proc
 import (
 	"cmp"
 	"context"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
 )
 
@@ -50,25 +48,4 @@ func shellName() string {
 		return "bash"
 	}
 	return "sh"
-}
-
-// harmless lists what ordinary tools need. It is an allow-list because a key
-// can go by any name.
-var harmless = []string{
-	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "TMPDIR", "TMP", "TEMP",
-	"LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "SSL_CERT_FILE", "SSL_CERT_DIR",
-	"GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOTOOLCHAIN",
-	"SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA",
-}
-
-// Env returns the part of this process's environment that a command may see,
-// and the variables named in more.
-func Env(ctx context.Context, more ...string) []string {
-	var env []string
-	for _, name := range slices.Concat(harmless, PolicyOf(ctx).PassEnv, more) {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
 }
