@@ -80,5 +80,5 @@ type Workspace = spec.Workspace
 const (
 	Empty    = spec.Empty
 	Repo     = spec.Repo     // a fresh repository made from the working tree
-	Worktree = spec.Worktree // a detached git worktree at HEAD
+	Worktree = spec.Worktree // a clone with HEAD checked out, and its history
 )

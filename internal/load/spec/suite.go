@@ -187,6 +187,9 @@ type Fixture struct {
 	// is empty, the fixture is a file that holds Content.
 	From    string
 	Content string
+	// Unnamed is set if the case asked for all that is in From's folder, and not
+	// for From itself. It is then left out if it may be a secret.
+	Unnamed bool
 }
 
 // A Workspace says what a case's folder starts as.
@@ -196,7 +199,7 @@ type Workspace string
 const (
 	Empty    Workspace = ""
 	Repo     Workspace = "repo"     // a fresh repository made from the working tree
-	Worktree Workspace = "worktree" // a detached git worktree at HEAD
+	Worktree Workspace = "worktree" // a clone with HEAD checked out, and its history
 )
 
 // Meta names what a test of a rubric grades, and by which rubrics.

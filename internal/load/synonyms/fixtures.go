@@ -158,7 +158,7 @@ func (c *caseDecoder) addOwnFiles() {
 		name := entry.Name()
 		isEval := name == path.Base(c.file.Path) || layout.FormatOf(name) >= layout.EvalYAML && (layout.HasWord(name, layout.EvalWords) || layout.HasWord(name, layout.TriggerWords))
 		if !isEval && !slices.Contains(layout.OutputFolders, name) && name != ".git" {
-			c.copyBeside(name)
+			c.copyBeside(name, true)
 		}
 	}
 }
@@ -167,14 +167,14 @@ func (c *caseDecoder) addOwnFiles() {
 func (c *caseDecoder) addCaseFolderInputs(dir string) {
 	for _, name := range []string{"inputs", "files", "resources"} {
 		if layout.Exists(dir, name) {
-			c.copyBeside(name)
+			c.copyBeside(name, false)
 		}
 	}
 }
 
-func (c *caseDecoder) copyBeside(name string) {
+func (c *caseDecoder) copyBeside(name string, unnamed bool) {
 	if from, err := c.file.Locate("fixture", name, c.file.Folders()); c.succeeded(c.entry.Line, err) {
-		c.Fixtures = append(c.Fixtures, spec.Fixture{Path: name, From: from})
+		c.Fixtures = append(c.Fixtures, spec.Fixture{Path: name, From: from, Unnamed: unnamed})
 	}
 }
 

@@ -84,7 +84,7 @@ func contextKey(c *discover.Case) string {
 	if len(c.Fixtures) == 0 && c.Workspace == discover.Empty {
 		return prompt
 	}
-	return fmt.Sprintf("%s\n%q %q %q", prompt, c.Workspace, c.StartDir, c.Fixtures)
+	return fmt.Sprintf("%s\n%#v %#v %#v", prompt, c.Workspace, c.StartDir, c.Fixtures)
 }
 
 // A skillIndex finds skills by name.
