@@ -80,9 +80,9 @@ func (t *trial) applyRubrics(ctx context.Context) (*output, error) {
 
 func (t *trial) readDocuments(paths []string) ([]judge.Document, error) {
 	var documents []judge.Document
-	lister := workspace.Lister{Within: []string{t.source.Root}}
 	for _, name := range paths {
 		source := t.catalog.Abs(name)
+		lister := workspace.Lister{Within: []string{t.source.Root}, Private: t.source.Private.Under(source)}
 		files, err := lister.List(source, repo.Rel(filepath.Dir(t.catalog.Abs(t.file)), source))
 		if err != nil {
 			return nil, err

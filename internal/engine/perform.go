@@ -40,6 +40,7 @@ func (t *trial) perform(ctx context.Context) (out *output, err error) {
 	case metaCase:
 		out, err = t.applyRubrics(ctx)
 	default:
+		t.noteWithheld()
 		out, err = t.runAgent(ctx)
 	}
 	if out != nil {
@@ -90,6 +91,9 @@ func (t *trial) runAgent(ctx context.Context) (*output, error) {
 	}
 	if t.agentErred = err != nil; t.agentErred {
 		return out, err
+	}
+	if tool, file := t.source.ReadBy(out.ToolCalls, t.suite.Suite, t.spec); file != "" {
+		return out, fmt.Errorf("the agent read %s with %s, and so saw how it is graded; keep the file from it, and record the case again", file, tool)
 	}
 	return out, t.measure(out, root)
 }

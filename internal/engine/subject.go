@@ -139,9 +139,12 @@ func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subj
 		s.skills = append(s.skills, skill.New(e.source, sk.Name, sk.Description, sk.Body, sk.Path))
 	}
 	list := func(names []string) (files []workspace.File, err error) {
-		lister := workspace.Lister{Within: []string{e.source.Root}, Omit: e.source.Private}
 		for _, name := range names {
-			listed, err := lister.List(filepath.Join(project.Dir, name), name)
+			source, top := filepath.Join(project.Dir, name), project.Dir
+			if slices.Contains(file.Sources, name) { // the subject itself may be in a folder that git ignores
+				top = filepath.Dir(source)
+			}
+			listed, err := workspace.Lister{Within: []string{e.source.Root}, Omit: e.source.IsEval, Private: e.source.Private.Under(top)}.List(source, name)
 			if err != nil {
 				return nil, err
 			}

@@ -3,14 +3,12 @@ package engine
 import (
 	"context"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/engine/skill"
-	"github.com/evals/evals/internal/engine/staging"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
@@ -90,29 +88,6 @@ func (t *trial) layout(ctx context.Context) (layout workspace.Layout, err error)
 		layout.Files = append(layout.Files, files...)
 	}
 	return layout, nil
-}
-
-func (t *trial) fixtures() ([]workspace.File, error) {
-	var files []workspace.File
-	for _, f := range t.spec.Fixtures {
-		dest := path.Join(t.startDir(), f.Path)
-		if f.From == "" {
-			files = append(files, workspace.File{Path: dest, Content: f.Content})
-			continue
-		}
-		hidden := t.suite.hidden()
-		listed, err := workspace.Lister{
-			Within: []string{t.source.Root, staging.Resolve(filepath.Dir(t.catalog.Abs(t.file)))},
-			Omit: func(resolved string) bool {
-				return hidden[resolved] || t.variant == tape.NoSkill && resolved == staging.Resolve(t.catalog.Abs(t.target.Path))
-			},
-		}.List(t.catalog.Abs(f.From), dest)
-		if err != nil {
-			return nil, fmt.Errorf("the fixture %s: %w", f.Path, err)
-		}
-		files = append(files, listed...)
-	}
-	return files, nil
 }
 
 // tree returns the repository as the case may see it, or nil if it needs none.

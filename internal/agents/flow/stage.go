@@ -12,6 +12,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -19,10 +20,8 @@ import (
 // sharedFolders are there for every agent to read.
 var sharedFolders = []string{"knowledge", "memory", "state", "scripts"}
 
-// withheldNames are suites, tools' litter and the usual homes of secrets, at any depth.
-const withheldNames = "{evals,.evals,.results,.recordings,.git,node_modules,__pycache__,.venv,.ds_store,thumbs.db,*.eval.*," +
-	".env,.env.*,*.env,.envrc,.netrc,.npmrc,.ssh,.aws,.foldrun,secrets,.secrets,secrets.{json,yml,yaml,toml},credentials,credentials.json," +
-	"*.pem,*.key,*.p12,*.pfx,id_rsa,id_ecdsa,id_ed25519}"
+// withheldNames are suites and tools' litter, at any depth.
+const withheldNames = "{evals,.evals,.results,.recordings,.git,node_modules,__pycache__,.venv,.ds_store,thumbs.db,*.eval.*}"
 
 // withheldPaths hold what earlier runs produced.
 const withheldPaths = "{runs,outputs,agents/*/outputs}/**"
@@ -96,7 +95,7 @@ func (c *collector) walk(rel string, above []string) (files []string) {
 		return nil
 	}
 	if info, err := os.Stat(target); err == nil && !info.IsDir() {
-		if info.Mode().IsRegular() {
+		if info.Mode().IsRegular() && !private.Named(rel) {
 			files = append(files, rel)
 		}
 		return files
@@ -119,7 +118,7 @@ func (c *collector) mayReach(target string) bool {
 }
 
 func (c *collector) withheld(rel string) bool {
-	if matches(withheldPaths, rel) || c.evals != "" && repo.Contains(c.evals, c.abs(rel)) {
+	if matches(withheldPaths, rel) || private.Named(rel+"/") || c.evals != "" && repo.Contains(c.evals, c.abs(rel)) {
 		return true
 	}
 	return slices.ContainsFunc(strings.Split(strings.ToLower(rel), "/"), func(name string) bool { return matches(withheldNames, name) })

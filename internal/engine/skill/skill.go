@@ -60,12 +60,21 @@ func list(from *staging.Source, source, dest string) ([]workspace.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	isSkill := func(name string) bool { // even if git ignores it
+		return name == top || strings.EqualFold(filepath.Base(name), "SKILL.md") && staging.Resolve(filepath.Dir(name)) == top
+	}
+	isPrivate := from.Private.Under(source)
 	return workspace.Lister{
 		Within: []string{from.Root, top},
 		Omit: func(resolved string) bool {
 			isEvals := filepath.Dir(resolved) == top && slices.Contains(evalFolders, strings.ToLower(filepath.Base(resolved)))
-			isSkill := resolved == top || resolved == filepath.Join(top, "SKILL.md") // even if git ignores it
-			return !isSkill && (isEvals || otherEvals[resolved] || from.Private(resolved))
+			return !isSkill(resolved) && (isEvals || otherEvals[resolved] || from.IsEval(resolved))
+		},
+		Private: func(name string) (bool, error) {
+			if isSkill(name) {
+				return false, nil
+			}
+			return isPrivate(name)
 		},
 	}.List(source, dest)
 }

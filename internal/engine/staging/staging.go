@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/discover"
-	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/workspace"
 )
@@ -19,12 +19,14 @@ type Source struct {
 	Catalog *discover.Catalog
 	// Root is the repository, with links resolved, and GitRoot the same if it is a git repository.
 	Root, GitRoot string
+	// Private says which of its files are never given out.
+	Private *private.Rule
 
 	options   discover.Options
 	evalFiles func() map[string]bool // by resolved path
-	ignored   func() map[string]bool // by resolved path
 
 	working, head lazyTree
+	answerKeys    sync.Map // *answerKey, by the catalog's path
 
 	mu      sync.Mutex
 	outside map[string]map[string]bool // evalFiles, for each folder that the run did not take in
@@ -36,7 +38,7 @@ func New(catalog *discover.Catalog, options discover.Options) *Source {
 	if _, err := os.Lstat(filepath.Join(s.Root, ".git")); err == nil {
 		s.GitRoot = s.Root
 	}
-	s.evalFiles, s.ignored = s.GradingFiles(catalog.Suites...), sync.OnceValue(s.listIgnored)
+	s.evalFiles, s.Private = s.GradingFiles(catalog.Suites...), private.New(s.Root)
 	return s
 }
 
@@ -90,25 +92,6 @@ func (s *Source) EvalsOutside(skill string) (map[string]bool, error) {
 		s.outside[dir] = New(catalog, s.options).evalFiles()
 	}
 	return s.outside[dir], nil
-}
-
-// listIgnored finds what git ignores: it differs between clones, and may hold keys.
-func (s *Source) listIgnored() map[string]bool {
-	ignored := map[string]bool{}
-	if s.GitRoot == "" {
-		return ignored
-	}
-	// Without git there is no such list, and nothing is left out.
-	out, _ := git.Run(context.Background(), s.Root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	for _, name := range git.Fields(out) {
-		ignored[filepath.Join(s.Root, filepath.FromSlash(name))] = true
-	}
-	return ignored
-}
-
-// Private reports whether a file beside an agent's or a skill's own is kept from it.
-func (s *Source) Private(resolved string) bool {
-	return filepath.Base(resolved) == ".env" || s.evalFiles()[resolved] || s.ignored()[resolved]
 }
 
 // Tree lists the repository: as it is at HEAD, or else its working tree.

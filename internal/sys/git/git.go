@@ -9,33 +9,39 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/evals/evals/internal/sys/proc"
 )
 
-// Run runs git in dir, with no hooks, and returns its stdout. Variables such as
-// GIT_DIR, which a calling hook sets, are not passed on.
+// Run runs git in dir, with no hooks, and returns its stdout.
 func Run(ctx context.Context, dir string, args ...string) (string, error) {
-	return run(ctx, dir, nil, args)
+	return Command{Dir: dir}.Run(ctx, args...)
 }
 
-// RunPristine is [Run] without the user's own git settings, and with a fixed
-// author and date, so that the same files always give the same commit.
+// RunPristine is [Run] for a [Command] that is Pristine.
 func RunPristine(ctx context.Context, dir string, args ...string) (string, error) {
-	env := []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		env = append(env, role+"_NAME=evals", role+"_EMAIL=evals@localhost", role+"_DATE=2000-01-01T00:00:00Z")
-	}
-	return run(ctx, dir, env, args)
+	return Command{Dir: dir, Pristine: true}.Run(ctx, args...)
 }
 
-func run(ctx context.Context, dir string, env, args []string) (string, error) {
+// A Command says how git is run.
+type Command struct {
+	Dir, Stdin string
+	Env        []string // added to [proc.Env]
+	// Pristine leaves out the user's own settings, and fixes the author and the
+	// date, so that the same files always give the same commit.
+	Pristine bool
+}
+
+// Run runs git with no hooks, and returns its stdout.
+func (c Command) Run(ctx context.Context, args ...string) (string, error) {
+	settings := userSettings
+	if c.Pristine {
+		settings = pristine
+	}
 	ran, err := proc.Run(ctx, proc.Command{
 		Name: "git",
 		Args: append([]string{"--no-optional-locks", "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...),
-		Dir:  dir,
-		Env:  append(proc.Env(ctx), env...),
+		Dir:  c.Dir, Env: slices.Concat(proc.Env(ctx), settings(), c.Env), Stdin: c.Stdin, Unbounded: true,
 	})
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -92,13 +98,4 @@ func Changed(ctx context.Context, dir, ref string) ([]string, error) {
 		files = append(files, Fields(out)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(files))), nil
-}
-
-// Cleanup is [Run] for a short command that must finish even after Ctrl-C.
-func Cleanup(dir string, args ...string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = dir, proc.Env(ctx)
-	return cmd.Run()
 }

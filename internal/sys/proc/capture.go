@@ -7,16 +7,17 @@ import (
 
 // A capture keeps one stream of a process, up to MaxOutput.
 type capture struct {
-	buf    bytes.Buffer
-	onLine func([]byte) bool
-	stop   context.CancelCauseFunc
-	line   int  // offset of the line that is not yet complete
-	full   bool // a write was dropped, so a later one would leave a gap
+	buf       bytes.Buffer
+	unbounded bool
+	onLine    func([]byte) bool
+	stop      context.CancelCauseFunc
+	line      int  // offset of the line that is not yet complete
+	full      bool // a write was dropped, so a later one would leave a gap
 }
 
 // Write never fails, so that the process meets our kill and not a broken pipe.
 func (c *capture) Write(p []byte) (int, error) {
-	if c.full = c.full || c.buf.Len()+len(p) > MaxOutput; c.full {
+	if c.full = c.full || !c.unbounded && c.buf.Len()+len(p) > MaxOutput; c.full {
 		c.onLine = nil
 		c.stop(ErrOutputLimit)
 		return len(p), nil

@@ -35,6 +35,9 @@ type Command struct {
 	Env   []string // the whole environment; nothing is inherited
 	Stdin string   // written, then closed
 
+	// Unbounded lifts [MaxOutput] from stdout, for a program whose output is known to end.
+	Unbounded bool
+
 	// OnLine, if set, gets each line of stdout as it arrives. Returning false
 	// ends the process, which is not an error.
 	OnLine func(line []byte) (more bool)
@@ -65,7 +68,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
-	stdout, stderr := &capture{onLine: c.OnLine, stop: stop}, &capture{stop: stop}
+	stdout, stderr := &capture{onLine: c.OnLine, unbounded: c.Unbounded, stop: stop}, &capture{stop: stop}
 	cmd := exec.CommandContext(ctx, c.Name, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, append([]string{}, c.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr

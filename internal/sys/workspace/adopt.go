@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/evals/evals/internal/sys/private"
 )
 
 // Adopt returns a workspace whose layout is a host's own folder as it is now.
@@ -33,6 +36,9 @@ func (w *Workspace) adopt() error {
 	if err := w.makeScratch(); err != nil {
 		return err
 	}
+	if err := w.findSecrets(root); err != nil {
+		return err
+	}
 	if err := w.survey(root); err != nil {
 		return err
 	}
@@ -40,6 +46,22 @@ func (w *Workspace) adopt() error {
 		saved := filepath.Join(w.scratch, strconv.Itoa(len(w.before)))
 		w.before[name] = original{now, func() ([]byte, error) { return os.ReadFile(saved) }}
 		return os.WriteFile(saved, content, 0o600)
+	})
+}
+
+// findSecrets notes the host's secrets, so that a change to one is only a gap.
+func (w *Workspace) findSecrets(root *os.Root) error {
+	w.secrets = map[string]bool{}
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case w.unmeasured(entry.Name()):
+			return skip(entry)
+		case !entry.IsDir() && private.Named(name):
+			w.secrets[entry.Name()] = true
+		}
+		return nil
 	})
 }
 

@@ -75,3 +75,12 @@ func TestDigestsAreOfThePresentState(t *testing.T) {
 	require.NoError(t, os.Chmod(filepath.Join(dir, "a"), 0o755))
 	assert.NotEqual(t, edited, must(w.Digests()))
 }
+
+func TestAChangeToAHostsSecretIsOnlyAGap(t *testing.T) {
+	dir := testenv.Dir(t, testenv.Files{"app/.env": "TOKEN=mine\n"})
+	w := must(Adopt(dir))
+	defer w.Close()
+	testenv.Write(t, dir, testenv.Files{"app/.env": "TOKEN=mine\nDEBUG=1\n"})
+	assert.Empty(t, must(w.Changes()))
+	assert.Equal(t, []string{"app/.env"}, must(w.Gaps()))
+}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/digest"
 )
@@ -61,6 +62,8 @@ type Lister struct {
 	Within []string
 	// Omit, if set, leaves out a file or folder, given its resolved path.
 	Omit func(resolved string) bool
+	// Private, if set, is asked about each link and what it leads to.
+	Private private.Filter
 }
 
 // List returns the files that copy source, a file or a folder, to dest.
@@ -76,11 +79,8 @@ func (l Lister) list(files []File, source, dest string, parents []string) ([]Fil
 	if err != nil {
 		return nil, err
 	}
-	if l.Within != nil && !slices.ContainsFunc(l.Within, func(dir string) bool { return repo.Contains(dir, resolved) }) {
-		return nil, fmt.Errorf("%s is a link that leads out of the repository", source)
-	}
-	if l.Omit != nil && l.Omit(resolved) || slices.Contains(parents, resolved) {
-		return files, nil
+	if left, err := l.leavesOut(source, resolved); left || err != nil || slices.Contains(parents, resolved) {
+		return files, err
 	}
 	info, err := os.Stat(source)
 	switch {
@@ -105,4 +105,27 @@ func (l Lister) list(files []File, source, dest string, parents []string) ([]Fil
 		}
 	}
 	return files, nil
+}
+
+func (l Lister) leavesOut(source, resolved string) (bool, error) {
+	if l.Omit != nil && l.Omit(resolved) {
+		return true, nil
+	}
+	if is, err := l.isPrivate(source); is || err != nil {
+		return true, err
+	}
+	if l.Within != nil && !slices.ContainsFunc(l.Within, func(dir string) bool { return repo.Contains(dir, resolved) }) {
+		return true, fmt.Errorf("%s is a link that leads out of the repository", source)
+	}
+	if resolved == source {
+		return false, nil
+	}
+	return l.isPrivate(resolved)
+}
+
+func (l Lister) isPrivate(name string) (bool, error) {
+	if l.Private == nil {
+		return false, nil
+	}
+	return l.Private(name)
 }

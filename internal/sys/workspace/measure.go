@@ -86,7 +86,7 @@ func (w *Workspace) measure(root *os.Root) (changes []Change, gaps []string, err
 // unmeasured reports whether a file or folder of that name is left out of the
 // changes.
 func (w *Workspace) unmeasured(name string) bool {
-	return name == ".git" || slices.Contains(litter, name) || w.ours(name)
+	return name == ".git" || slices.Contains(litter, name) || w.ours(name) || w.secrets[name]
 }
 
 // empty reports whether a folder holds nothing that is measured.

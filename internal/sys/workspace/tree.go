@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
 )
 
@@ -20,15 +20,23 @@ const maxTreeBytes = 1 << 30
 // A Tree is a repository's files, listed once and shared by the cases of a run.
 type Tree struct {
 	root    string
-	atHead  bool
 	files   []File // by path
 	digests map[string]func() (string, error)
+	// omits picks the paths that are left out.
+	omits func(path string) bool
+
+	// These are set for the tree of a commit. objects has what is left out too, by path.
+	commit  string
+	objects map[string]string
 }
 
-// WorkingTree lists the files under root as they are now, less those that git
-// ignores. root need not be a git repository.
+// neverCopied reports whether a path is left out of every tree.
+func neverCopied(name string) bool { return InStore(name) || private.Named(name) }
+
+// WorkingTree lists the files under root as they are now, less those that are
+// private. root need not be a git repository.
 func WorkingTree(ctx context.Context, root string) (*Tree, error) {
-	paths, err := listWorking(ctx, root)
+	paths, err := git.Files(ctx, root, root)
 	if err != nil {
 		return nil, err
 	}
@@ -36,13 +44,13 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{root: root, digests: map[string]func() (string, error){}}
+	t := &Tree{root: root, omits: neverCopied, digests: map[string]func() (string, error){}}
 	var size int64
 	folders := map[string]bool{}
 	for _, name := range paths {
 		source := filepath.Join(root, filepath.FromSlash(name))
 		info, err := os.Lstat(source)
-		if err != nil || InStore(name) {
+		if err != nil || t.omits(name) {
 			continue // git still lists a file that was deleted
 		}
 		file := File{Path: name, Source: source}
@@ -86,60 +94,27 @@ func innerLink(resolvedRoot, source, name string) string {
 	return filepath.ToSlash(target)
 }
 
-func listWorking(ctx context.Context, root string) ([]string, error) {
-	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
-	if _, err := os.Lstat(filepath.Join(root, ".git")); err != nil {
-		// An empty repository elsewhere lets git apply the .gitignore files.
-		scratch, err := os.MkdirTemp("", "evals-git-")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(scratch)
-		if _, err := git.RunPristine(ctx, scratch, "init", "--quiet", "--bare"); err != nil {
-			return nil, err
-		}
-		args = append([]string{"--git-dir=" + scratch, "--work-tree=" + root}, args...)
-	}
-	out, err := git.Run(ctx, root, args...)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, name := range git.Fields(out) {
-		inner := filepath.Join(root, filepath.FromSlash(name))
-		if info, err := os.Lstat(inner); err != nil || !info.IsDir() {
-			paths = append(paths, name)
-			continue
-		}
-		// git lists a submodule or a nested repository as one entry.
-		nested, err := listWorking(ctx, inner)
-		if err != nil {
-			return nil, err
-		}
-		for _, below := range nested {
-			paths = append(paths, path.Join(name, below))
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), nil
-}
-
-// HeadTree lists the files of root's current commit. A workspace makes a git
-// worktree of it.
+// HeadTree lists the files of root's current commit, less those that are
+// private. A workspace has its history too.
 func HeadTree(ctx context.Context, root string) (*Tree, error) {
 	if _, err := os.Lstat(filepath.Join(root, ".git")); err != nil {
 		return nil, fmt.Errorf("workspace: worktree needs a git repository, and %s is not one", root)
 	}
-	out, err := git.Run(ctx, root, "ls-tree", "-r", "-z", "HEAD")
+	head, err := git.Run(ctx, root, "rev-parse", "--verify", "HEAD")
 	if err != nil {
 		return nil, fmt.Errorf("workspace: worktree needs a commit: %w", err)
 	}
+	t := &Tree{root: root, omits: neverCopied, digests: map[string]func() (string, error){}, commit: strings.TrimSpace(head), objects: map[string]string{}}
+	out, err := git.Run(ctx, root, "ls-tree", "-r", "-z", t.commit)
+	if err != nil {
+		return nil, err
+	}
 	// go test's cache sees a new commit through the log that git keeps of HEAD.
 	_, _ = os.Stat(filepath.Join(root, ".git", "logs", "HEAD"))
-	t := &Tree{root: root, atHead: true, digests: map[string]func() (string, error){}}
 	for _, entry := range git.Fields(out) {
 		about, name, _ := strings.Cut(entry, "\t")
-		if object := about[strings.LastIndexByte(about, ' ')+1:]; !InStore(name) {
+		object := about[strings.LastIndexByte(about, ' ')+1:]
+		if t.objects[name] = object; !t.omits(name) {
 			t.files = append(t.files, File{Path: name})
 			t.digests[name] = func() (string, error) { return object[:16], nil }
 		}
@@ -150,6 +125,7 @@ func HeadTree(ctx context.Context, root string) (*Tree, error) {
 // Without returns the tree less the files that omit picks, by their paths.
 func (t *Tree) Without(omit func(path string) bool) *Tree {
 	less := *t
+	less.omits = func(path string) bool { return t.omits(path) || omit(path) }
 	less.files = slices.DeleteFunc(slices.Clone(t.files), func(f File) bool { return omit(f.Path) })
 	return &less
 }

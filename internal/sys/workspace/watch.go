@@ -51,7 +51,7 @@ func watch(tops []string, except ...string) func() bool {
 func watchGit(ctx context.Context, dotGit string) func() bool {
 	own := follow(dotGit, dotGit, "gitdir: ")
 	tops := []string{dotGit, own}
-	// A worktree shares its branches, tags and settings with its repository.
+	// A linked worktree, as a host's folder may be, shares its branches, tags and settings with its repository.
 	if common := follow(own, filepath.Join(own, "commondir"), ""); common != own {
 		for _, name := range []string{"config", "packed-refs", "refs"} {
 			tops = append(tops, filepath.Join(common, name))

@@ -41,9 +41,9 @@ type Workspace struct {
 	scratch   string // holds root
 	root      string
 	start     string
-	worktree  string // the repository that has root as a worktree
 	adopted   bool
-	newFolder mode // what the umask gives one
+	secrets   map[string]bool // names in an adopted folder, whose content must not be stored
+	newFolder mode            // what the umask gives one
 	err       error
 
 	// The layout, by path.
@@ -104,7 +104,7 @@ func (w *Workspace) make() error {
 		return err
 	}
 	w.root, w.start = filepath.Join(w.scratch, "work"), layout.StartDir
-	if err := w.makeRoot(layout.Tree); err != nil {
+	if err := os.Mkdir(w.root, 0o777); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(w.root)
@@ -125,7 +125,7 @@ func (w *Workspace) make() error {
 	if err := root.MkdirAll(filepath.Join(".", filepath.FromSlash(w.start)), 0o777); err != nil {
 		return err
 	}
-	if layout.Tree != nil && !layout.Tree.atHead {
+	if layout.Tree != nil && layout.Tree.commit == "" {
 		if err := w.commit(); err != nil {
 			return err
 		}
@@ -160,38 +160,25 @@ func (w *Workspace) makeScratch() error {
 	return os.Remove(probe)
 }
 
-// worktrees keeps two cases from updating one repository's list of them at once.
-var worktrees sync.Mutex
-
-func (w *Workspace) makeRoot(tree *Tree) error {
-	if tree == nil || !tree.atHead {
-		return os.Mkdir(w.root, 0o777)
-	}
-	worktrees.Lock()
-	defer worktrees.Unlock()
-	w.worktree = tree.root
-	_, err := git.Run(w.ctx, tree.root, "worktree", "add", "--quiet", "--detach", w.root, "HEAD")
-	return err
-}
-
 func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
-	if !tree.atHead {
+	if tree.commit == "" {
 		return w.lay(root, tree.files)
 	}
-	wanted := map[string]bool{}
-	for _, f := range tree.files {
-		wanted[f.Path] = true
+	if err := tree.cloneTo(w.ctx, w.root); err != nil {
+		return err
 	}
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == ".git" {
+		switch {
+		case err == nil && name == ".git":
+			return fs.SkipDir
+		case err != nil || entry.IsDir():
 			return err
-		}
-		if !wanted[name] || entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, w.abs(name), name) == "" {
+		case entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, w.abs(name), name) == "":
 			return w.remove(root, Change{Path: name})
 		}
 		now, _, err := look(root, name)
 		w.before[name] = original{state: now, read: func() ([]byte, error) {
-			text, err := git.Run(w.ctx, tree.root, "cat-file", "blob", "HEAD:"+name)
+			text, err := git.Run(w.ctx, tree.root, "cat-file", "blob", tree.objects[name])
 			return []byte(text), err
 		}}
 		return err
@@ -256,12 +243,5 @@ func (w *Workspace) Close() error {
 	if w.scratch == "" || w.Keep && !w.adopted {
 		return nil
 	}
-	err := tempdir.Remove(w.scratch)
-	if w.worktree != "" {
-		worktrees.Lock()
-		defer worktrees.Unlock()
-		// Forced twice, since a worktree that was being made is locked. If git never registered it, this fails.
-		_ = git.Cleanup(w.worktree, "worktree", "remove", "--force", "--force", w.root)
-	}
-	return err
+	return tempdir.Remove(w.scratch)
 }

@@ -1,0 +1,77 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/evals/evals/internal/sys/repo"
+)
+
+// Files lists what git does not ignore in dir, from there and in order. top is
+// the working tree that holds dir, and need not be a repository. A pattern that
+// ignores dir itself, or a folder above it, does not count.
+func Files(ctx context.Context, top, dir string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
+	for name := repo.Rel(top, dir); name != "."; name = path.Dir(name) {
+		args = append(args, "--exclude=!/"+special.ReplaceAllString(name, `\$0`))
+	}
+	out, err := inWorkingTree(ctx, top, dir, args)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, name := range Fields(out) {
+		inner := filepath.Join(dir, filepath.FromSlash(name))
+		if info, err := os.Lstat(inner); err != nil || !info.IsDir() {
+			files = append(files, name)
+			continue
+		}
+		// git lists a submodule or a nested repository as one entry.
+		nested, err := Files(ctx, inner, inner)
+		if err != nil {
+			return nil, err
+		}
+		for _, below := range nested {
+			files = append(files, path.Join(name, below))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// special matches what has a meaning in an ignore pattern.
+var special = regexp.MustCompile(`[\\*?\[ ]`)
+
+// inWorkingTree runs ls-files in top's repository or, if it has none, in an empty
+// one elsewhere, which lets git apply the ignore files all the same.
+func inWorkingTree(ctx context.Context, top, dir string, args []string) (string, error) {
+	dotGit := filepath.Join(top, ".git")
+	if _, err := os.Lstat(dotGit); err == nil {
+		out, err := Run(ctx, dir, args...)
+		if err == nil {
+			return out, nil
+		}
+		// A .git that is no repository is what a copy of a submodule or a worktree has.
+		if _, notOne := Run(ctx, top, "rev-parse", "--resolve-git-dir", dotGit); notOne == nil || exists(dotGit, "config") || exists(dotGit, "info") {
+			return "", err
+		}
+	}
+	scratch, err := os.MkdirTemp("", "evals-git-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	if _, err := RunPristine(ctx, scratch, "init", "--quiet", "--bare", "--template="); err != nil {
+		return "", err
+	}
+	return Command{Dir: dir, Env: []string{"GIT_DIR=" + scratch, "GIT_WORK_TREE=" + top}}.Run(ctx, args...)
+}
+
+func exists(parts ...string) bool {
+	_, err := os.Lstat(filepath.Join(parts...))
+	return err == nil
+}
