@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -16,7 +17,9 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 var (
@@ -43,7 +46,8 @@ func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target
 	budget.Set(limits, p.Config.Prices)
 	ctx = tape.WithMeter(tape.WithBudget(ctx, &budget), &meter)
 
-	a := analyser{p, chat.ForJudge("", ""), p.Config.JudgeModelFor("")}
+	secret.AddEnv()
+	a := analyser{p, private.New(p.Catalog.Root), chat.ForJudge("", ""), p.Config.JudgeModelFor("")}
 	answers := make([]Answer, len(targets))
 	var calls errgroup.Group
 	calls.SetLimit(p.Config.Analyser.Concurrency)
@@ -72,6 +76,7 @@ func Analyse(ctx context.Context, p *project.Project, targets []*discover.Target
 
 type analyser struct {
 	project *project.Project
+	private *private.Rule
 	client  *chat.Client
 	model   string
 }
@@ -80,6 +85,9 @@ func (a analyser) answer(ctx context.Context, target *discover.Target, store cac
 	cached, err := store.find(a.model, target)
 	if cached != nil || !errors.Is(err, ErrNotCached) || tape.Check(ctx) != nil {
 		return Answer{Analysis: cached, Cached: cached != nil, Err: err}
+	}
+	if err := a.maySend(target); err != nil {
+		return Answer{Err: err}
 	}
 	if err := store.prepare(); err != nil { // before anything is paid for
 		return Answer{Err: err}
@@ -94,4 +102,20 @@ func (a analyser) answer(ctx context.Context, target *discover.Target, store cac
 	}
 	analysis, err := store.save(target, a.model, reply.Model, proposal)
 	return Answer{Analysis: analysis, Err: err}
+}
+
+// maySend says why target's file must not go to a model, if it must not.
+func (a analyser) maySend(target *discover.Target) error {
+	file := a.project.Catalog.Abs(target.Path)
+	resolved, err := filepath.EvalSymlinks(file)
+	if err != nil {
+		return err
+	}
+	isPrivate := a.private.Under(filepath.Dir(file))
+	for _, name := range []string{file, resolved} {
+		if is, err := isPrivate(name); is || err != nil {
+			return cmp.Or(err, fmt.Errorf("%s is ignored by git or named like a secret, so it is not sent to a model", target.Path))
+		}
+	}
+	return nil
 }

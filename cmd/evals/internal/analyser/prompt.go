@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/lexical"
 	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/secret"
 )
 
 // revision is part of every cache key. Raise it when a change to this file
@@ -63,7 +64,7 @@ func requestFor(target *discover.Target, neighbours []*discover.Target) chat.Req
 	if others.Len() > 0 {
 		user += fmt.Sprintf("\nThe other skills that the agent has:\n%s\n%s%s\n", marker, &others, marker)
 	}
-	return chat.Request{Messages: []chat.Message{chat.System(system), chat.User(user)}, Schema: chat.Object(properties...)}
+	return chat.Request{Messages: []chat.Message{chat.System(system), chat.User(secret.Mask(user))}, Schema: chat.Object(properties...)}
 }
 
 // neighboursOf returns the skills that a skill is likeliest to be confused with.

@@ -249,3 +249,10 @@ func TestAVersion1AnalysisStillServes(t *testing.T) {
 	assert.True(t, step.Cached)
 	assert.Len(t, step.Proposed, 7)
 }
+
+func TestAPrivateFileIsNotAnalysed(t *testing.T) {
+	server := model(t)
+	dir := testenv.Dir(t, testenv.Files{".gitignore": "*.local.md\n", ".claude/commands/deploy.local.md": "Deploy with the password hunter2.\n"})
+	assert.ErrorContains(t, generate(t, dir, "**").Err, "is ignored by git or named like a secret")
+	assert.Empty(t, server.Requests())
+}
