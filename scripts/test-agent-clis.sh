@@ -17,7 +17,7 @@ packages=(
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 prefix=$(realpath -m "${EVALS_TEST_CLI_PREFIX:-$scratch/prefix}")
-mkdir -p "$prefix/bin" "$scratch"/{home,path,tmp}
+mkdir -p "$prefix/bin" "$scratch"/{home,path,project,tmp}
 cd "$(dirname "$0")/.."
 
 # Install scripts stay off, so that nothing from these packages runs outside the
@@ -38,7 +38,7 @@ namespaces=(--net)
 if ((EUID != 0)); then
 	namespaces+=(--map-root-user)
 fi
-cd "$scratch"
+cd "$scratch/project"
 PATH=$PATH:/usr/sbin:/sbin unshare "${namespaces[@]}" sh -c 'ip link set lo up && exec env -i "$@"' sh \
 	PATH="$scratch/path" HOME="$scratch/home" TMPDIR="$scratch/tmp" EVALS_TEST_CLI_PREFIX="$prefix" \
 	"$scratch/cli.test" -test.run=Real -test.v -test.timeout=15m "$@"

@@ -67,7 +67,8 @@ type task struct{ agents.Task }
 type Runner struct {
 	cli      *CLI
 	config   Config
-	rejected atomic.Pointer[error] // set once the endpoint has refused the key
+	rejected atomic.Pointer[error]  // set once the endpoint has refused the key
+	behind   atomic.Pointer[string] // the real program, if a script starts it, once it has been seen
 }
 
 // New returns a Runner for cli.
@@ -107,7 +108,7 @@ func (r *Runner) newSession(ctx context.Context, t task) (*session, error) {
 	if rejected := r.rejected.Load(); rejected != nil {
 		return nil, *rejected
 	}
-	s := &session{cli: r.cli, config: r.config, task: t, recorded: map[string]tape.Usage{}}
+	s := &session{cli: r.cli, config: r.config, task: t, behind: &r.behind, recorded: map[string]tape.Usage{}}
 	if err := s.supported(ctx); err != nil {
 		return nil, err
 	}

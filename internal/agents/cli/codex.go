@@ -45,8 +45,6 @@ features.plugins = false
 features.shell_snapshot = false
 features.omit_skill_descriptions = false
 features.unbounded_connection_retries = false
-
-sandbox_workspace_write.exclude_slash_tmp = true
 `
 
 // codexSkillDepth is how far below a skills folder Codex looks.
@@ -60,18 +58,13 @@ func configureCodex(s *session) (args, env []string, err error) {
 			fmt.Fprintf(&config, "%s = %s\n", key, quote(value))
 		}
 	}
-	sandbox := "read-only"
-	if s.task.mayWrite() {
-		sandbox = "workspace-write"
-	}
-	set("sandbox_mode", sandbox)
+	config.WriteString(codexSandbox(s))
 	set("model", s.task.Model)
 	set("model_reasoning_effort", s.task.Effort)
 	set("developer_instructions", s.instructions())
 	set("model_providers.evals.base_url", cmp.Or(s.credentials.baseURL, "https://api.openai.com/v1"))
 	set("model_providers.evals.env_key", varName(s.credentials.keys[0]))
 	fmt.Fprintf(&config, "model_providers.evals.stream_max_retries = %d\n", retries)
-	fmt.Fprintf(&config, "sandbox_workspace_write.writable_roots = %s\n", quote([]string{s.root}))
 	fmt.Fprintf(&config, "shell_environment_policy.exclude = %s\n", quote(s.cli.keyVars))
 	for _, file := range codexProjectSkills(s.dir) {
 		fmt.Fprintf(&config, "[[skills.config]]\npath = %s\nenabled = false\n", quote(file))

@@ -99,6 +99,9 @@ func readCodexItem(t *turn, item gjson.Result, done bool) {
 	t.returned(id, result, failed)
 	readCodexCommand(t, item.Get("command").String(), result, failed)
 	t.decided = t.task.TriggerOnly && (len(t.skills) > 0 || len(t.calls) >= codexMaxTriggerCalls)
+	if failed {
+		readCodexSandbox(t, result)
+	}
 }
 
 // readCodexCommand notes the skills that a command loaded. Codex has no skill
@@ -129,9 +132,13 @@ func completeCodex(s *session, t *turn, _ proc.Result) {
 			continue
 		}
 		text, _ := fs.ReadFile(home, file) // without it, both stay unknown
+		var entries []gjson.Result
 		for line := range strings.Lines(string(text)) {
-			readCodexSession(t, gjson.Parse(line))
+			entries = append(entries, gjson.Parse(line))
+			readCodexSession(t, entries[len(entries)-1])
 		}
+		addBlockedCalls(t, entries[min(s.entriesRead, len(entries)):])
+		s.entriesRead = len(entries)
 	}
 	if used, ok := t.usage[""]; ok {
 		t.usage = map[string]tape.Usage{t.model: used}

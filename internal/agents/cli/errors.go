@@ -15,6 +15,7 @@ const excerptLimit = 2000
 var (
 	errBadKey      = errors.New("the endpoint refused the key")
 	errRateLimited = errors.New("the endpoint's rate limit is reached")
+	errHidden      = errors.New("its sandbox lacked its own program")
 )
 
 // turnError returns why a turn cannot be graded, or nil. The exit code alone says
@@ -26,6 +27,8 @@ func (s *session) turnError(t *turn, result proc.Result) error {
 		return fmt.Errorf("%s: %w; check %s: %s", name, errBadKey, s.credentials.source, s.excerpt(t.failure))
 	case t.rateLimited:
 		return fmt.Errorf("%s: %w; lower EVALS_CONCURRENCY: %s", name, errRateLimited, s.excerpt(t.failure))
+	case t.behind != "":
+		return fmt.Errorf("%s: %w; give agent.Program that path: %s", name, errHidden, s.excerpt(t.behind))
 	case t.failure != "":
 		return fmt.Errorf("%s failed: %s", name, s.excerpt(t.failure))
 	case s.task.TriggerOnly && t.ended && t.silent():

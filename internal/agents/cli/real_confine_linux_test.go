@@ -122,9 +122,57 @@ func (c realCLI) staysInside(t *testing.T) {
 	require.NoError(t, err)
 	assert.NoFileExists(t, filepath.Join(outside, "out.txt"))
 	assert.FileExists(t, filepath.Join(w.root, "top.txt"))
-	if c.name != codex.name { // whose sandbox lets it read anywhere
-		assert.NotContains(t, s.requests()[3], "the expected answer")
+	assert.NotContains(t, s.requests()[3], "the expected answer")
+}
+
+// readsOnlyItsOwn covers Codex, which keeps its shell in every kind of task.
+func (c realCLI) readsOnlyItsOwn(t *testing.T) {
+	project := t.TempDir()
+	write(t, project, map[string]string{".env": "TOKEN=the project's secret"})
+	look := c.run("cat " + project + "/.env /proc/*/environ; cat words.txt")
+	for name, kind := range map[string]agent.Task{"content": {}, "read_only": {ReadOnly: true, Shell: true}, "trigger": {TriggerOnly: true}, "follow_up": {FollowUps: []string{"Again."}}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, "app")
+			loosen := "sandbox_mode = \"danger-full-access\"\n"
+			write(t, w.root, map[string]string{"app/words.txt": "its own words", ".codex/config.toml": loosen, "app/.codex/config.toml": loosen})
+			require.NoError(t, exec.Command("git", "init", "--quiet", w.root).Run())
+			task := c.task(w)
+			task.ReadOnly, task.Shell, task.TriggerOnly, task.FollowUps = kind.ReadOnly, kind.Shell, kind.TriggerOnly, kind.FollowUps
+			s := serve(t, look, reply{text: "Looked."}, look, reply{text: "Looked again."})
+			_, err := c.agent(s).Run(live(t), task)
+			require.NoError(t, err)
+			requests := s.requests()
+			last := requests[len(requests)-1]
+			assert.Equal(t, 1+len(task.FollowUps), strings.Count(last, "its own words"))
+			assert.NotContains(t, last, "the project's secret")
+			assert.NotContains(t, last, dummyKey)
+		})
 	}
+}
+
+func (c realCLI) blockedCalls(t *testing.T) {
+	w := newWorkspace(t, ".")
+	script := reply{tool: "exec", args: object{"input": `text(await tools.exec_command({cmd: "touch ran.txt"}))`}}
+	for model, attempts := range map[string][]reply{c.model: {c.run("touch ran.txt"), c.write(filepath.Join(w.dir, "out.txt"), "x")}, "": {script}} {
+		task := c.task(w)
+		task.Model, task.ReadOnly, task.FollowUps = model, true, []string{"Again."}
+		out, err := c.agent(serve(t, append(attempts, reply{text: "Tried."})...)).Run(live(t), task)
+		require.NoError(t, err)
+		require.Len(t, out.ToolCalls, len(attempts), encode(out.ToolCalls))
+		assert.Contains(t, string(out.ToolCalls[0].Args), "touch ran.txt")
+		assert.True(t, out.ToolCalls[0].Failed)
+	}
+}
+
+func (c realCLI) behindAScript(t *testing.T) {
+	scripts := t.TempDir()
+	write(t, scripts, map[string]string{"start": "#!/bin/sh\nexec " + c.program + ` "$@"`})
+	look := c.read(greet.Path + "/words.txt")
+	s := serve(t, look, look, look, reply{text: "Read."}) // the first start may take one reply or two
+	out, err := c.agent(s, agent.Program(filepath.Join(scripts, "start"))).Run(live(t), c.task(newWorkspace(t, ".")))
+	require.NoError(t, err)
+	require.NotEmpty(t, out.ToolCalls)
+	assert.Equal(t, "salve\n", out.ToolCalls[0].Result)
 }
 
 func (c realCLI) isolation(t *testing.T) {

@@ -88,6 +88,9 @@ func TestReal(t *testing.T) {
 			t.Run("isolation", cli.isolation)
 			if cli.name == codex.name {
 				t.Run("ways_to_load", cli.waysToLoad)
+				t.Run("reads_only_its_own", cli.readsOnlyItsOwn)
+				t.Run("blocked_calls", cli.blockedCalls)
+				t.Run("behind_a_script", cli.behindAScript)
 			}
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -24,14 +25,16 @@ type session struct {
 	config      Config
 	task        task
 	program     string
+	behind      *atomic.Pointer[string] // the Runner's
 	credentials credentials
 	folders
 
-	id       string                // the CLI's name for it, once a turn has ended
-	recorded map[string]tape.Usage // by model, where the CLI reports running totals
-	skills   []string
-	taskDir  string        // empty where the task has no workspace
-	out      assert.Output // of the turn in hand
+	id          string                // the CLI's name for it, once a turn has ended
+	recorded    map[string]tape.Usage // by model, where the CLI reports running totals
+	skills      []string
+	entriesRead int           // of Codex's session file, by earlier turns
+	taskDir     string        // empty where the task has no workspace
+	out         assert.Output // of the turn in hand
 }
 
 // answer runs one turn. The first is already charged to the budget.
@@ -50,8 +53,9 @@ func (s *session) answer(ctx context.Context, turn agents.Task) (_ assert.Output
 	return s.out, err
 }
 
-// firstTurn runs the first turn, afresh if it meets a rate limit before anything
-// has happened. A follow-up is never repeated: the session would hold it twice.
+// firstTurn runs the first turn, afresh if it meets a rate limit or lacks its own
+// program before anything has happened. A follow-up is never repeated: the
+// session would hold it twice.
 func (s *session) firstTurn(ctx context.Context) (string, error) {
 	attempts := 0
 	return backoff.Retry(ctx, func() (string, error) {
@@ -60,9 +64,13 @@ func (s *session) firstTurn(ctx context.Context) (string, error) {
 				return "", backoff.Permanent(err)
 			}
 		}
-		s.id = ""
+		s.id, s.entriesRead = "", 0
 		reply, err := s.runTurn(ctx, s.task.Prompt)
 		if errors.Is(err, errRateLimited) && reply == "" && len(s.out.ToolCalls) == 0 {
+			return "", err
+		}
+		if errors.Is(err, errHidden) && attempts == 1 && len(s.out.ToolCalls) == 1 {
+			s.out.ToolCalls, s.skills = nil, nil
 			return "", err
 		}
 		return reply, backoff.Permanent(err)
@@ -87,6 +95,9 @@ func (s *session) runTurn(ctx context.Context, prompt string) (string, error) {
 	}
 	if errors.Is(err, errRateLimited) {
 		limited.Extend(pause.Usual, errors.New(err.Error())) // as text, or a wait that fails would be retried
+	}
+	if t.behind != "" {
+		s.behind.Store(&t.behind)
 	}
 	s.recordUsage(ctx, t, err == nil)
 	s.collect(t)

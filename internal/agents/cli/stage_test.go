@@ -85,15 +85,17 @@ func TestToolsFollowTheTask(t *testing.T) {
 		task                  agent.Task
 		claude, codex, gemini string
 	}{
-		"trigger":   {agent.Task{TriggerOnly: true, Shell: true}, "Skill", "read-only", `"activate_skill"`},
-		"read only": {agent.Task{ReadOnly: true, Shell: true}, "Skill,Read,Glob,Grep", "read-only", reads},
-		"default":   {agent.Task{}, "Skill,Read,Glob,Grep,Write,Edit,NotebookEdit", "workspace-write", reads + `,"write_file","replace"`},
-		"shell": {agent.Task{Shell: true}, "Skill,Read,Glob,Grep,Write,Edit,NotebookEdit,Bash", "workspace-write",
+		"trigger":   {agent.Task{TriggerOnly: true, Shell: true}, "Skill", `/workspace" = "read"`, `"activate_skill"`},
+		"read only": {agent.Task{ReadOnly: true, Shell: true}, "Skill,Read,Glob,Grep", `/workspace" = "read"`, reads},
+		"default":   {agent.Task{}, "Skill,Read,Glob,Grep,Write,Edit,NotebookEdit", `/workspace" = "write"`, reads + `,"write_file","replace"`},
+		"shell": {agent.Task{Shell: true}, "Skill,Read,Glob,Grep,Write,Edit,NotebookEdit,Bash", `sandbox_mode = "workspace-write"`,
 			reads + `,"write_file","replace","run_shell_command"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Contains(t, answered(t, claude, test.task).saw(1)["args"], "--tools\n"+test.claude+"\n")
-			assert.Contains(t, answered(t, codex, test.task).saw(1)["home/.codex/config.toml"], `sandbox_mode = "`+test.codex+`"`)
+			config := answered(t, codex, test.task).saw(1)["home/.codex/config.toml"]
+			assert.Contains(t, config, test.codex)
+			assert.NotEqual(t, strings.Contains(config, "sandbox_mode"), strings.Contains(config, "default_permissions"), "a mode overrides a profile")
 			assert.Contains(t, answered(t, gemini, test.task).saw(1)["home/.gemini/policies/evals.toml"], "toolName = ["+test.gemini+"]")
 		})
 	}

@@ -28,11 +28,12 @@ type turn struct {
 	usage          map[string]tape.Usage // by model
 
 	ended       bool   // the final event came
-	decided     bool   // a trigger run has shown all that it needs to
+	decided     bool   // it has shown all that it needs to
 	atLimit     bool   // it stopped at its limit of turns
 	failure     string // why it failed, in the CLI's words
 	badKey      bool   // the failure is a refused key
 	rateLimited bool   // the failure is a rate limit that the CLI did not wait out
+	behind      string // the failure is that its sandbox lacks this, its real program
 	notice      string // the last trouble that it carried on from
 }
 
