@@ -119,6 +119,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	e.workers = make(workers)
 	defer close(e.workers)
 	secret.AddEnv()
+	proc.LeaveHook()
 	tape.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
 	ctx = proc.WithPolicy(tape.WithHalt(ctx), proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
 	ctx, cancel := e.beforeDeadline(ctx)

@@ -3,7 +3,9 @@
 package engine_test
 
 import (
+	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -123,4 +125,13 @@ func TestTheJudgeIsToldOfAnInstall(t *testing.T) {
 	r.live()
 	_, judged := r.requests()
 	assert.Contains(t, judged[0].Material(), "is not shown\nnode_modules\n")
+}
+
+func TestTheHostsOwnChildrenDoNotInheritAHooksRepository(t *testing.T) {
+	t.Setenv("GIT_DIR", t.TempDir())
+	r := newRig(t, eval("equals: none")).with(agent.Text(func(context.Context, string) (string, error) {
+		out, err := exec.Command("sh", "-c", "echo ${GIT_DIR:-none}").Output()
+		return string(out), err
+	}))
+	assert.Equal(t, pass, r.replay().outcomes())
 }

@@ -40,6 +40,16 @@ func Env(ctx context.Context, more ...string) []string {
 // HostEnv returns the environment for the host's own program, which needs its keys.
 func HostEnv() []string { return inheritable(os.Environ()) }
 
+// LeaveHook takes a git hook's hold on the user's repository out of this
+// process's own environment, since an agent written in Go starts its own children.
+func LeaveHook() {
+	for _, name := range ofRepository {
+		if !strings.HasPrefix(name, "GIT_CONFIG_") { // which CI uses for settings of its own
+			_ = os.Unsetenv(name) // it fails only for an invalid name
+		}
+	}
+}
+
 // inheritable removes what no child gets, even if the host asks.
 func inheritable(env []string) []string {
 	return slices.DeleteFunc(env, func(pair string) bool {

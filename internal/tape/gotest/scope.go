@@ -147,6 +147,7 @@ func (s *Scope) Expect() error {
 	if s.expected.Store(true); s.mistake != nil {
 		return fmt.Errorf("%s%w", badSettings, s.mistake)
 	}
+	proc.LeaveHook()
 	return s.trial.Expect(s.ctx)
 }
 
