@@ -79,7 +79,7 @@ func (rs rules) compared(r storedRequest, version1 bool) (head, body string) {
 		return strings.ReplaceAll(ignore.replace(s, ""), "\r\n", "\n")
 	}
 	r.Path = rewritePath(r.Path, text, func(name, value string) (string, bool) {
-		return value, !isCredential(name) && (!version1 || !mayBeKey.MatchString(name))
+		return value, !isCredentialParam(name, value) && (!version1 || !mayBeKey.MatchString(name))
 	})
 	r.Body = r.Body.rewrite(text, func(at place) bool { return version1 || !listsProperties(at) })
 	if version1 {

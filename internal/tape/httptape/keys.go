@@ -1,7 +1,6 @@
 package httptape
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +16,10 @@ var (
 
 	credential = regexp.MustCompile(`(?i)^(?:key|token|x-(?:amz|goog)-(?:credential|date|expires))$|(?:^|[_-])(?:` +
 		`(?:api|access|account|app|auth|client|functions|license|private|secret|subscription)[_-]?key|` +
-		`(?:api|access|auth|authorization|bearer|csrf|gateway|id|private|refresh|security|session)[_-]?token|` +
+		`(?:api|access|auth|authorization|bearer|csrf|gateway|id|identity|private|refresh|security|session)[_-]?token|` +
 		`secret|password|auth|authorization|sig|signature)$`)
+
+	wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
 	// conversation matches the places whose members are the user's data, whatever they are called.
 	conversation = regexp.MustCompile(`^\.(?:messages|input|inputs|contents|prompt|variables)\.`)
@@ -26,7 +27,14 @@ var (
 
 // isCredential reports whether a header or parameter only says who is asking.
 // It is neither stored nor compared.
-func isCredential(name string) bool { return credential.MatchString(name) }
+func isCredential(name string) bool {
+	return credential.MatchString(wordStart.ReplaceAllString(name, "${1}_$2"))
+}
+
+// isCredentialParam also knows the plain names under which some services take a key.
+func isCredentialParam(name, value string) bool {
+	return isCredential(name) || len(value) >= longerThanAWord && slices.Contains([]string{"code", "appid", "app_id"}, strings.ToLower(name))
+}
 
 // holdsCredential is isCredential for a place in a request's body, where a name
 // as plain as "key" is more often data.
@@ -35,37 +43,18 @@ func holdsCredential(at place) bool {
 	if dot < 0 || conversation.MatchString(at) {
 		return false
 	}
-	above, name := at[:dot], strings.ToLower(at[dot+1:])
+	above, name := at[:dot], at[dot+1:]
 	switch {
 	case strings.HasSuffix(above, ".headers"):
-		return isCredential(name) || mayBeKey.MatchString(name) || name == "cookie"
+		return isCredential(name) || mayBeKey.MatchString(name) || strings.EqualFold(name, "cookie")
 	case strings.HasSuffix(above, ".authentication"):
 		return isCredential(name) || name == "connection_string"
 	}
-	return !slices.Contains([]string{"key", "token", "auth", "sig", "signature"}, name) && isCredential(name)
+	return at == ".token" || !isPlain(name) && isCredential(name)
 }
 
-// keyIn drops the scheme from a value such as "Bearer KEY".
-func keyIn(value string) string {
-	if words := strings.Fields(value); len(words) == 2 {
-		return words[1]
-	}
-	return value
-}
-
-// learnKeys has the request's keys masked wherever else they turn up.
-func learnKeys(req *http.Request) {
-	const longerThanAName = 24
-	for _, fields := range []map[string][]string{req.Header, req.URL.Query()} {
-		for name, values := range fields {
-			for _, value := range values {
-				likely := isCredential(name) || mayBeKey.MatchString(name) && len(value) >= longerThanAName
-				if likely && !incidentalHeader.MatchString(strings.ToLower(name)) {
-					secret.Add(keyIn(value))
-				}
-			}
-		}
-	}
+func isPlain(name string) bool {
+	return slices.Contains([]string{"key", "token", "auth", "sig", "signature"}, strings.ToLower(name))
 }
 
 // maskText hides the known keys in an answer, however JSON spells them, and

@@ -1,6 +1,7 @@
 package httptape
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,36 @@ func TestNoKeyIsStored(t *testing.T) {
 	a.record(func() { assert.Equal(t, said, a.post(request).body, "a check for leaks must see them") })
 	assert.NotContains(t, a.stored(), "made-up")
 	assert.NoError(t, a.replay(func() { assert.JSONEq(t, `{"text":"[key] [key] [key] [key]"}`, a.post(request).body) }))
+}
+
+func TestCredentialsOfOtherShapesAreNotStored(t *testing.T) {
+	form := map[string]string{"Content-Type": "application/x-www-form-urlencoded"}
+	for name, tt := range map[string]struct {
+		request call
+		answer  scripted
+	}{
+		"in a tool's URL":   {request: call{body: `{"tools":[{"url":"https://u:made-up-01@a.test/?api_key=made-up-02"}]}`}},
+		"a tool's header":   {request: call{body: `{"tools":[{"headers":{"X-Odd":"made-up-03"}}]}`}},
+		"in camel case":     {request: call{body: `{"secretAccessKey":"made-up-04","token":"made-up-05"}`}},
+		"a function's code": {request: call{url: chat + "?code=made-up-and-long-06"}},
+		"a cookie's echo":   {with("Cookie", "s=made-up-and-long-07"), scripted{body: `"made-up-and-long-07"`}},
+		"a signed location": {answer: scripted{body: "{}", header: map[string]string{"Operation-Location": "https://a.test/?sig=made-up-08"}}},
+		"a login":           {call{url: "/api/login", body: `{"password":"made-up-09"}`}, scripted{body: `{"token":"made-up-10"}`}},
+		"a bare token":      {call{url: "/sts/issueToken", body: "{}"}, scripted{body: "made-up-and-long-11", header: map[string]string{"Content-Type": "text/plain"}}},
+		"a role": {
+			call{url: "/", header: form, body: "Action=AssumeRoleWithWebIdentity&WebIdentityToken=made-up-12"},
+			scripted{body: "<R><SessionToken>made-up-13</SessionToken></R>", header: map[string]string{"Content-Type": "text/xml"}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newApp(t)
+			tt.answer.body = cmp.Or(tt.answer.body, "{}")
+			a.Base = tt.answer
+			a.record(a.posts(tt.request))
+			assert.NotContains(t, a.stored(), "made-up")
+			assert.NoError(t, a.replay(a.posts(tt.request)))
+		})
+	}
 }
 
 func TestAKeyInPiecesIsMasked(t *testing.T) {

@@ -59,10 +59,11 @@ func newStoredRequest(req *http.Request, data []byte, root workspace, ignore pat
 	}
 	text := func(text string) string { return ignore.replace(secret.Mask(hide(text)), ignoredMark) }
 	r.Path = rewritePath(req.URL.EscapedPath()+"?"+req.URL.RawQuery, text, func(name, value string) (string, bool) {
+		keep := !isCredentialParam(name, value)
 		if mayBeKey.MatchString(name) {
 			value = digest.Of(ignore.replace(value, ""))
 		}
-		return value, !isCredential(name)
+		return value, keep
 	})
 	r.Body = r.Body.rewrite(text, nil)
 	return r
@@ -112,6 +113,8 @@ func (b body) rewrite(text func(string) string, sorted func(place) bool) body {
 			return prefix + summary(encoded)
 		case strings.HasSuffix(s, "]") && summarised.MatchString(s):
 			return s
+		case strings.Contains(at, ".headers.") && !conversation.MatchString(at): // of which any may be a secret
+			return summary(text(s))
 		}
 		return text(s)
 	}}.rewrite(b.JSON)}

@@ -19,6 +19,8 @@ type response struct {
 	status int
 	header http.Header
 	body   []byte
+	// grants is set if it hands out a token.
+	grants bool
 }
 
 func (r response) to(req *http.Request) *http.Response {
@@ -41,7 +43,7 @@ func (r response) statusLine() string {
 }
 
 func jsonResponse(status int, v any) response {
-	return response{status, http.Header{"Content-Type": {"application/json"}}, []byte(jsonenc.Compact(v))}
+	return response{status: status, header: http.Header{"Content-Type": {"application/json"}}, body: []byte(jsonenc.Compact(v))}
 }
 
 // refusal says why a request was not sent. An SDK would retry an error.

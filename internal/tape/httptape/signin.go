@@ -38,12 +38,3 @@ func (t Transport) signIn(req *http.Request, body []byte) (*http.Response, error
 	}
 	return answer.to(req), nil
 }
-
-// learnTokens has the tokens that an answer grants masked wherever they turn up.
-func learnTokens(answer []byte) {
-	if doc := gjson.ParseBytes(answer); doc.IsObject() {
-		for _, path := range []string{"access_token", "accessToken", "refresh_token", "id_token", "client_secret.value"} {
-			secret.Add(doc.Get(path).Str)
-		}
-	}
-}

@@ -33,7 +33,7 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, tape.Refuse(ctx, fmt.Errorf("reading the request: %w", err))
 	}
-	learnKeys(req)
+	learnKeys(req, body)
 	if isSignIn(body) {
 		return t.signIn(req, body)
 	}
@@ -109,6 +109,7 @@ func (x *exchange) pay(ctx context.Context) (reply tape.Reply[storedResponse], e
 	if trial := tape.TrialOf(ctx); trial.Records() {
 		x.steady(trial)
 		reply.Value, reply.HeldKey = x.live.store(x.root)
+		reply.HeldKey = reply.HeldKey && !x.live.grants // which is no work that a check could find fault with
 	}
 	return reply, nil
 }
@@ -135,9 +136,10 @@ func send(base http.RoundTripper, req *http.Request, body []byte) (response, err
 		return response{}, err
 	}
 	answer, err := readBody(resp.Body)
-	learnTokens(answer)
 	// The host gets JSON as a replay will give it, whose spacing is not stored.
-	return response{resp.StatusCode, resp.Header, compacted(answer)}, err
+	got := response{status: resp.StatusCode, header: resp.Header, body: compacted(answer)}
+	got.grants = learnGrants(req, got)
+	return got, err
 }
 
 func readBody(body io.ReadCloser) ([]byte, error) {
