@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/evals/evals/internal/sys/proc"
 )
@@ -29,7 +32,7 @@ const (
 
 // CommandSucceeds wants a shell script to exit with status 0 in [Output.Dir].
 // Files spell it run. It fails where any line or any part of a pipe does, and
-// under [Not] only status 1 passes.
+// under [Not] only status 1 from its last line passes.
 //
 // The script gets the reply on standard input, and in the file that
 // $EVALS_REPLY_FILE names. It gets no API keys. A script that cannot start, is
@@ -39,15 +42,15 @@ func CommandSucceeds(script string) Matcher {
 		if out.Dir == "" {
 			return Result{}, ErrNoDir
 		}
-		script, err := strict(script)
+		rewritten, last, err := watched(script)
 		if err != nil {
 			return Result{}, errors.New("the command did not start: " + quote(err.Error()))
 		}
-		ran, err := runScript(ctx, out, script)
+		ran, err := runScript(ctx, out, rewritten)
 		if err != nil {
 			return Result{}, fmt.Errorf("the command did not finish: %w", err)
 		}
-		return verdict(ran)
+		return verdict(ran, script, last)
 	}}
 }
 
@@ -68,17 +71,41 @@ func runScript(ctx context.Context, out Output, script string) (proc.Result, err
 	return proc.Run(ctx, command)
 }
 
-func verdict(ran proc.Result) (Result, error) {
+// reports matches what a watched script says on the side.
+var reports = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:` + partFailed + ` (\d+) (\d+)-(\d+)|` + reachedLast + `)\n`)
+})
+
+// firstFailure names the first part of script that was reported to have failed.
+func firstFailure(stderr, script string) (part, status string) {
+	for _, report := range reports().FindAllStringSubmatch(stderr, -1) {
+		from, _ := strconv.Atoi(report[2])
+		to, _ := strconv.Atoi(report[3])
+		if from < to && to <= len(script) {
+			return script[from:to], report[1]
+		}
+	}
+	return "", ""
+}
+
+func verdict(ran proc.Result, script, last string) (Result, error) {
 	_, stdout, ok := strings.Cut(ran.Stdout, started+"\n")
 	if !ok {
 		cause, _, _ := strings.Cut(strings.TrimSpace(ran.Stderr), "\n")
 		return Result{}, errors.New("the command did not start: " + quote(cause))
 	}
 	found := fmt.Sprintf("exit status %d", ran.ExitCode)
-	stderr := strings.ReplaceAll(ran.Stderr, partFailed+"\n", "")
-	broken := stderr != ran.Stderr
-	if broken {
-		found += ", and a part of it failed"
+	stderr := reports().ReplaceAllString(ran.Stderr, "")
+	broken := strings.Contains(ran.Stderr, partFailed)
+	early := ran.ExitCode != 0 && last != "" && !strings.Contains(ran.Stderr, reachedLast)
+	switch part, status := firstFailure(ran.Stderr, script); {
+	case part == strings.TrimSpace(script):
+	case part != "":
+		found += ", after " + quote(part) + " failed with " + status
+	case early:
+		found += " before its last line"
+	case ran.ExitCode != 0 && last != "" && strings.Contains(script, "\n"):
+		found += " from " + quote(last)
 	}
 	if output := strings.TrimSpace(stdout + stderr); output != "" {
 		found += ": " + quoteAround(output, len(output)-shownBytes+leadBytes) // its end
@@ -95,5 +122,5 @@ func verdict(ran proc.Result) (Result, error) {
 		return Result{}, errors.New("the command was not found: " + found)
 	}
 	// Status 1 is how a command says no. A higher one says that it could not look.
-	return Result{Pass: ran.ExitCode == 0 && !broken, Moot: ran.ExitCode > 1 || broken, Found: found}, nil
+	return Result{Pass: ran.ExitCode == 0 && !broken, Moot: ran.ExitCode > 1 || broken || early, Found: found}, nil
 }

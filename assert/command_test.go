@@ -4,6 +4,7 @@ package assert_test
 
 import (
 	"context"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -46,24 +47,49 @@ func TestEveryPartOfACommandCounts(t *testing.T) {
 		"cat <<EOF | grep -q 'b c' && true # why\na\nb c\nEOF\n! grep -q z <<-EOF\n\ta\n\tEOF\ntrue",
 		"for x in 1 2\ndo\n  echo $x\ndone |\n  sort -r |\n  head -1 | grep -q 2",
 		"x=1 && y=2\ntest $x$y = 12",
-		"set +e; false; true",
+		"set +e; false; [ $? = 1 ]",
+		"grep -c z f | grep -qx 0",
+		"grep z f | wc -l | grep -q 0",
+		"! grep -q a missing || true",
+		"f() { cat missing | sort; false; true; }\nf || true",
+		"n=$(grep -c z f)\n[ $n -eq 0 ]",
+		`[ "$(<f)" = a ]`,
+		"set -euo pipefail\ngrep -q z f && exit 1\n! grep -q z f\ncat f | grep -q a",
+		"! ls *.tmp 2>/dev/null | grep -q .",
 	} {
 		verdicts(t, out, pass, assert.CommandSucceeds(script))
 	}
 	for _, script := range []string{
-		"false\ntrue",
-		"false; true",
-		"false && true\ntrue",
-		"! grep -q a f\ntrue",
+		"if grep -c z f | grep -qx 0; then exit 1; fi",
+		"! grep -c z f | grep -qx 0",
+		"true\ngrep -q z f",
+		"grep -q z <f",
+		"grep -q z f && grep -q a f",
+		"grep z f | cat\n[ ${PIPESTATUS[0]} = 0 ]",
 		"! yes | grep -q y",
 		"yes | head -1 | grep -q z",
-		"grep z f | sort",
-		"for x in z a; do grep -q $x f; done",
 	} {
 		verdicts(t, out, fail, assert.CommandSucceeds(script))
 	}
 	for _, script := range []string{
 		"grep -q password missing",
+		"false\ntrue",
+		"false && true\ntrue",
+		"! grep -q a f\ntrue",
+		"grep -q z f\ngrep -q a f",
+		"grep -q z f || exit 1\ngrep -q a f",
+		"for x in z a; do grep -q $x f; done",
+		"if grep -q password missing; then exit 1; fi",
+		"grep -q password missing && exit 1\ntrue",
+		"grep -q password missing || false",
+		`test -z "$(grep password missing)"`,
+		"grep -q password <missing",
+		"while read x; do true; done <missing\ntrue",
+		"cd missing && grep -q a f",
+		"f() { test -f missing; true; }\nf && echo ok",
+		"test -s missing && { grep -q a missing || exit 1; }\ntrue",
+		"set -e; cat missing | sort",
+		"exec 9>lock; cat missing | sort",
 		"cat missing | sort",
 		"cat missing | grep -q password",
 		"false | yes | head -1",
@@ -75,6 +101,25 @@ func TestEveryPartOfACommandCounts(t *testing.T) {
 	} {
 		expectMoot(t, out, assert.CommandSucceeds(script), "exit status")
 	}
+}
+
+func TestAFailureNamesItsCommand(t *testing.T) {
+	out := assert.Output{Dir: t.TempDir()}
+	expectMoot(t, out, assert.CommandSucceeds("true\ntest -f a\ntrue"), `after "test -f a" failed with 1`)
+	got, err := assert.CommandSucceeds("true\ntest -f a").Match(t.Context(), out)
+	testify.NoError(t, err)
+	testify.Equal(t, `exit status 1 from "test -f a"`, got.Found)
+}
+
+func TestPythonMayMeetAClosedPipe(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip(err)
+	}
+	out := assert.Output{Dir: t.TempDir()}
+	verdicts(t, out, pass,
+		assert.CommandSucceeds(`python3 -c "while True: print(1)" | head -1`),
+		assert.CommandSucceeds("python3 - <<'E' | cat | grep -q 1\nwhile True:\n  print(1)\nE\ntrue"))
+	expectMoot(t, out, assert.CommandSucceeds(`python3 -uc "print(1); 1/0" | head -1`), "ZeroDivisionError")
 }
 
 func TestCommandThatGivesNoAnswerIsAnError(t *testing.T) {
