@@ -46,6 +46,8 @@ type check struct {
 	files  glob
 	shell  bool
 	opaque bool // it is the host's own function
+
+	combines bool // it is All or Any of inner
 }
 
 func (c *check) String() string  { return c.wanted }

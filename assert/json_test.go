@@ -89,3 +89,23 @@ func TestARepeatedKeyDecidesNothing(t *testing.T) {
 	expectError(t, reply(`[{"a": "\":", "b": {"a": 1}, "\u0061" : 2}]`), assert.JSONPath("0.a"), twice)
 	expect(t, reply(`{"a": {"a": "a"}, "b": [{"a": 1}, {"a": 2}]}`), row{assert.JSONPath("a.a"), pass, "json-path a.a", `"a"`})
 }
+
+func TestAListAtAPathIsNotItsElements(t *testing.T) {
+	out := reply(`{"users": [{"role": "admin", "tags": ["x"]}, {"role": "guest"}]}`)
+	const roles, message = "$.users[*].role", "is true only of an element"
+	expectError(t, out, assert.JSONPath(roles, assert.Equals("admin")), message)
+	expectError(t, out, assert.JSONPath(roles, assert.Contains("guest"), assert.Not(assert.Matches("^admin$"))), message)
+	expectError(t, out, assert.JSONPath("$.users[*].tags[*]", assert.Equals("x")), message)
+	expectError(t, out, assert.JSONPath("$.users[*]", assert.JSONSubset(`{"role": "admin"}`)), message)
+	verdicts(t, out, pass,
+		assert.JSONPath(roles, assert.Contains("admin")),
+		assert.JSONPath(roles, assert.Not(assert.Equals("root"))),
+		assert.JSONPath(roles, assert.JSONEquals(`["admin", "guest"]`)),
+		assert.JSONPath(roles, assert.JSONSchema(`{"contains": {"const": "admin"}}`)),
+	)
+}
+
+func TestAJSONPointerIsRefused(t *testing.T) {
+	testify.ErrorContains(t, assert.Validate(assert.JSONPath("/a")), "JSON pointer")
+	verdicts(t, reply(`{"/a": 1}`), pass, assert.JSONPath("$['/a']"))
+}

@@ -3,6 +3,7 @@ package assert
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -18,6 +19,8 @@ import (
 //
 // The path is written as $.items[0].name, with ['key'] for an awkward key and
 // [*] for every element, or in gjson's syntax, such as items.0.name or items.#.
+// With [*], the matchers get one list, and it is an error if one of them is true
+// only of an element.
 func JSONPath(path string, matchers ...Matcher) Matcher {
 	query, invalid := gjsonPath(fold.Accents(path))
 	c := &check{wanted: "json-path " + verbatim(path), argument: path, invalid: invalid}
@@ -38,12 +41,54 @@ func JSONPath(path string, matchers ...Matcher) Matcher {
 			return Result{Found: "nothing at that path in " + compact(text)}, nil
 		case inner == nil:
 			return Result{Pass: true, Found: compact(value.Raw)}, nil
-		case value.Type == gjson.String:
-			return match(context.WithValue(ctx, stringKey{}, value), inner, asReply(out, value.Str))
+		case searches:
+			if err := meantForElements(ctx, inner, out, value); err != nil {
+				return Result{}, err
+			}
 		}
-		return match(context.WithValue(ctx, stringKey{}, nil), inner, asReply(out, value.Raw))
+		return matchValue(ctx, inner, out, value)
 	})
 	return c
+}
+
+func matchValue(ctx context.Context, m Matcher, out Output, value gjson.Result) (Result, error) {
+	if value.Type == gjson.String {
+		return match(context.WithValue(ctx, stringKey{}, value), m, asReply(out, value.Str))
+	}
+	return match(context.WithValue(ctx, stringKey{}, nil), m, asReply(out, value.Raw))
+}
+
+// meantForElements is the error for a check in m that fails on a list but passes
+// on one of its elements, since its negation would pass on what it forbids.
+func meantForElements(ctx context.Context, m Matcher, out Output, values gjson.Result) error {
+	if n, ok := m.(negation); ok {
+		return meantForElements(ctx, n.inner, out, values)
+	}
+	if c, ok := m.(*check); ok && c.combines {
+		for _, member := range c.inner {
+			if err := meantForElements(ctx, member, out, values); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if IsPaid(m) {
+		return nil
+	}
+	if whole, err := matchValue(ctx, m, out, values); err != nil || whole.Pass {
+		return err
+	}
+	for pending := values.Array(); len(pending) > 0; pending = pending[1:] {
+		element := pending[0]
+		if result, err := matchValue(ctx, m, out, element); err == nil && result.Pass {
+			return fmt.Errorf(`the path gives the list %s, and %s is true only of an element; name one, as in [0], or check the list, as in json-schema: {"contains": {"const": %s}}`,
+				compact(values.Raw), m, compact(element.Raw))
+		}
+		if element.IsArray() {
+			pending = append(pending, element.Array()...)
+		}
+	}
+	return nil
 }
 
 // stringKey holds the JSON string whose text [JSONPath] has made the reply.
@@ -79,6 +124,8 @@ func gjsonPath(path string) (string, error) {
 		return "@this", nil
 	case strings.HasPrefix(path, "$."), strings.HasPrefix(path, "$["):
 		rest = path[1:]
+	case path[0] == '/':
+		return "", errors.New("the path is a JSON pointer; write /a/0 as $.a[0], and a key that starts with a slash as $['/a']")
 	case path[0] == '.': // as in jq; gjson would look for a key with no name
 		rest = path
 	case !subscript().MatchString(path):

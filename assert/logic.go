@@ -44,7 +44,7 @@ func Any(matchers ...Matcher) Matcher { return combine("any", true, matchers) }
 
 // combine makes a matcher whose answer is decisive as soon as one member's is.
 func combine(name string, decisive bool, matchers []Matcher) Matcher {
-	c := &check{paid: slices.ContainsFunc(matchers, IsPaid)}
+	c := &check{paid: slices.ContainsFunc(matchers, IsPaid), combines: true}
 	if len(matchers) == 0 {
 		c.invalid = errors.New("the list of checks is empty")
 	}
