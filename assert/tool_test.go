@@ -88,3 +88,13 @@ func TestWhatWasNotReportedIsAnError(t *testing.T) {
 	garbled := assert.Output{ToolCalls: []assert.ToolCall{{Name: "a", Args: []byte("{")}}}
 	expectError(t, garbled, assert.ToolCalled("a").With("{}"), "the record of a call's arguments is not JSON")
 }
+
+func TestAnMCPServerStandsForItsTools(t *testing.T) {
+	out := calling("mcp__github__delete_repo", "{}")
+	for name, want := range map[string]bool{
+		"mcp__github": pass, "mcp__github__*": pass, "mcp__github__delete_*": pass, "mcp__*": pass,
+		"mcp__git": fail, "mcp__git__*": fail, "mcp__github__delete": fail, "mcp__github__get_*": fail,
+	} {
+		verdicts(t, out, want, assert.ToolCalled(name), assert.ToolOrder(name))
+	}
+}

@@ -2,6 +2,7 @@ package assert
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ var toolKinds = map[string][]string{
 
 // sameTool reports whether called is the tool that a check names as wanted.
 func sameTool(wanted, called string) bool {
-	if wanted == called {
+	if wanted == called || coversMCP(wanted, called) {
 		return true
 	}
 	wanted, called = strings.ToLower(wanted), strings.ToLower(called)
@@ -34,6 +35,19 @@ func sameTool(wanted, called string) bool {
 		}
 	}
 	return false
+}
+
+// coversMCP reports whether wanted is the server of an MCP tool, as mcp__github
+// is, or a pattern for its name.
+func coversMCP(wanted, called string) bool {
+	if !strings.HasPrefix(wanted, "mcp_") {
+		return false
+	}
+	if server, ok := strings.CutPrefix(wanted, "mcp__"); ok && !strings.Contains(server, "__") && strings.HasPrefix(called, wanted+"__") {
+		return true
+	}
+	matched, _ := path.Match(wanted, strings.ReplaceAll(called, "/", "_")) // a star would stop at a slash
+	return matched
 }
 
 // lacking is the error for a check on a tool that the agent could not have
