@@ -109,3 +109,16 @@ func TestAJSONPointerIsRefused(t *testing.T) {
 	testify.ErrorContains(t, assert.Validate(assert.JSONPath("/a")), "JSON pointer")
 	verdicts(t, reply(`{"/a": 1}`), pass, assert.JSONPath("$['/a']"))
 }
+
+func TestAMisspeltKeywordIsRefused(t *testing.T) {
+	for schema, meant := range map[string]string{
+		`{"requried": ["a"]}`:                       "required",
+		`{"properties": {"a": {"tpye": "string"}}}`: "type",
+		`{"anyOf": [{"items": {"min_length": 1}}]}`: "minLength",
+		`{"ref": "#"}`:                              "$ref",
+	} {
+		testify.ErrorContains(t, assert.Validate(assert.JSONSchema(schema)), `did you mean "`+meant+`"`)
+	}
+	testify.NoError(t, assert.Validate(assert.JSONSchema(
+		`{"name": "a", "note": "b", "example": 1, "nullable": true, "x-type": 1, "properties": {"tpye": {"const": {"tpye": 1}}}}`)))
+}
