@@ -24,7 +24,7 @@ func (q *quotable) add(passage string) {
 var ellipsis = regexp.MustCompile(`\[?(\.{3,}|…)\]?`)
 
 // holds reports whether quote is in the material, word for word. An ellipsis in
-// it may stand for any text but a negation. An empty quote claims nothing.
+// it may stand for what [skipFrom] allows. An empty quote claims nothing.
 func (m *material) holds(quote string) bool {
 	if slices.ContainsFunc(m.quotable.raw, func(passage string) bool { return hasLine(passage, quote) }) {
 		return true
@@ -50,7 +50,7 @@ func hasLine(passage, quote string) bool {
 	return false
 }
 
-// inOrder reports whether passage has the pieces, with no negation between them.
+// inOrder reports whether passage has the pieces, with no more between them than may be skipped.
 // An empty first or last piece stands for the rest of its clause.
 func inOrder(passage []word, pieces [][]word) bool {
 	// may[i] says that the next piece may start at word i.
@@ -66,16 +66,47 @@ func inOrder(passage []word, pieces [][]word) bool {
 		next := make([]bool, len(may))
 		ends = nil
 		for i := range len(passage) - len(piece) + 1 {
-			if may[i] && slices.EqualFunc(passage[i:i+len(piece)], piece, func(a, b word) bool { return a.text == b.text }) {
+			if may[i] && quotes(piece, passage[i:i+len(piece)]) {
 				next[i+len(piece)], ends = true, append(ends, i+len(piece))
 			}
 		}
-		for i, w := range passage {
-			next[i+1] = next[i+1] || next[i] && !w.negates()
-		}
-		may = next
+		may = skipFrom(passage, next)
 	}
 	return slices.ContainsFunc(ends, func(end int) bool { return len(pieces[len(pieces)-1]) > 0 || !negatedLater(passage[end:]) })
+}
+
+// longStretch is the fewest words that an ellipsis may take out of a clause.
+// Fewer save nothing, and are how "failed to" or "almost" goes missing.
+const longStretch = 6
+
+// skipFrom returns where a quote may go on after an ellipsis at one of the ends:
+// past whole clauses or a long stretch, but never past a negation.
+func skipFrom(passage []word, ends []bool) []bool {
+	may := make([]bool, len(ends))
+	earliest, fromClause := -1, false // of the ends since the last negation
+	for i, isEnd := range ends {
+		opens := i == len(passage) || passage[i].opens
+		if isEnd && earliest < 0 {
+			earliest = i
+		}
+		fromClause = fromClause || isEnd && opens
+		may[i] = isEnd || fromClause && opens || earliest >= 0 && i-earliest >= longStretch
+		if i < len(passage) && passage[i].negates() {
+			earliest, fromClause = -1, false
+		}
+	}
+	return may
+}
+
+// quotes reports whether piece has the words of original, and their comparison signs.
+func quotes(piece, original []word) bool {
+	for i, w := range piece {
+		o := original[i]
+		if dropped := w.signs == "" && (i == 0 || o.markup); w.text != o.text || w.signs != o.signs && !dropped {
+			return false
+		}
+	}
+	return true
 }
 
 // negatedLater reports whether a negation comes before the next clause does.
@@ -86,8 +117,10 @@ func negatedLater(rest []word) bool {
 
 // A word is what a quote must get right: a word, a number with its sign, or a symbol.
 type word struct {
-	text  string
-	opens bool // a clause
+	text   string
+	opens  bool   // a clause
+	signs  string // of comparison, just before it
+	markup bool   // the signs are those of a block quote, an arrow or a tag
 }
 
 var negations = strings.Fields(`not no never none nor neither nothing nobody nowhere cannot without unable hardly barely
@@ -99,9 +132,18 @@ func (w word) negates() bool {
 }
 
 // Tool arguments are shown as JSON, and a model may quote them either way. An
-// em dash must not fold into a minus sign, and emphasis must not part one from its number.
+// em dash must not fold into a minus sign.
 var unescape = strings.NewReplacer(`\n`, "\n", `\t`, " ", `\r`, " ", `\u003c`, "<", `\u003e`, ">", `\u0026`, "&",
-	"—", ",", "-**", "-", "−**", "-")
+	"—", ",")
+
+var (
+	// Neither emphasis nor a currency's code may part a minus sign from its number.
+	partedMinus = regexp.MustCompile("-[*_`~]+")
+	codedMinus  = regexp.MustCompile("(^|[^\\pL\\pN-])-([a-z]{1,3}\\p{Sc}?)[ *_`]*(\\pN)")
+
+	comparison = regexp.MustCompile(`[<>]=?`)
+	signMarkup = regexp.MustCompile(`\n\s*>|[-=]>|</|/>|><`)
+)
 
 var wordPattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
@@ -116,10 +158,15 @@ var wordPattern = sync.OnceValue(func() *regexp.Regexp {
 // wordsOf leaves out case, typography, spacing and markup.
 func wordsOf(text string) []word {
 	text = fold.Caseless(unescape.Replace(ellipsis.ReplaceAllString(text, " ")))
+	text = codedMinus.ReplaceAllString(partedMinus.ReplaceAllString(text, "-"), "$1$2 -$3")
 	var words []word
 	end := 0
 	for _, at := range wordPattern().FindAllStringSubmatchIndex(text, -1) {
-		w := word{text[at[0]:at[1]], strings.ContainsAny(text[end:at[0]], ".,;:!?\n。、")}
+		gap := text[end:at[0]]
+		w := word{text: text[at[0]:at[1]], opens: strings.ContainsAny(gap, ".,;:!?\n。、")}
+		if strings.ContainsAny(gap, "<>") {
+			w.signs, w.markup = strings.Join(comparison.FindAllString(gap, -1), ""), signMarkup.MatchString(gap)
+		}
 		if at[2] >= 0 {
 			sign, currency, number := text[at[2]:at[3]], text[at[4]:at[5]], text[at[6]:at[7]]
 			if at[0] == end && end > 0 { // as in RG-40 and No.5, where the mark only joins
@@ -129,7 +176,8 @@ func wordsOf(text string) []word {
 				sign = ""
 			}
 			if currency != "" {
-				words, w.opens = append(words, word{currency, w.opens}), false
+				w.text = currency
+				words, w = append(words, w), word{}
 			}
 			w.text = sign + number
 		}
