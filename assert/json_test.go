@@ -112,7 +112,7 @@ func TestAJSONPointerIsRefused(t *testing.T) {
 
 func TestAMisspeltKeywordIsRefused(t *testing.T) {
 	for schema, meant := range map[string]string{
-		`{"requried": ["a"]}`:                       "required",
+		`{"reqiured": ["a"]}`:                       "required",
 		`{"properties": {"a": {"tpye": "string"}}}`: "type",
 		`{"anyOf": [{"items": {"min_length": 1}}]}`: "minLength",
 		`{"ref": "#"}`:                              "$ref",
