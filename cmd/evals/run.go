@@ -129,7 +129,11 @@ func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *
 			return changes.Picks(owner, path) && (named == nil || named(owner, path))
 		}
 	}
-	e, err := runner.New(p, runner.Options{Options: options, Baseline: f.baseline})
+	var inGo map[string]bool
+	if f.hook {
+		inGo = answeredInGo(ctx, p.Catalog)
+	}
+	e, err := runner.New(p, runner.Options{Options: options, Baseline: f.baseline, AnsweredInGo: inGo})
 	return p, e, err
 }
 

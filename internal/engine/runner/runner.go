@@ -27,6 +27,8 @@ type Options struct {
 	// OwnSubject is set if the test chose an agent, a judge or a model. Its
 	// results are then kept apart from those of the command, and of other tests.
 	OwnSubject bool
+	// AnsweredInGo holds the eval files whose agent only a Go test has.
+	AnsweredInGo map[string]bool
 }
 
 // A Runner runs one project's cases, once.
@@ -53,6 +55,9 @@ func New(p *project.Project, options Options) (*Runner, error) {
 		if !options.DryRun {
 			r.ratchet, options.Ratchet = ratchet, ratchet
 		}
+	}
+	if options.AnsweredInGo != nil {
+		options.Ratchet = leftToGo{options.AnsweredInGo, options.Ratchet}
 	}
 	if slices.ContainsFunc(p.Catalog.Suites, project.CopiesRepository) { // git says what is in the copy
 		testcache.Disable()
