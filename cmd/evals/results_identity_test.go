@@ -125,3 +125,20 @@ func TestCasesWrittenInGo(t *testing.T) {
 	assert.Equal(t, "baseline of bot (TestPrices): 0 regressions, 0 other changes, 1 unchanged\n", s.exits(0, "baseline"))
 	assert.Contains(t, s.exits(1, "promote", "bot", "--should", "is right"), "the cases of bot (TestPrices) are written in Go and have no eval file")
 }
+
+func TestATestSupersedesARunThatCouldNotNameIt(t *testing.T) {
+	s := newShop(t)
+	s.write("evals/.results/20200101T000000Z-00000000/report.json", `{"version": 1, "id": "20200101T000000Z-00000000", "dir": "evals",
+		"started": "2020-01-01T00:00:00Z", "cases": [{"id": "pdf/triggers/a", "group": "pdf", "outcome": "pass"}]}`)
+	s.exits(0, "baseline", "--reset")
+	assert.Contains(t, s.exits(1, "baseline"), "is out of date")
+	s.save(triggerRun("TestEvals", "c1", result.Fail))
+	assert.Contains(t, s.exits(1, "baseline"), "1 regression")
+	s.save(triggerRun("TestEvals", "c1", result.Pass))
+	s.exits(0, "baseline")
+	s.exits(0, "history")
+
+	s.save(triggerRun("", "c1", result.Fail)) // known to be of no test
+	s.save(triggerRun("TestEvals", "c1", result.Pass))
+	assert.Contains(t, s.exits(1, "baseline"), "baseline of evals: 1 regression")
+}

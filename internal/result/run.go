@@ -21,6 +21,8 @@ type Run struct {
 	// Test is the Go test that gave the agent or the cases, if one did. Each
 	// such test has results, a history and a baseline of its own.
 	Test string `json:"test,omitempty"`
+	// TestKnown is set in a saved run, unless its release did not record Test.
+	TestKnown bool `json:"test_known,omitempty"`
 	// InGo is set if the cases are written in that test. Dir is then its package.
 	InGo    bool      `json:"in_go,omitempty"`
 	Started time.Time `json:"started"`

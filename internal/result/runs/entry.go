@@ -18,16 +18,17 @@ type Entry struct {
 	ID      string    `json:"id"`
 	Date    time.Time `json:"date"`
 	result.Identity
-	InGo    bool          `json:"in_go,omitempty"`
-	Commit  string        `json:"commit,omitempty"`
-	Dirty   bool          `json:"dirty,omitempty"`
-	Live    bool          `json:"live"`
-	Chosen  result.Choice `json:"chosen,omitzero"`
-	Partial string        `json:"partial,omitempty"`
-	Shard   int           `json:"shard,omitempty"`
-	Shards  int           `json:"shards,omitempty"`
-	AdHoc   bool          `json:"ad_hoc,omitempty"`
-	Groups  []Group       `json:"groups,omitempty"`
+	TestKnown bool          `json:"test_known,omitempty"`
+	InGo      bool          `json:"in_go,omitempty"`
+	Commit    string        `json:"commit,omitempty"`
+	Dirty     bool          `json:"dirty,omitempty"`
+	Live      bool          `json:"live"`
+	Chosen    result.Choice `json:"chosen,omitzero"`
+	Partial   string        `json:"partial,omitempty"`
+	Shard     int           `json:"shard,omitempty"`
+	Shards    int           `json:"shards,omitempty"`
+	AdHoc     bool          `json:"ad_hoc,omitempty"`
+	Groups    []Group       `json:"groups,omitempty"`
 }
 
 // A Group is the figures of one suite or skill.
@@ -71,7 +72,7 @@ type Work struct {
 // Summarize returns the history's line for run.
 func Summarize(run *result.Run) Entry {
 	entry := Entry{
-		Version: historyVersion, ID: run.ID, Date: run.Started.UTC(), Identity: run.Identity(), InGo: run.InGo,
+		Version: historyVersion, ID: run.ID, Date: run.Started.UTC(), Identity: run.Identity(), InGo: run.InGo, TestKnown: run.TestKnown,
 		Commit: run.Commit, Dirty: run.Dirty, Live: run.Live, Chosen: run.Chosen,
 		Partial: run.Partial, Shard: run.Shard, Shards: run.Shards, AdHoc: run.AdHoc,
 	}

@@ -55,7 +55,7 @@ func IDPrefix(t time.Time) string { return t.UTC().Format("20060102T150405Z") }
 // Save stores run in a new folder inside resultsDir, sets its ID, and adds it
 // to the history. Any number of processes may save to one place at once.
 func Save(resultsDir string, run *result.Run) (folder string, err error) {
-	run.Version, run.ID = result.Version, newID(run)
+	run.Version, run.ID, run.TestKnown = result.Version, newID(run), true
 	folder = filepath.Join(resultsDir, run.ID)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", fmt.Errorf("cannot save the results: %w", err)

@@ -32,10 +32,10 @@ func (s *Store) Identities() []result.Identity {
 	return slices.Compact(ids)
 }
 
-// Retired reports whether id's reports have all been deleted while its folder
-// has others, as after a test is renamed.
+// Retired reports whether id's reports have all been deleted or superseded while its
+// folder has others, as after a test is renamed.
 func (s *Store) Retired(id result.Identity) bool {
-	kept := slices.DeleteFunc(slices.Clone(s.records), func(r *record) bool { return r.path == "" || r.AdHoc || r.Dir != id.Dir })
+	kept := slices.DeleteFunc(slices.Clone(s.records), func(r *record) bool { return r.path == "" || r.AdHoc || r.Dir != id.Dir || s.superseded(r) })
 	return len(kept) > 0 && !slices.ContainsFunc(kept, func(r *record) bool { return r.Test == id.Test })
 }
 

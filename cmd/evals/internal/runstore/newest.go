@@ -37,7 +37,7 @@ func (s *Store) Newest() ([]*Saved, error) {
 		switch {
 		case set[0].AdHoc && set[0].named:
 			return nil, fmt.Errorf("%s is a single task from the command line, not a run of evals", set[0].path)
-		case set[0].AdHoc:
+		case set[0].AdHoc, s.superseded(set[0]):
 		case taken < 0:
 			chosen = append(chosen, set)
 		case set[0].named:
@@ -47,6 +47,14 @@ func (s *Store) Newest() ([]*Saved, error) {
 	slices.SortFunc(chosen, func(a, b []*record) int { return a[0].Compare(b[0].Identity) })
 	s.warnOfOldTests(chosen)
 	return s.load(chosen)
+}
+
+// superseded reports whether r is from a release that did not record the test, and
+// a test has run its folder since. No later run of that test would replace it.
+func (s *Store) superseded(r *record) bool {
+	return !r.TestKnown && r.Test == "" && !r.named && slices.ContainsFunc(s.records, func(later *record) bool {
+		return later.Dir == r.Dir && later.Test != "" && !later.InGo && later.path != "" && later.Date.After(r.Date)
+	})
 }
 
 // warnOfOldTests points out a test that has not run at its folder's newest
