@@ -69,10 +69,13 @@ func (a *app) resetBaseline(held []heldRun, format *format) error {
 func (a *app) compareBaseline(ctx context.Context, store *runstore.Store, held []heldRun, unrun []error, format *format) error {
 	var comparisons []*baseline.Comparison
 	var doubts []error
+	var cases []*result.Case
 	regressed := false
 	for _, run := range held {
 		doubts = append(doubts, store.Doubt(ctx, run.Saved))
-		c, err := baseline.Compare(run.base, store.Completed(ctx, run.Saved))
+		whole := store.Completed(ctx, run.Saved)
+		cases = append(cases, whole.Cases...)
+		c, err := baseline.Compare(run.base, whole)
 		if err != nil {
 			doubts = append(doubts, err)
 			continue
@@ -81,6 +84,9 @@ func (a *app) compareBaseline(ctx context.Context, store *runstore.Store, held [
 			doubts = append(doubts, fmt.Errorf("no run of %s on the files as they are has %d of the baseline's passes: run all of its evals", c.Identity, c.Unseen))
 		}
 		comparisons, regressed = append(comparisons, c), regressed || len(c.Regressions) > 0
+	}
+	if result.EvaluatedNone(cases) && slices.ContainsFunc(comparisons, func(c *baseline.Comparison) bool { return c.HeldBack > 0 }) {
+		doubts = append(doubts, errors.New("no case was evaluated; EVALS_ALL=1 runs the suites that are manual or test data"))
 	}
 	return cmp.Or(printVerdict(a, format, "folders", comparisons, append(doubts, unrun...)), exitIf(regressed, exitFailure))
 }

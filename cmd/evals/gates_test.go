@@ -241,3 +241,26 @@ func TestRecordAgainWorksWhenPasted(t *testing.T) {
 	s.exits(0, strings.Fields(line)...)
 	s.exits(0, "run", "evals")
 }
+
+func TestASuiteThatIsHeldBackIsNoLostPass(t *testing.T) {
+	s := acceptedShop(t)
+	const manual = "---\nagent: writer\ntrigger: manual\n---\n## a\ntask: Hi.\nexpect:\n  - contains: "
+	s.write("evals/slow.md", manual+"RG-40\n")
+	t.Setenv("EVALS_ALL", "1")
+	s.exits(1, "run", "evals", "--live", "--record")
+	s.exits(0, "baseline", "--reset")
+
+	t.Setenv("EVALS_ALL", "")
+	s.exits(0, "hook", "run")
+	s.exits(0, "run", "evals", "--live", "--baseline")
+	assert.Contains(t, s.exits(0, "baseline"), "1 not compared, as manual")
+	s.exits(0, "baseline", "--reset")
+
+	s.write("evals/slow.md", manual+"RG-50\n")
+	s.exits(1, "run", "evals/slow.md", "--live")
+	assert.Contains(t, s.exits(1, "baseline"), "regressed  slow/a")
+
+	s.write("evals/shop.md", strings.Replace(shopEval, "name: shop", "name: shop\ntrigger: manual", 1))
+	s.exits(1, "run", "evals", "--live")
+	assert.Contains(t, s.exits(1, "baseline"), "no case was evaluated")
+}

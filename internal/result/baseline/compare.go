@@ -30,6 +30,8 @@ type Comparison struct {
 	NotCompared int `json:"not_compared"`
 	// Unseen counts the passes among those.
 	Unseen int `json:"unseen"`
+	// HeldBack counts the passes whose suites run only on request, and did not.
+	HeldBack int `json:"held_back,omitempty"`
 }
 
 // A Change is a case, or a stage as a whole, whose outcome differs.
@@ -84,6 +86,8 @@ type observation struct {
 	failed  []string // its checks, if it is a failure
 	// unreached is set if it could not be evaluated, through no choice of the user's.
 	unreached bool
+	// heldBack is set if its suite runs only on request, and was not asked for.
+	heldBack bool
 }
 
 // observe leaves out the cases that were cut short, which say nothing.
@@ -93,7 +97,7 @@ func observe(run *result.Run) (cases, stages []observation) {
 		if c.Cause == result.Interrupted && run.Partial != "" {
 			continue
 		}
-		now := observation{key: Key(c), outcome: c.Outcome, reason: c.Summary}
+		now := observation{key: Key(c), outcome: c.Outcome, reason: c.Summary, heldBack: c.Cause == result.OnRequest}
 		now.unreached = c.Outcome == result.Error || c.Cause == result.NoModel || c.Cause == result.Stale || c.Cause == result.StandIn
 		if c.Failing() {
 			now.outcome, now.failed = result.Fail, c.FailedChecks()
@@ -141,6 +145,8 @@ func (c *Comparison) compare(before entry, now observation) {
 		}
 	}
 	switch fresh := before.newFailures(now.key, now.failed); {
+	case now.heldBack && change.Was == result.Pass:
+		c.HeldBack++
 	case change.Was != change.Now:
 		c.add(change)
 	case len(fresh) > 0:
@@ -202,6 +208,9 @@ func (c *Comparison) String() string {
 		c.Identity, plain.Count(len(c.Regressions), "regression"), plain.Count(len(c.Changes), "other change"), c.Unchanged)
 	if c.Partial != "" {
 		totals += fmt.Sprintf("; %d not compared, because the run is partial (%s)", c.NotCompared, c.Partial)
+	}
+	if c.HeldBack > 0 {
+		totals += fmt.Sprintf("; %d not compared, as manual or test data", c.HeldBack)
 	}
 	if c.OtherModels != "" {
 		totals += "; " + c.OtherModels

@@ -70,7 +70,7 @@ func (r *Ratchet) Hold(c *result.Case) result.Ending {
 		}
 	case was == "" && key != c.ID && r.accepted.Cases[c.ID] == result.Pass && !end.Outcome.Bad():
 		end = result.Ending{Outcome: result.Error, Cause: result.StandIn, Summary: "it passes in the baseline with a model, and a lexical stand-in ran it"}
-	case end.Outcome != result.Skip || was != result.Pass:
+	case end.Outcome != result.Skip || was != result.Pass || end.Cause == result.OnRequest:
 	case end.Cause == result.Tolerated:
 		end.Outcome, end.Cause, end.Summary = result.Fail, "", "it passes in the baseline, so its miss is not "+end.Summary
 	default:

@@ -28,7 +28,7 @@ type Summary struct {
 
 // Reset makes run the baseline of its folder and test. It keeps the others, the
 // cases that a partial run left out, the passes that it could not evaluate, as in
-// an outage, and a model's outcomes where a stand-in ran.
+// an outage, or was not asked to, and a model's outcomes where a stand-in ran.
 func Reset(configBase string, run *result.Run) (*Summary, error) {
 	if run.AdHoc {
 		return nil, errAdHoc
@@ -49,7 +49,7 @@ func Reset(configBase string, run *result.Run) (*Summary, error) {
 	unguarded := 0
 	for _, now := range cases {
 		passes := slices.DeleteFunc([]string{now.key, counterpart(now.key)}, func(key string) bool { return before.Cases[key] != result.Pass })
-		if now.unreached && len(passes) > 0 {
+		if (now.unreached || now.heldBack) && len(passes) > 0 {
 			for _, key := range passes {
 				after.Cases[key] = result.Pass
 			}
