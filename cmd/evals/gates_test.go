@@ -264,3 +264,22 @@ func TestASuiteThatIsHeldBackIsNoLostPass(t *testing.T) {
 	s.exits(1, "run", "evals", "--live")
 	assert.Contains(t, s.exits(1, "baseline"), "no case was evaluated")
 }
+
+func TestAGatesFilterHidesNoDeletedPass(t *testing.T) {
+	for file, triggers := range map[string]int{"skills/pdf/evals/triggers.json": 1, "skills/pdf": 1, "evals/p.md": 0} {
+		t.Run(file, func(t *testing.T) {
+			library(t)
+			s := shop{T: t}
+			s.write("evals/p.md", "## a\ntask: Hi.\nexpect:\n  - contains: Hi\n")
+			cli(t, 0, "run --live --record")
+			cli(t, 0, "baseline --reset")
+			s.commit()
+			cli(t, 0, "run --changed --baseline")
+			cli(t, 0, "hook triggers")
+
+			require.NoError(t, os.RemoveAll(file))
+			assert.Contains(t, s.exits(1, "run", "--changed", "--baseline"), "missing: ")
+			cli(t, triggers, "hook triggers")
+		})
+	}
+}

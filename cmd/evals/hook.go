@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,10 @@ func (a *app) hook(ctx context.Context, p *project.Project, gate string) (lacks 
 		return "", a.run(ctx, run, nil)
 	case "triggers":
 		if !broken && !slices.ContainsFunc(p.Catalog.Suites, engine.HasTriggers) {
+			lost, err := run.lost(ctx, p, []string{gate})
+			if err != nil || len(lost) > 0 {
+				return "", cmp.Or(err, errLost(lost))
+			}
 			return "there are no trigger cases", nil
 		}
 		return "", a.run(ctx, run, []string{gate})

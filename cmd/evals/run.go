@@ -137,16 +137,47 @@ func (f *runFlags) plan(ctx context.Context, args []string) (*project.Project, *
 	return p, e, err
 }
 
+// lost returns the deleted passes that a gate's own filter would hide. Names and
+// tags are the user's choice of what to look at.
+func (f *runFlags) lost(ctx context.Context, p *project.Project, args []string) ([]string, error) {
+	chosen, err := parseSelection(args)
+	filtered := f.changed || f.hook && chosen.stage != ""
+	if err != nil || !filtered || !f.baseline || f.dryRun || f.task != "" || len(chosen.names)+len(f.tags) > 0 {
+		return nil, err
+	}
+	lost, err := runner.Lost(ctx, p)
+	return slices.DeleteFunc(lost, func(id string) bool { return chosen.stage != "" && stageOf(id) != chosen.stage }), err
+}
+
+// stageOf returns the stage that selects the case with this id.
+func stageOf(id string) result.Stage {
+	if levels := strings.Split(id, "/"); len(levels) > 1 && result.Stage(levels[1]).Order() >= 0 {
+		return result.Stage(levels[1])
+	}
+	return result.Content
+}
+
+func errLost(ids []string) error {
+	return fmt.Errorf("passes in the baseline are missing; if that is meant, run the evals and reset it\nmissing: %s", strings.Join(ids, "\nmissing: "))
+}
+
 func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	p, e, err := f.plan(ctx, args)
-	if errors.Is(err, errNothingChanged) {
-		fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", err, plain.Line(f.since))
+	if err != nil && !errors.Is(err, errNothingChanged) {
+		return err
+	}
+	lost, err := f.lost(ctx, p, args)
+	switch {
+	case err != nil:
+		return err
+	case e == nil && len(lost) > 0:
+		return errLost(lost)
+	case e == nil:
+		fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", errNothingChanged, plain.Line(f.since))
 		if f.format.isJSON() {
 			return a.printJSON(result.Run{Version: result.Version, Dir: p.Name(), Started: time.Now().UTC(), Partial: result.Filtered, Cases: []*result.Case{}})
 		}
 		return nil
-	} else if err != nil {
-		return err
 	}
 	ctx, release := interrupt.Guard(tape.WithLive(ctx, f.live))
 	defer release()
@@ -155,6 +186,9 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	ctx, done := console.untilClosed(ctx)
 	defer done()
 	run := e.Run(ctx, console)
+	if len(lost) > 0 {
+		run.Lost = lost
+	}
 	console.clearProgress()
 	if why := run.Refusal(); why != "" {
 		return fmt.Errorf("the run cannot start: %s", strings.TrimPrefix(why, "could not evaluate: "))
