@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -280,6 +281,70 @@ func TestAGatesFilterHidesNoDeletedPass(t *testing.T) {
 			require.NoError(t, os.RemoveAll(file))
 			assert.Contains(t, s.exits(1, "run", "--changed", "--baseline"), "missing: ")
 			cli(t, triggers, "hook triggers")
+		})
+	}
+}
+
+func TestChangesThatGitDoesNotList(t *testing.T) {
+	const script = "skills/pdf/run.sh"
+	eval := func(s shop, key string) {
+		s.write("evals/a.eval.yaml", "cases: [{task: Hi., "+key+", expect: [contains: Hi]}]")
+	}
+	ignoredFixture := func(s shop) {
+		s.write(".gitignore", "data.txt")
+		s.write("evals/data.txt", "one")
+		eval(s, "fixtures: [data.txt]")
+		s.commit()
+	}
+	editFixture := func(s shop) {
+		s.write("evals/data.txt", "two")
+		assert.Contains(s, s.exits(1, "run", "--changed"), "stale")
+	}
+	chmod := func(s shop) {
+		if runtime.GOOS == "windows" {
+			s.Skip("no file has an executable bit")
+		}
+		require.NoError(s, os.Chmod(script, 0o755))
+	}
+	for name, tt := range map[string]struct{ before, after func(shop) }{
+		"a new file in a copy of the repository": {
+			func(s shop) { eval(s, "workspace: repo"); s.commit() },
+			func(s shop) { s.write("new.txt", "") },
+		},
+		"more edits in a submodule": {
+			func(s shop) {
+				s.write("sub/a.txt", "one")
+				testenv.Git(s.T, "sub", "init", "--quiet")
+				testenv.Git(s.T, "sub", "add", "--all")
+				testenv.Git(s.T, "sub", "commit", "--quiet", "--message=One")
+				s.commit()
+				s.write("sub/a.txt", "two")
+			},
+			func(s shop) { s.write("sub/a.txt", "three") },
+		},
+		"an ignored fixture": {ignoredFixture, editFixture},
+		"a new skill that is ignored": {
+			func(s shop) { s.write(".gitignore", "skills/xls"); s.commit() },
+			func(s shop) { s.write("skills/xls/SKILL.md", skillText("xls", "Read.")) },
+		},
+		"the mode of an uncommitted script": {func(s shop) { s.commit(); s.write(script, "") }, chmod},
+		"the mode of a script, outside git": {func(s shop) { s.write(script, "") }, chmod},
+		"a deleted eval file, outside git": {
+			func(shop) {},
+			func(s shop) { require.NoError(s, os.Remove("skills/pdf/evals/c.eval.yaml")) },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			library(t)
+			s := shop{T: t}
+			tt.before(s)
+			cli(t, 0, "run --live --record")
+			cli(t, 0, "baseline --reset")
+			cli(t, 0, "baseline")
+			tt.after(s)
+			for _, command := range []string{"baseline", "history"} {
+				assert.Contains(t, s.exits(1, command), "is out of date")
+			}
 		})
 	}
 }

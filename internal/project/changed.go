@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -33,6 +34,7 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
+	files = append(files, p.unlistedAfter(ctx, ref)...)
 	c := &Changes{project: p, targets: map[*discover.Target]bool{}, suites: map[string]bool{}}
 	for _, file := range files {
 		abs := filepath.Join(p.Catalog.Root, filepath.FromSlash(file))
@@ -56,6 +58,16 @@ func (p *Project) Changed(ctx context.Context, ref string) (*Changes, error) {
 		c.suites[suite.Path] = c.suites[suite.Path] || reached || offer && choosesSkills(suite)
 	}
 	return c, nil
+}
+
+// unlistedAfter returns the files that git has no version of, and that were written
+// after ref and HEAD parted.
+func (p *Project) unlistedAfter(ctx context.Context, ref string) []string {
+	root := p.Catalog.Root
+	fork, _ := git.Run(ctx, root, "merge-base", "--end-of-options", ref, "HEAD")
+	date, _ := git.Run(ctx, root, "show", "--no-patch", "--format=%cI", strings.TrimSpace(fork))
+	since, _ := time.Parse(time.RFC3339, strings.TrimSpace(date)) // with no commit, all are newer
+	return newerThan(since, root, p.unlisted(ctx))
 }
 
 func isSettings(file string) bool {

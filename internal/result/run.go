@@ -32,8 +32,10 @@ type Run struct {
 	Dirty  bool   `json:"dirty,omitempty"`
 	// Uncommitted has a digest of each file that differed, from the repository's root.
 	Uncommitted map[string]string `json:"uncommitted,omitempty"`
-	Live        bool              `json:"live"`
-	Chosen      Choice            `json:"chosen,omitzero"`
+	// Unlisted has the same for the files in use whose changes git does not list.
+	Unlisted map[string]string `json:"unlisted,omitzero"`
+	Live     bool              `json:"live"`
+	Chosen   Choice            `json:"chosen,omitzero"`
 
 	// Partial says why cases may be missing, such as [Filtered] or "interrupted".
 	// Being one shard does not set it.

@@ -78,13 +78,14 @@ func (r *Runner) Run(ctx context.Context, host engine.Host) *result.Run {
 	if r.saves(tape.Check(ctx) == nil) { // now, since no process can start after an interrupt
 		testcache.Disable() // a cached result would call no model, and save nothing
 		about.Commit, about.Dirty = git.Head(context.WithoutCancel(ctx), root)
+		about.Unlisted = r.project.Unlisted(context.WithoutCancel(ctx))
 		if about.Dirty {
 			about.Uncommitted = project.Uncommitted(context.WithoutCancel(ctx), root)
 		}
 	}
 	run := r.engine.Run(ctx, host)
 	run.Test, run.InGo, run.Drift = about.Test, about.InGo, about.Drift
-	run.Commit, run.Dirty, run.Uncommitted = about.Commit, about.Dirty, about.Uncommitted
+	run.Commit, run.Dirty, run.Uncommitted, run.Unlisted = about.Commit, about.Dirty, about.Uncommitted, about.Unlisted
 	if r.ratchet != nil {
 		r.ratchet.Finish(run)
 	}
