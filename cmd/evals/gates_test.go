@@ -172,7 +172,7 @@ func shippedHooks(t *testing.T) (lines []string) {
 			lines = append(lines, match[1])
 		}
 	}
-	require.Len(t, lines, 9)
+	require.Len(t, lines, 10)
 	return lines
 }
 

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,15 +22,16 @@ import (
 
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "hook run|triggers|coverage|drift",
+		Use:   "hook staged|run|triggers|coverage|drift",
 		Short: "Run one gate for a commit, on the whole repository and with no model",
 		Long: `Hook is a gate for a git hook. It passes where the repository has nothing for it to guard.
 
+  staged    the files that the evals use are on disk as they are staged
   run       evals run, with --baseline if there is one
   triggers  the same for the trigger cases
   coverage  evals coverage, if requireCoverage is in the settings
   drift     evals update --check, if there is a manifest`,
-		ValidArgs: []string{"run", "triggers", "coverage", "drift"},
+		ValidArgs: []string{"staged", "run", "triggers", "coverage", "drift"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, err := openProject(".", project.Options{})
@@ -48,6 +52,11 @@ func (a *app) hook(ctx context.Context, p *project.Project, gate string) (lacks 
 	run := &runFlags{format: &format{name: "text"}, hook: true, baseline: !missing(baseline.Path(p.Config.Base))}
 	broken := slices.ContainsFunc(p.Catalog.AllProblems(), func(p discover.Problem) bool { return p.Severity == discover.Error })
 	switch gate {
+	case "staged":
+		if missing(filepath.Join(p.Catalog.Root, ".git")) {
+			return "this is no git repository", nil
+		}
+		return "", checkStaged(ctx, p)
 	case "run":
 		if len(p.Catalog.Suites) == 0 && !broken && !run.baseline {
 			return "there are no evals", nil
@@ -72,4 +81,16 @@ func (a *app) hook(ctx context.Context, p *project.Project, gate string) (lacks 
 		return "there is no manifest; evals init writes one", nil
 	}
 	return "", a.checkDrift(".", &planFlags{format: run.format})
+}
+
+// checkStaged fails if the other gates, which read the working tree, would not
+// see what is being committed.
+func checkStaged(ctx context.Context, p *project.Project) error {
+	// "git commit -a" and "git commit FILE" stage into an index of their own.
+	files, err := p.Unstaged(ctx, os.Getenv("GIT_INDEX_FILE"))
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	return fmt.Errorf("the evals use files that are not staged as they are on disk, so the commit cannot be checked; stage them, or set them aside\nnot staged: %s",
+		strings.Join(files, "\nnot staged: "))
 }

@@ -247,3 +247,33 @@ func (p *Project) Owners(file string) []*discover.Target {
 	}
 	return []*discover.Target{innermost}
 }
+
+// Unstaged returns the files that bear on p's evals, and that the working tree has
+// otherwise than the index. index names its file, if that is not the usual one.
+func (p *Project) Unstaged(ctx context.Context, index string) ([]string, error) {
+	command := git.Command{Dir: p.Catalog.Root}
+	if index != "" {
+		command.Env = []string{"GIT_INDEX_FILE=" + index}
+	}
+	edited, err := command.Run(ctx, "diff", "-z", "--name-only", "--no-renames", "--relative", "--ignore-submodules=dirty")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := command.Run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	unread := func(file string) bool {
+		c := Changes{project: p, files: []string{repo.Rel(p.Catalog.Dir, filepath.Join(p.Catalog.Root, file))}}
+		return !isRecording(file) && path.Base(path.Dir(file)) != ".evals" && !p.uses(c.files[0]) && !slices.ContainsFunc(p.Catalog.Targets, c.reachTarget)
+	}
+	copied := slices.ContainsFunc(p.Catalog.Suites, func(s *discover.Suite) bool { return CopiesRepository(s) && !s.Manual && !s.TestData })
+	files := slices.DeleteFunc(git.Fields(edited), func(file string) bool { return !copied && !namedLikeEval(file) && unread(file) })
+	return append(files, slices.DeleteFunc(git.Fields(untracked), unread)...), nil
+}
+
+// namedLikeEval covers the staged files that the catalog lacks, as when they are deleted on disk.
+func namedLikeEval(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return name == "skill.md" || path.Ext(name) != ".go" && (strings.Contains("/"+file, "/evals/") || strings.Contains(name, ".eval."))
+}
