@@ -39,9 +39,9 @@ type reach int
 
 const (
 	always   reach = iota // its advice gives each meaning
-	inQuotes              // as unquoted, and in quotes too; so does its advice
-	unquoted              // in our own formats, and in any other under a negation
-	negated               // as unquoted, but so often meant that only a negation is refused
+	inQuotes              // as negated, and in quotes too; so does its advice
+	unquoted              // as negated, and any name in our own formats, since its count may be 0
+	negated               // under a negation, unless it is in our quotes; other checks fail visibly
 	bare                  // as negated, and only in our own formats
 )
 
@@ -63,7 +63,7 @@ const (
 )
 
 // Every slip has one of these, which spares most values the table.
-const marks = "\a\b\v\f/\\\"'`“”„‘’‚«»[,#<(*|"
+const marks = "\a\b\v\f/\\\"'`“”„‘’‚«»[{,#<(*|"
 
 var slips = []slip{
 	{anyKind, always, regexp.MustCompile(`[\x07\x08\x0b\x0c]`),
@@ -76,16 +76,25 @@ var slips = []slip{
 	{Text | Name, unquoted, regexp.MustCompile(`^\[[^\[\]]*,[^\[\]]*\]$`), oneEach},
 	{Pattern, unquoted, regexp.MustCompile(`^\[["']?\pL{2,}[^\[\]]*,\s*["']?\pL{2,}[^\[\]]*\]$`), oneEach},
 	{Name, unquoted, regexp.MustCompile(`^[^{(\[]*, `), oneEach},
-	{anyKind, unquoted, regexp.MustCompile("^`[^`]+`[.,;]?$|^``[^`].*``$"), "has backticks" + markedAround},
+	{anyKind, unquoted, regexp.MustCompile("^`[^`]+`[.,;]?$|^``[^`].*``$|^```[^`\n]+```$"), "has backticks" + markedAround},
 	{anyKind, unquoted, regexp.MustCompile(`^[“”„‘’‚«»].+[“”‘’«»][.,;]?$|^".+[“”]$|^[“”].+"$`), "has curly quotes" + markedAround},
 	{anyKind, negated, regexp.MustCompile(`^[^(\n].*[ \t](#[ \t].*|<!--.*-->)$`), dropComment},
 	{Text, unquoted, regexp.MustCompile(`^/[^/]+/[gms]*i[gms]*$`), usePattern},
 	{Text, negated, regexp.MustCompile(`^\(\?i\)|^\\b.+\\b$|\pL\.\*\pL|^\(?\pL[\pL' ]*\pL(\|\pL[\pL' ]*\pL)+\)?$`), usePattern},
 	{anyKind, bare, regexp.MustCompile(`\S[ \t]+(#\pL|//[ \t])`), dropComment},
 	{anyKind, bare, regexp.MustCompile(`^` + quoted + `([.,;]$|\s+[(–—-])`), "goes on after its closing quote, so the quotes would be looked for too; remove the rest"},
-	{Text | Name, bare, regexp.MustCompile(`^\[[^\[\]]+\]$`), "has brackets" + markedAround},
+	{Name, bare, regexp.MustCompile(`^\[[^\[\]]+\]$`), "has brackets" + markedAround},
+	{Text, bare, regexp.MustCompile(`^\[` + quoted + `\]$`), "has brackets" + markedAround},
+	{Text, bare, regexp.MustCompile(`^\{[^{}:]+,[^{}:]+\}$`), oneEach},
+	{Text, bare, regexp.MustCompile(`^/[^/]+/$|^\(?\pL[\pL'’ ]*(\| *\pL[\pL'’ ]*)+\pL\)?$`), usePattern},
+	{Text | Whole, negated, regexp.MustCompile(`^\*\*\p{Ll}[^*]*\*\*$`), "has asterisks" + markedAround}, // **Note** is a heading
 	{Text | Whole, bare, regexp.MustCompile(`^\*\*[^*]+\*\*$|^\*[^*]+\*$`), "has asterisks" + markedAround},
 }
+
+// literal holds the texts that are shaped like a slip and plainly meant: a
+// well-known folder, and a pipe into a well-known command.
+var literal = regexp.MustCompile(`^/(tmp|etc|usr|var|bin|opt|dev|proc|sys|mnt|root|home|Users|src|docs|api|admin|v\d+|node_modules|\.\w+)/$|` +
+	`^[\pL ]+ \| (sudo|(ba|z)?sh|iex|python|node|grep|xargs|tee|jq|sed|awk|wc)( [\pL ]+)?$`)
 
 // Read returns the text of a scalar, or an error that shows how to write each
 // of its meanings.
@@ -94,7 +103,7 @@ func Read(value *yaml.Node, use Use) (string, error) {
 	if value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		text = strings.TrimRight(text, "\n") // it ends the block, and is not part of the value
 	}
-	if !strings.ContainsAny(text, marks) {
+	if !strings.ContainsAny(text, marks) || use.Kind == Text && literal.MatchString(text) {
 		return text, nil
 	}
 	exact := use.Quotable && value.Style != 0
@@ -111,9 +120,9 @@ func (s slip) applies(use Use, exact bool) bool {
 	case always:
 		return true
 	case inQuotes:
-		return use.Negated || use.Quotable
+		return use.Negated
 	case unquoted:
-		return !exact && (use.Negated || use.Quotable)
+		return !exact && (use.Negated || use.Quotable && use.Kind == Name)
 	case negated:
 		return !exact && use.Negated
 	}
