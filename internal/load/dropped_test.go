@@ -151,6 +151,7 @@ func TestWhatAFileAsksForIsGraded(t *testing.T) {
 	for keys, want := range map[string]string{
 		`"forbidden_strings": ["sorry"]`:                                       `not-contains "sorry"`,
 		`"required_tools": ["refund"]`:                                         `tool-called "refund"`,
+		`"expected_tool_calls": []`:                                            "max-tool-calls 0",
 		`"expected_files": ["a.md"]`:                                           "a.md",
 		`"validators": ["is_json"]`:                                            "valid-json",
 		`"checks": [{"is_json": false}]`:                                       "not-valid-json",

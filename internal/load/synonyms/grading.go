@@ -153,8 +153,11 @@ func (c *caseDecoder) readGraders(list node.Value) {
 }
 
 // readToolCalls reads names, or {tool, args} objects. Their order counts for a
-// skill that may act.
+// skill that may act. An empty list asks for no calls.
 func (c *caseDecoder) readToolCalls(list node.Value) {
+	if list.IsList() && len(list.Content) == 0 {
+		c.addCheck(list.Line, assert.MaxToolCalls(0))
+	}
 	var names []string
 	for call := range list.Items() {
 		tool, args := call.Get("tool", "name", "toolname"), call.Get("args", "arguments", "input", "parameters", "params")
