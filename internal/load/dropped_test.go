@@ -100,6 +100,10 @@ func TestWhatMayHoldACheckIsRefused(t *testing.T) {
 	const evals = `"evals": [{"prompt": "p", "must_contain": ["word"]}]`
 	for text, want := range map[string]string{
 		withKeys(`"max_length": 5`):                                                   `"max_length"`,
+		withKeys(`"status": 200`):                                                     `"status"`,
+		withKeys(`"metadata": {"expected": "billing"}`):                               `"metadata"`,
+		withKeys(`"metadata": {"assertions": [{"type": "contains", "value": "a"}]}`):  `"metadata"`,
+		"{\n" + `"metadata": {"forbidden_strings": ["a"]}, ` + evals + "}":            `"metadata"`,
 		withKeys(`"postconditions": {"a": 1}`):                                        `"postconditions"`,
 		withKeys(`"expected_summary": "x"`):                                           `"expected_summary"`,
 		withKeys(`"scenario": {"must_contain": "x"}`):                                 `"scenario"`,
@@ -187,6 +191,19 @@ func TestUngradedLabelsAreReported(t *testing.T) {
 	for _, keys := range []string{`"label": "billing"`, `"expected_output": "release_plan", "rubric": ["Is short"]`} {
 		assert.Regexp(t, "evals.json:2: warning: .* is not graded", problemLines(loadEvalFile(t, "evals.json", withKeys(keys))))
 	}
+}
+
+func TestContextIsReportedAsNotSent(t *testing.T) {
+	assert.Regexp(t, `evals.json:2: warning: "context" is not sent`, problemLines(loadEvalFile(t, "evals.json", withKeys(`"context": "Returns take a week."`))))
+	c := fileTree{"evals/a/task.md": "Do it.", "evals/a/criteria.json": `{"context": "Tests the tone.", "checklist": ["Is polite"]}`}.load(t, ".")
+	assert.Len(t, caseLines(c), 1)
+	assert.Empty(t, problemLines(c))
+}
+
+func TestPlainNotesAreHarmless(t *testing.T) {
+	assert.Empty(t, problemLines(loadEvalFile(t, "evals.json", `{"methodology": "Sampled", "total": 1, "evals": `+withKeys(
+		`"goal": "Guards the tone", "status": "draft", "focus": "tone", "references": ["a.md"],
+		"metadata": {"type": "positive", "expected_minutes": 2}, "_old": {"expected": "a"}`)+"}")))
 }
 
 func TestNoteKeys(t *testing.T) {

@@ -132,9 +132,7 @@ func (c *caseDecoder) readField(field caseField) {
 			c.reportUnknown(field, caseKeys)
 		}
 	case ignoredRole:
-		if slices.Contains(answerLabels, field.name) && c.Trigger == nil && !isCriterion(field.value) && !c.file.isListed(field.name) {
-			c.warn(field.key.Line, `%q is not graded; if it is the right answer, name it "expected"`, field.name)
-		}
+		c.reportIgnored(field)
 	case followUpsRole:
 		c.readFollowUps(field)
 	case tagsRole:
@@ -158,6 +156,19 @@ func (c *caseDecoder) readField(field caseField) {
 
 // These are as often the right answer as a heading for the case.
 var answerLabels = []string{"label", "intent", "route"}
+
+// reportIgnored reports a note that may be more than one.
+func (c *caseDecoder) reportIgnored(field caseField) {
+	switch {
+	case isEmpty(field.value), c.file.isListed(field.name):
+	case hidesChecks(field.knownKey, field.value):
+		c.Problems = append(c.Problems, c.file.mayHoldCheck(field.key))
+	case field.name == "context" && c.file.taskFile() == "": // beside a task file it says what is tested
+		c.warn(field.key.Line, `"context" is not sent to the agent; put it in the prompt, or `+ifNote)
+	case slices.Contains(answerLabels, field.name) && c.Trigger == nil && !isCriterion(field.value):
+		c.warn(field.key.Line, `%q is not graded; if it is the right answer, name it "expected"`, field.name)
+	}
+}
 
 // isFileSetting is true of a key that a file of one case has for itself.
 func isFileSetting(key string) bool {

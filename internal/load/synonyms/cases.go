@@ -62,6 +62,10 @@ func (f *fileDecoder) lists(parent node.Value, in container) {
 			}
 		case routerRole:
 			f.routerKeys = append(f.routerKeys, looseKey{key, value})
+		case ignoredRole:
+			if hidesChecks(known, value) {
+				f.unknownKeys = append(f.unknownKeys, looseKey{key, value})
+			}
 		case unknownRole:
 			if value != in.skill {
 				f.otherList(parent, key, value, inner)

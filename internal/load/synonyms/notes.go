@@ -16,13 +16,15 @@ import (
 var (
 	// A note's key ends in one of these, as "ticket_url" and "created_at" do.
 	noteWords = strings.Fields(comments + ` description desc summary purpose remark remarks explanation justification justifications
-		motivation todo doc docs documentation background info meta metadata annotations provenance origin source sources
+		motivation methodology todo doc docs documentation background info meta metadata annotations provenance origin source sources
 		id ids uuid index name title slug version revision commit hash author authors owner owners maintainer maintainers
 		reviewer reviewers reviewed team contact license copyright date time timestamp at by created updated modified added generated generator
 		url urls link links ticket tickets issue issues jira bug pr changelog history
 		tag tags labels category categories subcategory group topic topics domain area feature component dimension capability
 		kind type class level complexity difficulty priority severity risk tier split dataset suite family scenario persona
 		project repo repository plugin framework platform lang language locale baseline baselines`)
+	// These are notes only alone and with words: "exit_status" and "status": 200 may be checks.
+	proseKeys = strings.Fields("goal status focus references")
 	// These say where or when a case is worth running: "live_only", "requires_e2e".
 	occasionWords = strings.Fields("live e2e offline network ci nightly slow flaky smoke experimental deprecated")
 	// One of these makes any key a possible check: "expected_summary", "max_time".
@@ -48,6 +50,11 @@ func isNote(key string) bool {
 	return len(words) > 0 && slices.Contains(noteWords, words[len(words)-1]) && !hasAny(words, checkingWords)
 }
 
+func isProseNote(loose looseKey) bool {
+	_, isNumber := loose.value.Number()
+	return slices.Contains(proseKeys, suggest.Fold(loose.key.Value)) && !isNumber && !loose.value.IsBool()
+}
+
 func isEmpty(value node.Value) bool {
 	return value.IsNull() || len(value.Content) == 0 && value.Word() == ""
 }
@@ -55,6 +62,14 @@ func isEmpty(value node.Value) bool {
 // holdsChecks is true of an object with a key that says what should happen.
 func holdsChecks(value node.Value) bool {
 	return newEntry(value, container{}).has(func(f caseField) bool { return grades(f) && !isEmpty(f.value) })
+}
+
+// hidesChecks is true of a note such as "metadata" that has a listed key for
+// checks. Its other keys, such as "type" and "expected_minutes", only describe.
+func hidesChecks(note knownKey, value node.Value) bool {
+	return value.IsMap() && !isComment(note) && isNote(note.name) && newEntry(value, container{}).has(func(f caseField) bool {
+		return grades(f) && f.role != typeRole && (f.role != unknownRole || isExpected(f.wrapper)) && !isEmpty(f.value)
+	})
 }
 
 // A looseKey is a key that nothing has read, with its value.
@@ -77,7 +92,7 @@ func (f *fileDecoder) unread(loose looseKey, table keyTable) []spec.Problem {
 	if meant, typo := f.correction(key.Value, table); typo {
 		return []spec.Problem{f.Errorf(key.Line, didYouMeanKey, plain.Word(key.Value), meant.name)}
 	}
-	if isEmpty(loose.value) || isNote(key.Value) && !holdsChecks(loose.value) {
+	if isEmpty(loose.value) || (isNote(key.Value) || isProseNote(loose)) && !holdsChecks(loose.value) {
 		return nil
 	}
 	return []spec.Problem{f.mayHoldCheck(key)}

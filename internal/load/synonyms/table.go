@@ -85,7 +85,7 @@ var fileKeys = newKeyTable(map[role]string{
 	rubricsRole: `repo_criteria`,
 	settingRole: `name test_data model_id model judge_model case_timeout_ms timeout trials inputs`,
 	routerRole:  `stop_list negative_patterns`,
-	ignoredRole: ignoredKeys + ` results runs id title type skill_path skill_version agent_config boundary_notes env resources routes
+	ignoredRole: ignoredKeys + ` results runs total id title type skill_path skill_version agent_config boundary_notes env resources routes
 		recommended_threshold margin_warning_threshold should_fire_rate_min should_not_fire_rate_max`,
 })
 
