@@ -177,6 +177,21 @@ func TestWhatAFileAsksForIsGraded(t *testing.T) {
 	}
 }
 
+func TestBracesInACaseAboutTemplates(t *testing.T) {
+	for keys, refused := range map[string]bool{
+		`"prompt": "Write a template for {{name}}", "must_not_contain": ["{{secret}}"]`:                        true,
+		`"prompt": "Write a template", "must_not_include": ["{{secret}}"]`:                                     true,
+		`"prompt": "Write a template", "checks": [{"type": "regex", "pattern": "{{secret}}", "negate": true}]`: true,
+		`"prompt": "Open /orders?id={{id}}", "must_contain": ["order"]`:                                        true,
+		`"prompt": "Fill the template {{name}}", "must_not_contain": ["{{name}}"]`:                             false,
+		`"prompt": "Write a template", "must_contain": ["{{name}}"]`:                                           false,
+		`"prompt": "Fix style={{color}} in my React code", "must_contain": ["color"]`:                          false,
+	} {
+		got := caseErrors(t, loadEvalFile(t, "evals.json", "[{"+keys+"}]"))
+		assert.Equal(t, refused, strings.Contains(got, "not filled in"), "%s: %s", keys, got)
+	}
+}
+
 func TestVariablesFillEachCase(t *testing.T) {
 	c := loadEvalFile(t, "evals.yaml", `timeout: 5
 assert: [{type: contains, value: "{{word}}"}]

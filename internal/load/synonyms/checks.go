@@ -26,7 +26,8 @@ type typedCheck struct {
 	object  node.Value // {type, pattern, ...}
 	operand node.Value // or the one operand, alone
 
-	used []node.Value // the object's values that were read
+	used      []node.Value // the object's values that were read
+	forbidden []string     // what it looks for under a negation
 }
 
 var (
@@ -132,6 +133,9 @@ func (t *typedCheck) needle(kind needle.Kind, operand node.Value) (string, error
 		return "", nil
 	}
 	text, err := needle.Read(operand.Node, needle.Use{Kind: kind, Negated: t.negate})
+	if t.negate {
+		t.forbidden = append(t.forbidden, text)
+	}
 	if kind == needle.Name {
 		text = strings.TrimSpace(text)
 	}
@@ -170,7 +174,7 @@ func (c *caseDecoder) addTypedObject(check typedCheck) bool {
 
 func (c *caseDecoder) addTyped(check typedCheck) {
 	matcher, err := check.build()
-	if err != nil {
+	if err = cmp.Or(err, c.refuseUnseen(strings.Join(check.forbidden, "\n"))); err != nil {
 		c.fail(check.line, "the check %s cannot be used: %v", plain.Word(check.kind), err)
 		return
 	}

@@ -31,6 +31,9 @@ func (c *caseDecoder) readGrading(field caseField) {
 		c.readExpected(field)
 	case phrasedRole:
 		for _, item := range c.texts(field) {
+			if strings.Contains(field.name, "_not_") && !c.succeeded(item.Line, c.refuseUnseen(item.Word())) {
+				continue
+			}
 			if field.name == "expected_output_format" && strings.EqualFold(item.Word(), "json") {
 				c.addCheck(item.Line, assert.ValidJSON())
 			} else if item.Word() != "" {

@@ -1,6 +1,7 @@
 package synonyms
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ var (
 	fileURL     = regexp.MustCompile(`^file://\S+$`)
 	// In a case that says one of these, braces are its subject.
 	templateTalk = regexp.MustCompile(`(?i)templat|mustache|handlebars|jinja|nunjucks|liquid|twig|django|\bvue\b|angular|\bhelm\b|ansible|` +
-		`placeholder|interpolat|merge (tag|field)|curly|braces|\{%|\{\{[#/]`)
+		`\b[jt]sx\b|\bstyle=\{\{|postman|placeholder|interpolat|merge (tag|field)|curly|braces|\{%|\{\{[#/]`)
 )
 
 // A filler puts a case's variables into its text.
@@ -28,7 +29,8 @@ type filler struct {
 	vars map[string]caseField
 	used map[node.Value]bool // the keys of vars
 
-	templateTalk *bool // see isAboutTemplates
+	templateTalk *bool           // see isAboutTemplates
+	kept         map[string]bool // the placeholders that it left as text
 }
 
 func holdsVariables(wrapper string) bool {
@@ -47,7 +49,7 @@ func (c *caseDecoder) fillFields() {
 	for _, field := range c.entry.fields {
 		if field.isVariable() && field.value.IsText() {
 			if c.vars == nil {
-				c.filler = filler{vars: map[string]caseField{}, used: map[node.Value]bool{}}
+				c.vars, c.used = map[string]caseField{}, map[node.Value]bool{}
 			}
 			c.vars[field.key.Value] = field
 		}
@@ -124,15 +126,34 @@ func (c *caseDecoder) fillText(text string, line int) string {
 			c.refuseFileURL(variable.value.Text(), variable.value.Line)
 			return match[1] + variable.value.Text()
 		case ok, match[1] == "" && !c.isAboutTemplates(text):
-			c.fail(line, `%s is not filled in; give a plain name its text under "vars", which may be the braces themselves`, plain.Quote(written, 80))
+			c.fail(line, "%v", notFilled(written))
+		case match[1] == "":
+			c.kept[written] = true
 		}
 		return written
 	})
 }
 
+func notFilled(written string) error {
+	return fmt.Errorf(`%s is not filled in; give a plain name its text under "vars", which may be the braces themselves`, plain.Quote(written, 80))
+}
+
+// refuseUnseen returns an error if forbidden text has a placeholder that the
+// agent is never shown. No reply would have it, whatever the case speaks of.
+func (c *caseDecoder) refuseUnseen(forbidden string) error {
+	for _, written := range placeholder.FindAllString(forbidden, -1) {
+		shows := func(turn string) bool { return strings.Contains(turn, written) }
+		if c.kept[written] && !shows(c.Prompt) && !slices.ContainsFunc(c.FollowUps, shows) {
+			return notFilled(written)
+		}
+	}
+	return nil
+}
+
 // isAboutTemplates is never true of a case with variables, which is a template itself.
 func (c *caseDecoder) isAboutTemplates(text string) bool {
 	if c.templateTalk == nil {
+		c.kept = map[string]bool{}
 		c.templateTalk = pointerTo(!c.entry.has(func(f caseField) bool { return f.wrapper == "vars" || f.wrapper == "variables" }) &&
 			(templateTalk.MatchString(text) || c.entry.has(func(f caseField) bool { return f.isTemplate() && templateTalk.MatchString(f.value.JSON()) })))
 	}
