@@ -222,3 +222,12 @@ func fuzzReader(f *testing.F, name string, seeds ...string) {
 		}
 	})
 }
+
+func TestNoExpectedToolCalls(t *testing.T) {
+	check := loadEvalFile(t, "evals.json", `[{"prompt": "p", "expected_tool_calls": []}]`).Suites[0].Cases[0].Checks[0]
+	for tool, want := range map[string]bool{"load_skill": true, "Skill": true, "run_command": false} {
+		result, err := check.Matcher.Match(context.Background(), assert.Output{ToolCalls: []assert.ToolCall{{Name: tool}}})
+		require.NoError(t, err)
+		testify.Equal(t, want, result.Pass, tool)
+	}
+}

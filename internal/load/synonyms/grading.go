@@ -159,7 +159,7 @@ func (c *caseDecoder) readGraders(list node.Value) {
 // skill that may act. An empty list asks for no calls.
 func (c *caseDecoder) readToolCalls(list node.Value) {
 	if list.IsList() && len(list.Content) == 0 {
-		c.addCheck(list.Line, assert.MaxToolCalls(0))
+		c.addCheck(list.Line, noToolCalls())
 	}
 	var names []string
 	for call := range list.Items() {

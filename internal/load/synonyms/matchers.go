@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/assert"
@@ -227,5 +228,17 @@ func transcriptContains(text string) assert.Matcher {
 			err = errors.New("the text is not in the reply, and the agent does not report its tool calls")
 		}
 		return result, err
+	})
+}
+
+// noToolCalls allows only the loading of a skill, which is how a case reaches its subject.
+func noToolCalls() assert.Matcher {
+	none, loads := assert.MaxToolCalls(0), assert.ToolCalled("skill")
+	return assert.Func(none.String()+" besides skills", func(ctx context.Context, out assert.Output) (assert.Result, error) {
+		out.ToolCalls = slices.DeleteFunc(slices.Clone(out.ToolCalls), func(call assert.ToolCall) bool {
+			result, err := loads.Match(ctx, assert.Output{ToolCalls: []assert.ToolCall{{Name: call.Name}}})
+			return err == nil && result.Pass
+		})
+		return none.Match(ctx, out)
 	})
 }
