@@ -10,16 +10,18 @@ var (
 	// secretName matches a file or folder that holds secrets.
 	secretName = anyOf(
 		`\.env([._-].*)?`, `.*\.env`, `\.(envrc|flaskenv|dev\.vars|secrets|credentials)(\..*)?`,
-		`.*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|secrets?|tfstate(\.backup)?)`, `id_(rsa|dsa|ecdsa|ed25519)([._-].*)?`,
+		`.*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|secrets?|tfstate(\.\d+)?|tfvars(\.json)?)`, `id_(rsa|dsa|ecdsa|ed25519)([._-].*)?`,
 		`\.(npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf|vault-token)`, `_netrc`, `kubeconfig`,
 		`\.(ssh|aws|azure|gnupg|kube|foldrun)`,
-		`(.*[._-])?(secrets|credentials)(\..*)?\.(json|ya?ml|toml|ini|cfg|conf|txt|csv|xml|properties|tfvars)`,
+		`(.*[._-])?(secrets|credentials)(\..*)?\.(json|ya?ml|toml|ini|cfg|conf|txt|csv|xml|properties)`,
 		`client_secret.*\.json`, `service[_-]?account([_-]?key)?\.json`,
 	)
 	// secretPath matches those whose own names are ordinary.
 	secretPath = anyOf(`(.*/)?\.(docker/config\.json|codex/auth\.json|gemini/oauth_creds\.json|claude/settings\.local\.json|config/gh/hosts\.yml)`)
 	// shared matches what shows only the form of a secret, or its public half.
-	shared = anyOf(`.*[._-](example|sample|template|tmpl|dist)`, `(.*\.)?(example|sample|template)\.(env|json|ya?ml|toml)`, `.*\.pub`)
+	shared = anyOf(`.*[._-](example|sample|template|tmpl|dist)`, `(.*\.)?(example|sample|template)\.(env|json|ya?ml|toml|tfvars)`, `.*\.pub`)
+	// backup matches the ending that an editor or a person gives a copy of a file or folder.
+	backup = regexp.MustCompile(`(?i)(?:[~#]|\.(?:~\d+~|un~|sw[l-p])|[._ -](?:bak|bkp|backup|copy|old|orig|save|te?mp)(?:[._ -]?\d+)*)+(/|$)`)
 
 	// A vault's name is also a common one for a package, so code in it is no secret.
 	vault = anyOf(`secrets`, `credentials`)
@@ -30,9 +32,22 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`(?is)^(?:` + strings.Join(patterns, "|") + `)$`)
 }
 
-// Named reports whether a slashed, relative path is named like a secret, or lies
-// in a folder that is. A folder's path ends in a slash.
+// Named reports whether a slashed, relative path is named like a secret or a copy
+// of one, or lies in a folder that is. A folder's path ends in a slash.
 func Named(name string) bool {
+	if named(name) {
+		return true
+	}
+	original := backup.ReplaceAllString(name, "$1")
+	if original == name {
+		return false
+	}
+	// Vim also puts a dot before the name, and Emacs a #.
+	dir, file := path.Split(original)
+	return named(original) || named(dir+strings.TrimPrefix(file, ".")) || named(dir+strings.TrimPrefix(file, "#"))
+}
+
+func named(name string) bool {
 	_, file := path.Split(name)
 	for part := range strings.SplitSeq(name, "/") {
 		if secretName.MatchString(part) && !shared.MatchString(part) ||

@@ -15,11 +15,14 @@ import (
 func TestNamed(t *testing.T) {
 	for _, name := range strings.Fields(`.env .ENV .env.local .env.production.local .env-prod .envrc prod.env a/deploy.pem tls.key id_rsa id_ed25519_work
 		.npmrc .netrc .pypirc .git-credentials .aws/config .ssh/ credentials credentials.json gcp-credentials.json secrets.prod.yaml
-		secrets/db/password.txt client_secret_1.json service-account.json terraform.tfstate .docker/config.json`) {
+		secrets/db/password.txt client_secret_1.json service-account.json terraform.tfstate .docker/config.json
+		.env~ .env.swp server.key.bak a/.id_rsa.swo #.npmrc# .netrc.~2~ .server.key.un~ tls.pem.old.1 .aws.bak/config .docker/config.json.orig
+		terraform.tfvars prod.auto.tfvars.json terraform.tfstate.backup terraform.tfstate.1700000000.backup`) {
 		assert.True(t, Named(name), name)
 	}
 	for _, name := range strings.Fields(`.env.example .env.local.sample .env.template .env.dist example.env credentials.example.json id_rsa.pub
-		.environment.md env.go keys.go key.txt secrets/ internal/secrets/store.go credentials.go docs/secrets.md config.json`) {
+		.environment.md env.go keys.go key.txt secrets/ internal/secrets/store.go credentials.go docs/secrets.md config.json
+		notes.txt~ .main.go.swp config.json.bak terraform.tfvars.example example.tfvars main.tf`) {
 		assert.False(t, Named(name), name)
 	}
 }
