@@ -30,6 +30,8 @@ type Command struct {
 	// Pristine leaves out the user's own settings, and fixes the author and the
 	// date, so that the same files always give the same commit.
 	Pristine bool
+	// mayFindNothing is for a search, which then exits with 1.
+	mayFindNothing bool
 }
 
 // Run runs git with no hooks, and returns its stdout.
@@ -48,7 +50,7 @@ func (c Command) Run(ctx context.Context, args ...string) (string, error) {
 		return "", errors.New("git is needed, and is not installed")
 	case err != nil:
 		return "", fmt.Errorf("git %s: %w", args[0], err)
-	case ran.ExitCode != 0:
+	case ran.ExitCode != 0 && (ran.ExitCode != 1 || !c.mayFindNothing):
 		return "", fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(ran.Stderr))
 	}
 	return ran.Stdout, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -55,9 +56,18 @@ func (c *clone) copyObjects() (refs string) {
 	// Each of a file's names is looked at, since it may have been renamed.
 	history := []string{"--branches", "--tags", "--remotes", c.tree.commit}
 	changes := git.Fields(c.users(append([]string{"log", "--raw", "-z", "-m", "--root", "--no-renames", "--no-abbrev", "--no-show-signature", "--format="}, history...)...))
+	versions := map[string][]string{} // by path, newest first
 	for i := 0; i+1 < len(changes); i += 2 {
-		if about := strings.Fields(changes[i]); len(about) == 5 && c.tree.omits(changes[i+1]) {
-			hidden[about[3]] = true
+		if about := strings.Fields(changes[i]); len(about) == 5 && about[4] != "D" {
+			versions[changes[i+1]] = append(versions[changes[i+1]], about[3])
+		}
+	}
+	ignored := c.ignored(versions)
+	for name, objects := range versions {
+		if ignored[name] || c.tree.omits(name) {
+			for _, object := range objects {
+				hidden[object] = true
+			}
 		}
 	}
 
@@ -75,6 +85,36 @@ func (c *clone) copyObjects() (refs string) {
 	borrow := git.Command{Dir: c.dir, Pristine: true, Stdin: copied.String(), Env: []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + c.gitPath("objects")}}
 	c.run(borrow, "pack-objects", "--quiet", "--window=0", c.inGit("objects/pack/pack"))
 	return replaced.String()
+}
+
+// ignored picks the paths in history that the commit does not track and git ignores.
+func (c *clone) ignored(versions map[string][]string) map[string]bool {
+	var gone []string
+	rules, seen := map[string]string{}, map[string]bool{}
+	for name := range versions {
+		if _, tracked := c.tree.objects[name]; tracked {
+			continue
+		}
+		gone = append(gone, name)
+		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			file := path.Join(dir, ".gitignore")
+			if text, err := os.ReadFile(filepath.Join(c.tree.root, filepath.FromSlash(file))); err == nil {
+				rules[file] = string(text)
+			} else if old := versions[file]; old != nil { // it may have gone with its folder
+				rules[file] = c.users("cat-file", "blob", old[0])
+			}
+		}
+	}
+	if c.err != nil || gone == nil {
+		return nil
+	}
+	gone, c.err = git.Ignored(c.ctx, c.tree.root, rules, gone)
+	ignored := map[string]bool{}
+	for _, name := range gone {
+		ignored[name] = true
+	}
+	return ignored
 }
 
 // checkOut writes the files. The others are marked, so that git does not show them as deleted.

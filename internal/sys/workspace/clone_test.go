@@ -3,10 +3,12 @@
 package workspace
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/testutil/testenv"
 )
@@ -45,4 +47,23 @@ func TestAWorktreesHistoryLacksWhatIsLeftOut(t *testing.T) {
 		assert.Contains(t, testenv.Git(t, root, "log", "--patch", "--stat"), "+second")
 		assert.NotContains(t, testenv.Git(t, root, "cat-file", "--batch", "--batch-all-objects"), "SECRET")
 	}
+}
+
+func TestAWorktreesHistoryLacksWhatGitIgnores(t *testing.T) {
+	dir := testenv.Repo(t, testenv.Files{".gitignore": "*.cfg", "cfg/.gitignore": "own.txt", "cfg/plain.txt": "removed"})
+	testenv.Write(t, dir, testenv.Files{
+		".git/info/exclude": "*.mine", "kept.cfg": "tracked",
+		"cfg/local.cfg": "SECRET 1", "cfg/own.txt": "SECRET 2", "a.mine": "SECRET 3", ":(odd.cfg": "SECRET 4",
+	})
+	testenv.Git(t, dir, "add", "--force", ".")
+	testenv.Git(t, dir, "commit", "--message=Add")
+	testenv.Git(t, dir, "rm", "-r", "cfg", "a.mine", "./:(odd.cfg")
+	testenv.Write(t, dir, testenv.Files{"kept.cfg": "edited"})
+	testenv.Git(t, dir, "commit", "--all", "--message=Remove")
+	require.NoError(t, os.Symlink("elsewhere", filepath.Join(dir, "cfg")))
+
+	_, root := made(t, Layout{Tree: must(HeadTree(t.Context(), dir))})
+	assert.Equal(t, placeholder, testenv.Git(t, root, "show", "HEAD~:cfg/local.cfg"))
+	assert.Equal(t, "removedtracked", testenv.Git(t, root, "show", "HEAD~:cfg/plain.txt", "HEAD~:kept.cfg"))
+	assert.NotContains(t, testenv.Git(t, root, "cat-file", "--batch", "--batch-all-objects"), "SECRET")
 }
