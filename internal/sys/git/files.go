@@ -9,12 +9,16 @@ import (
 	"slices"
 
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/testcache"
 )
 
 // Files lists what git does not ignore in dir, from there and in order. top is
 // the working tree that holds dir, and need not be a repository. A pattern that
 // ignores dir itself, or a folder above it, does not count.
 func Files(ctx context.Context, top, dir string) ([]string, error) {
+	// The answer rests on the user's ignore file, even on its absence, and go test
+	// can watch nothing outside the module.
+	testcache.Disable()
 	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
 	for name := repo.Rel(top, dir); name != "."; name = path.Dir(name) {
 		args = append(args, "--exclude=!/"+special.ReplaceAllString(name, `\$0`))

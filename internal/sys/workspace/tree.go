@@ -46,7 +46,6 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 	}
 	t := &Tree{root: root, omits: neverCopied, digests: map[string]func() (string, error){}}
 	var size int64
-	folders := map[string]bool{}
 	for _, name := range paths {
 		source := filepath.Join(root, filepath.FromSlash(name))
 		info, err := os.Lstat(source)
@@ -65,13 +64,6 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 		}
 		t.files = append(t.files, file)
 		t.digests[name] = sync.OnceValues(file.Digest)
-		folders[filepath.Dir(source)] = true
-	}
-	// go test's cache notices a new file only in a folder that the test has opened.
-	for folder := range folders {
-		if f, err := os.Open(folder); err == nil {
-			f.Close()
-		}
 	}
 	return t, nil
 }
