@@ -137,6 +137,14 @@ func TestTheCacheAnswersOnlyForWhatItWatches(t *testing.T) {
 	assert.False(t, cached("TestEvals"), "results are to be saved")
 
 	h.env = nil
+	withFixture := func(name string) testenv.Files {
+		return testenv.Files{"evals/data/a.txt": "", "evals/f.eval.yaml": "cases: [{task: hi, fixtures: [" + name + "], expect: [{contains: RG-40}]}]"}
+	}
+	h.write(withFixture("data"))
+	assert.False(t, cached("TestEvals"), "git may come to ignore a file in the folder")
+	h.write(withFixture("data/a.txt"))
+	assert.True(t, cached("TestEvals"), "git has no say about a named file")
+
 	require.NoError(t, os.Rename(filepath.Join(h.root, ".git"), filepath.Join(h.root, "../.git")))
 	assert.False(t, cached("TestEvals"), "settings may appear above go.mod")
 }

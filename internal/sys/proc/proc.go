@@ -55,7 +55,7 @@ type Result struct {
 // the Result then holds what was written so far. A ctx with no deadline gets
 // one of five minutes.
 func Run(ctx context.Context, c Command) (Result, error) {
-	if c.Name != "git" { // which lists files in most runs; go test sees us open them
+	if c.Name != "git" { // which plain replays run too; git.Files disables the cache itself
 		testcache.Disable()
 	}
 	ctx, release := interrupt.Guard(ctx)
