@@ -21,15 +21,20 @@ func (t *trial) fixtures() ([]workspace.File, error) {
 
 // listFixtures also returns the private files that it left out, from the repository's root.
 func (t *trial) listFixtures() (files []workspace.File, withheld []string, err error) {
+	dir := filepath.Dir(t.catalog.Abs(t.file))
 	for _, f := range t.spec.Fixtures {
 		dest := path.Join(t.startDir(), f.Path)
 		if f.From == "" {
 			files = append(files, workspace.File{Path: dest, Content: f.Content})
 			continue
 		}
-		hidden, isPrivate := t.suite.hidden(), t.source.Private.Under(t.namedBy(f))
+		isPrivate, err := t.source.Private.NamedFrom(dir, t.namedBy(f))
+		if err != nil {
+			return nil, nil, fmt.Errorf("the fixture %s: %w", f.Path, err)
+		}
+		hidden := t.suite.hidden()
 		listed, err := workspace.Lister{
-			Within: []string{t.source.Root, staging.Resolve(filepath.Dir(t.catalog.Abs(t.file)))},
+			Within: []string{t.source.Root, staging.Resolve(dir)},
 			Omit: func(resolved string) bool {
 				return hidden[resolved] || t.variant == tape.NoSkill && resolved == staging.Resolve(t.catalog.Abs(t.target.Path))
 			},

@@ -114,3 +114,42 @@ func TestPrivateFilesAreNotAMetaCasesDocuments(t *testing.T) {
 	assert.Contains(t, judged[0].Material(), "plain.txt")
 	assert.NotContains(t, judged[0].Material(), "PRIVATE")
 }
+
+// link makes name, in r's folder, a link to target.
+func link(r *rig, name, target string) {
+	name = filepath.Join(r.dir, name)
+	_ = os.Remove(name) // there may be nothing to replace
+	if err := os.Symlink(filepath.FromSlash(target), name); err != nil {
+		r.t.Skip(err)
+	}
+}
+
+func TestNamingALinkIsNotNamingWhatItLeadsTo(t *testing.T) {
+	for _, test := range []struct {
+		fixture, target string
+		want            files // nil for an error
+	}{
+		{"in", "../.env", nil},
+		{"in", "../users.db", nil},
+		{"in", "../local", nil},
+		{"in", "../.aws", nil},
+		{"in/config", "../.aws", nil},
+		{"in", "../plain.txt", files{"in": "plain"}},
+		{"in", "../secrets", files{"in/store.go": "code"}},
+	} {
+		t.Run(test.fixture+" to "+test.target, func(t *testing.T) {
+			r := newRig(t, withPrivate(files{
+				"evals/e.eval.yaml": "cases: [{name: c, task: Go., fixtures: [" + test.fixture + "], expect: [{contains: done}]}]",
+				".aws/config":       "PRIVATE", "secrets/db.txt": "PRIVATE", "secrets/store.go": "code",
+			}, ""))
+			link(r, "evals/in", test.target)
+			seen, run := staged(r)
+			if test.want != nil {
+				assert.Equal(t, test.want, seen)
+				return
+			}
+			assert.Empty(t, seen)
+			assert.Contains(t, run.text("e/c"), "a link leads from "+test.fixture+" to "+strings.TrimPrefix(test.target, "../"))
+		})
+	}
+}

@@ -53,8 +53,14 @@ func list(from *staging.Source, source, dest string) ([]workspace.File, error) {
 	top := staging.Resolve(source)
 	if strings.EqualFold(filepath.Ext(source), ".md") {
 		if info, err := os.Stat(top); err == nil && !info.IsDir() {
+			if _, err := from.Private.NamedFrom(filepath.Dir(source), source); err != nil {
+				return nil, err
+			}
 			return []workspace.File{{Path: dest + "/SKILL.md", Source: top}}, nil
 		}
+	}
+	if _, err := from.Private.NamedFrom(source, filepath.Join(source, "SKILL.md")); err != nil {
+		return nil, err
 	}
 	otherEvals, err := from.EvalsOutside(source)
 	if err != nil {

@@ -47,6 +47,43 @@ func (r *Rule) Under(top string) Filter {
 	}
 }
 
+// NamedFrom is [Rule.Under] for a top that was named by a file in dir. Naming a
+// link is not naming what it leads to, so it is an error if that is private.
+func (r *Rule) NamedFrom(dir, top string) (Filter, error) {
+	for !repo.Contains(dir, top) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	if !linked(dir, top) {
+		return r.Under(top), nil
+	}
+	isPrivate, written, target := r.Under(dir), inResolvedFolder(top), resolve(top)
+	is, err := isPrivate(target)
+	if err != nil {
+		return nil, err
+	}
+	// Outside the project, the filter looks only at the last part of a path.
+	if is || Named(repo.Rel(resolve(dir), target)) {
+		return nil, fmt.Errorf("a link leads from %s to %s, which is ignored by git or named like a secret; to use it, put a copy in the link's place",
+			repo.Rel(dir, top), repo.Rel(r.root, target))
+	}
+	return func(name string) (bool, error) {
+		if inResolvedFolder(name) == written {
+			return false, nil
+		}
+		return isPrivate(name)
+	}, nil
+}
+
+// linked reports whether the way from dir down to name has a link that leads somewhere.
+func linked(dir, name string) bool {
+	for ; name != dir && name != filepath.Dir(name); name = filepath.Dir(name) {
+		if info, err := os.Lstat(name); err == nil && info.Mode()&os.ModeSymlink != 0 {
+			return resolve(name) != name
+		}
+	}
+	return false
+}
+
 func (r *Rule) judge(dir, name string) (bool, error) {
 	rel := repo.Rel(dir, name)
 	if info, err := os.Lstat(name); err == nil && info.IsDir() {
