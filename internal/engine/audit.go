@@ -80,10 +80,14 @@ func (t *trial) applyRubrics(ctx context.Context) (*output, error) {
 
 func (t *trial) readDocuments(paths []string) ([]judge.Document, error) {
 	var documents []judge.Document
+	dir := filepath.Dir(t.catalog.Abs(t.file))
 	for _, name := range paths {
 		source := t.catalog.Abs(name)
-		lister := workspace.Lister{Within: []string{t.source.Root}, Private: t.source.Private.Under(source)}
-		files, err := lister.List(source, repo.Rel(filepath.Dir(t.catalog.Abs(t.file)), source))
+		isPrivate, err := t.source.Private.NamedFrom(dir, source)
+		if err != nil {
+			return nil, err
+		}
+		files, err := workspace.Lister{Within: []string{t.source.Root}, Private: isPrivate}.List(source, repo.Rel(dir, source))
 		if err != nil {
 			return nil, err
 		}

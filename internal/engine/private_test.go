@@ -135,12 +135,12 @@ func TestNamingALinkIsNotNamingWhatItLeadsTo(t *testing.T) {
 		{"in", "../.aws", nil},
 		{"in/config", "../.aws", nil},
 		{"in", "../plain.txt", files{"in": "plain"}},
-		{"in", "../secrets", files{"in/store.go": "code"}},
+		{"in", "../.docker", files{"in/daemon.json": "plain"}},
 	} {
 		t.Run(test.fixture+" to "+test.target, func(t *testing.T) {
 			r := newRig(t, withPrivate(files{
 				"evals/e.eval.yaml": "cases: [{name: c, task: Go., fixtures: [" + test.fixture + "], expect: [{contains: done}]}]",
-				".aws/config":       "PRIVATE", "secrets/db.txt": "PRIVATE", "secrets/store.go": "code",
+				".aws/config":       "PRIVATE", ".docker/config.json": "PRIVATE", ".docker/daemon.json": "plain",
 			}, ""))
 			link(r, "evals/in", test.target)
 			seen, run := staged(r)
@@ -150,6 +150,28 @@ func TestNamingALinkIsNotNamingWhatItLeadsTo(t *testing.T) {
 			}
 			assert.Empty(t, seen)
 			assert.Contains(t, run.text("e/c"), "a link leads from "+test.fixture+" to "+strings.TrimPrefix(test.target, "../"))
+		})
+	}
+}
+
+func TestInstructionsAreNotReadThroughALinkToAPrivateFile(t *testing.T) {
+	for name, content := range map[string]files{
+		"skills/xls/SKILL.md": {"skills/pdf/SKILL.md": skillFile("pdf", "Reads PDFs.", ""), "skills/pdf/evals/trigger-evals.json": `[{"query": "Go.", "should_trigger": true}]`},
+		"agents/w/agent.md":   {"evals/e.eval.yaml": "agent: w\ncases: [{name: c, task: Go., expect: [{contains: done}]}]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			content[".env"], content[name] = "---\ndescription: PRIVATE\n---\nPRIVATE", ""
+			r := newRig(t, content)
+			link(r, name, "../../.env")
+			run := r.with(agent.Func(func(_ context.Context, task agent.Task) (evals.Output, error) {
+				assert.NotContains(t, fmt.Sprint(task.Skills, task.Instructions), "PRIVATE")
+				return evals.Output{Reply: "done"}, nil
+			})).replay()
+			var said string
+			for id := range run.outcomes() {
+				said += run.text(id)
+			}
+			assert.Contains(t, said, "a link leads from "+filepath.Base(name)+" to .env")
 		})
 	}
 }

@@ -134,6 +134,13 @@ func (e *Engine) namesOwnAgent(name string, project *flow.Project, registered []
 }
 
 func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subject {
+	for _, name := range file.Sources { // their text is sent, staged or not
+		source := filepath.Join(project.Dir, name)
+		if _, err := e.source.Private.NamedFrom(filepath.Dir(source), source); err != nil {
+			problem := discover.Problem{Path: name, Line: 1, Severity: discover.Error, Message: err.Error()}
+			return &subject{problems: project.Rebase(e.catalog.Dir, []discover.Problem{problem})}
+		}
+	}
 	s := &subject{agent: e.agent.agent, chosen: e.agent.chosen, flow: file}
 	for _, sk := range file.Skills {
 		s.skills = append(s.skills, skill.New(e.source, sk.Name, sk.Description, sk.Body, sk.Path))

@@ -19,6 +19,7 @@ import (
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -80,6 +81,7 @@ type loader struct {
 	catalog source.Tree
 	options *Options
 	readers []source.Reader
+	private *private.Rule
 
 	index      *index        // of the loaded folder
 	repository func() *index // of the whole repository, made on first use
@@ -89,7 +91,7 @@ type loader struct {
 }
 
 func newLoader(c source.Tree, opts *Options) *loader {
-	return &loader{catalog: c, options: opts, readers: readersFor(c, opts), fixtures: pathSet{}}
+	return &loader{catalog: c, options: opts, readers: readersFor(c, opts), private: private.New(c.Root), fixtures: pathSet{}}
 }
 
 func (l *loader) load(files []targetFile, candidates []candidate) {

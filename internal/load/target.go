@@ -31,6 +31,9 @@ func (l *loader) target(file targetFile) *spec.Target {
 func (l *loader) readTarget(file targetFile) *spec.Target {
 	t := &spec.Target{Kind: file.kind, Path: file.path, Name: targetName(l.catalog, file)}
 	s, err := l.open(file.path)
+	if err == nil { // its text goes to models
+		_, err = l.private.NamedFrom(l.catalog.FolderOf(file.path), l.catalog.Abs(file.path))
+	}
 	if err != nil {
 		t.Problems = []spec.Problem{s.Errorf(1, "cannot read the file: %s", textfile.Cause(err))}
 		return t
