@@ -113,9 +113,6 @@ func Do[T any](ctx context.Context, call Call, pay func(context.Context) (Reply[
 	if call.Role.grades() && s.trial != nil {
 		s.meter = &s.trial.JudgeMeter
 	}
-	if call.Role == Checker && s.trial.hasVersion1Requests() {
-		call.Policy = AlwaysRun
-	}
 	if call.Private && call.Policy == ReplayOrPay {
 		pay = gated(pay)
 	}

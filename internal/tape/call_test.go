@@ -134,6 +134,21 @@ func TestAStrayCountsInALiveRunThatRecordsNothing(t *testing.T) {
 	assert.ErrorContains(t, trial.Err(), "scripted outage")
 }
 
+func TestAPaidMatcherIsGatedBesideVersion1Requests(t *testing.T) {
+	dir := t.TempDir()
+	path := Header{Test: "TestIt"}.Path(dir)
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	const old = `{"version": 1, "takes": {"trial 1": {"requests": [{"request": {"method": "POST", "path": "/"}, "status": 200}]}}}`
+	require.NoError(t, os.WriteFile(path, []byte(old), 0o666))
+
+	_, ctx := begin(t, dir, Replay)
+	_, err := Do(ctx, Call{Role: Checker, By: "host", Private: true}, func(context.Context) (Reply[bool], error) {
+		t.Error("it ran behind a closed gate")
+		return Reply[bool]{}, nil
+	})
+	assert.EqualError(t, err, "the recording is stale: the check's verdict was not recorded")
+}
+
 func TestPathsAreSafeAndDistinct(t *testing.T) {
 	seen := map[string]bool{}
 	for _, key := range []string{"a", "A", "a/b", "a b", "../..", "", "日本語", strings.Repeat("long", 100)} {

@@ -122,17 +122,3 @@ func migrateInputs(labelled map[string]string) Inputs {
 	}
 	return in
 }
-
-// hasVersion1Requests reports whether some are left unused. That format kept
-// the requests that a matcher made, and not its verdict.
-func (t *Trial) hasVersion1Requests() bool {
-	if !t.Records() || !t.replays() {
-		return false
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	p, err := t.load()
-	return err == nil && len(p.runs) > 0 && slices.ContainsFunc(p.runs[0].Answers, func(a *answer) bool {
-		return a.Version1 && a.Role == Request && !p.used[a]
-	})
-}
