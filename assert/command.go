@@ -122,5 +122,13 @@ func verdict(ran proc.Result, script, last string) (Result, error) {
 		return Result{}, errors.New("the command was not found: " + found)
 	}
 	// Status 1 is how a command says no. A higher one says that it could not look.
-	return Result{Pass: ran.ExitCode == 0 && !broken, Moot: ran.ExitCode > 1 || broken || early, Found: found}, nil
+	return Result{Pass: ran.ExitCode == 0 && !broken, Moot: ran.ExitCode > 1 || broken || early || ran.ExitCode == 1 && crashed(stderr), Found: found}, nil
+}
+
+// crashed reports whether Python or Node died of an error, which also ends in
+// status 1. A failed assertion is how such a script says no.
+func crashed(stderr string) bool {
+	uncaught := strings.Contains(stderr, "Traceback (most recent call last):") || strings.Contains(stderr, "\nSyntaxError: ") ||
+		strings.Contains(stderr, "\nNode.js v")
+	return uncaught && !strings.Contains(stderr, "AssertionError")
 }

@@ -111,6 +111,16 @@ func TestAFailureNamesItsCommand(t *testing.T) {
 	testify.Equal(t, `exit status 1 from "test -f a"`, got.Found)
 }
 
+func TestACrashIsNotANo(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip(err)
+	}
+	out := assert.Output{Dir: t.TempDir()}
+	expectMoot(t, out, assert.CommandSucceeds(`python3 -c "open('missing')"`), "FileNotFoundError")
+	expectMoot(t, out, assert.CommandSucceeds(`python3 -c "if"`), "SyntaxError")
+	verdicts(t, out, fail, assert.CommandSucceeds(`python3 -c "assert False"`), assert.CommandSucceeds(`python3 -c "exit(1)"`))
+}
+
 func TestPythonMayMeetAClosedPipe(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip(err)
