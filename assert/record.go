@@ -121,5 +121,5 @@ func hideDir(text, dir string) string {
 	if dir == "" {
 		return text
 	}
-	return strings.ReplaceAll(text, dir, "$WORKSPACE")
+	return strings.ReplaceAll(text, dir, tape.WorkspaceMark)
 }

@@ -41,7 +41,7 @@ func FolderInputs(dir string) (Inputs, error) {
 			return nil
 		}
 		data, err := fs.ReadFile(root, name)
-		files[name] = digest.Of(secret.Mask(strings.ReplaceAll(string(data), dir, "$WORKSPACE")))
+		files[name] = digest.Of(secret.Mask(strings.ReplaceAll(string(data), dir, WorkspaceMark)))
 		return err
 	})
 	in := Inputs{}

@@ -27,7 +27,6 @@ type pool struct {
 	runs  []*origin // the trial's own first
 	// asked counts each call, so that the second of two alike gets the second answer.
 	asked map[string]int
-	used  map[*answer]bool
 	// usedBy holds the id of the call that took an answer, which no other may take.
 	usedBy map[*answer]string
 
@@ -39,7 +38,7 @@ type pool struct {
 }
 
 func newPool(t *Trial) *pool {
-	p := &pool{trial: t, asked: map[string]int{}, used: map[*answer]bool{}, usedBy: map[*answer]string{}}
+	p := &pool{trial: t, asked: map[string]int{}, usedBy: map[*answer]string{}}
 	rec, id := t.recording, t.identity()
 	add := func(runs []*run, from *lender) {
 		for _, r := range runs {
@@ -83,6 +82,8 @@ func newPool(t *Trial) *pool {
 	return p
 }
 
+func (p *pool) used(a *answer) bool { return p.usedBy[a] != "" }
+
 // take returns the answer to q, if there is one that has not been used.
 func (p *pool) take(q *query) (*entry, error) {
 	nth := p.asked[q.id]
@@ -95,7 +96,7 @@ func (p *pool) take(q *query) (*entry, error) {
 			return nil, err
 		}
 		if q.Role != Request {
-			fitting = slices.DeleteFunc(fitting, func(a *answer) bool { return p.used[a] && p.usedBy[a] != q.id })
+			fitting = slices.DeleteFunc(fitting, func(a *answer) bool { return p.used(a) && p.usedBy[a] != q.id })
 		}
 		if len(fitting) > 1 && q.subtest != "" && p.trial.Filtered && differ(fitting) {
 			return nil, errSharedContext
@@ -114,7 +115,7 @@ func (p *pool) take(q *query) (*entry, error) {
 			continue
 		}
 		p.asked[q.id]++
-		if p.used[found], p.usedBy[found] = true, q.id; q.Role == Agent {
+		if p.usedBy[found] = q.id; q.Role == Agent {
 			p.agent = in
 		}
 		return q.replayed(found, in), nil
@@ -212,7 +213,7 @@ func (p *pool) explain(q *query) *Stale {
 	if p.unseen != nil {
 		return p.unseen
 	}
-	if rec.own == nil && len(p.used) == 0 {
+	if rec.own == nil && len(p.usedBy) == 0 {
 		return rec.missing()
 	}
 	if len(p.runs) == 0 {
@@ -223,7 +224,7 @@ func (p *pool) explain(q *query) *Stale {
 	for _, in := range p.runs {
 		for _, a := range in.Answers {
 			switch {
-			case !q.concerns(a) || p.used[a]:
+			case !q.concerns(a) || p.used(a):
 			case q.Role == Request:
 				requests = append(requests, a.Request)
 			default:

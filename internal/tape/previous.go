@@ -30,7 +30,7 @@ func (t *Trial) Previous(key string, value json.RawMessage, gistOf func(json.Raw
 	for _, at := range [][2]string{{gist, key}, {gist}} {
 		for queue := p.previous.byGist[at]; len(queue) > 0; queue = queue[1:] {
 			p.previous.byGist[at] = queue[1:]
-			if a := queue[0]; !p.used[a] && !p.previous.given[a] {
+			if a := queue[0]; !p.used(a) && !p.previous.given[a] {
 				p.previous.given[a] = true
 				return a.Value
 			}

@@ -89,10 +89,10 @@ func (s *saving) add(entries []*entry) {
 		}
 		a := e.answer
 		if e.heldKey && !a.Role.grades() {
+			if s.ending.Broken {
+				continue // nobody knows whether its replay must fail
+			}
 			s.pin(&a)
-		}
-		if e.heldKey && !a.Role.grades() && s.ending.Broken {
-			continue // nobody knows whether its replay must fail
 		}
 		s.run.Answers, s.started[&a] = append(s.run.Answers, &a), e.started
 		if e.from == nil {
@@ -197,7 +197,7 @@ func (s *saving) replaces(r *run) bool {
 	// r has been read again since its answers were replayed.
 	used := slices.ContainsFunc(s.sources, func(o *origin) bool {
 		return o.identity == r.identity && o.questions() == r.questions() &&
-			!slices.ContainsFunc(o.work(), func(a *answer) bool { return !s.pool.used[a] })
+			!slices.ContainsFunc(o.work(), func(a *answer) bool { return !s.pool.used(a) })
 	})
 	switch byCommand := (s.run.Owner == Owner{}); {
 	case r.Owner == s.run.Owner && r.Incomplete:
@@ -226,7 +226,7 @@ func (s *saving) inherit(replaced []*run) {
 			graders[[2]string{a.By, a.Asked}] = true
 		}
 	}
-	for a := range s.pool.used {
+	for a := range s.pool.usedBy {
 		have[a.question()] = max(have[a.question()], 1)
 	}
 	for _, r := range replaced {

@@ -22,6 +22,9 @@ type Choice struct {
 	Unnamed []string
 }
 
+// WorkspaceMark stands for the workspace's path, which is new in every run.
+const WorkspaceMark = "$WORKSPACE"
+
 // A Folder is the trial's workspace, for those that cannot import it.
 type Folder interface {
 	// Made returns the workspace's path, or "" while there is none.

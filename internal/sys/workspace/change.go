@@ -8,12 +8,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/jsonenc"
 	"github.com/evals/evals/internal/text/secret"
 )
 
 // Mark stands for the workspace's path, which is new in every run.
-const Mark = "$WORKSPACE"
+const Mark = tape.WorkspaceMark
 
 // Hide replaces root in text with [Mark].
 func Hide(text, root string) string {

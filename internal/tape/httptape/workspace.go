@@ -8,7 +8,7 @@ import (
 )
 
 // workspaceMark stands for the workspace's path in whatever is stored or compared.
-const workspaceMark = "$WORKSPACE"
+const workspaceMark = tape.WorkspaceMark
 
 // A workspace is the path of a trial's folder, which differs in every run. It
 // is empty while there is none.
