@@ -45,7 +45,8 @@ linters:
           files:
             - "**/{assert,judge,discover,evaltest/agent}/*.go"
             - "**/internal/{load,result,model}/**"
-            - "!**/internal/load/native/grounded.go" # the one check that is the judge's
+            - "!**/internal/load/native/grounded.go" # these have checks that are the judge's
+            - "!**/internal/load/{promptfoo,claudeplugin,waza,adk}/**"
             - "**/internal/{agents,agents/cli,agents/toolloop,sys/workspace}/*.go"
             - "!$test"
           deny:

@@ -30,6 +30,12 @@ type Row = spec.Row
 // A User is a simulated user: a Goal and, if wanted, a Persona, MaxTurns and a Model.
 type User = spec.User
 
+// A Provider is a file's choice of Agent or Model. [spec.Provider] describes each field.
+type Provider = spec.Provider
+
+// A Variant is a Case under one of the prompts and providers that its file compares.
+type Variant = spec.Variant
+
 // A Check is a Matcher, at a Line.
 type Check = spec.Check
 

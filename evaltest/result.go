@@ -3,6 +3,7 @@ package evaltest
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"github.com/evals/evals/assert"
@@ -66,7 +67,7 @@ type Reporter interface {
 func publicResult(c *result.Case, variant string, place func(string) string, message string) Result {
 	at := cmp.Or(c.Row, &result.Place{File: c.File, Line: c.Line})
 	r := Result{
-		Name: c.ID, Variant: variant, File: place(at.File), Line: at.Line,
+		Name: c.ID, Variant: path.Join(variant, c.Variant), File: place(at.File), Line: at.Line,
 		Outcome: Outcome(c.Outcome), Tolerated: c.Cause == result.Tolerated, Message: message, Spent: c.Spent.Plus(c.JudgeSpent),
 	}
 	if variant != "" {

@@ -49,6 +49,8 @@ type Task struct {
 	// Model and Effort are what the run asks for. An agent built with its own
 	// keeps those.
 	Model, Effort string
+	// Generation is what the case's file asks of the model.
+	Generation Generation
 	// Shell is set if the host lets the agent run commands.
 	Shell bool
 	// ReadOnly asks the agent to offer no tool that writes.
@@ -59,6 +61,17 @@ type Task struct {
 
 	// Workspace is the case's throwaway folder. It is nil only in a Task made by hand.
 	Workspace Workspace
+}
+
+// Generation holds a case's settings for the model. A zero field asks nothing,
+// and an agent built with its own keeps those. Its JSON is an input of recordings.
+type Generation struct {
+	Temperature *float64 `json:"temperature,omitempty"`
+	MaxTokens   int      `json:"max_tokens,omitempty"`
+	// MaxTurns limits the model calls for one message.
+	MaxTurns int `json:"max_turns,omitempty"`
+	// Bare asks for the model alone, without the tools for files and the shell.
+	Bare bool `json:"bare,omitempty"`
 }
 
 // Var returns one of task.Vars by its name, in any letter case and with spaces, - or _.

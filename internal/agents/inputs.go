@@ -58,6 +58,9 @@ func (r *recorder) taskInputs() tape.Inputs {
 	if len(task.History) > 0 { // whose replies come back from a recording with keys masked
 		in.Text(tape.History, secret.Mask(workspace.Hide(jsonenc.Compact(task.History), root)))
 	}
+	if asked := jsonenc.Compact(task.Generation); asked != "{}" {
+		in.Text(tape.Generation, asked)
+	}
 	if task.Shell && !task.TriggerOnly {
 		in.Text(tape.Shell, "allowed")
 	}

@@ -35,6 +35,9 @@ var builtInTools = map[string]struct {
 // toolsOf returns the tools that the named agent may have for task, or nil if it is not built in.
 func toolsOf(name string, task Task) []string {
 	tools := builtInTools[name]
+	if name == "openai" && task.Generation.Bare {
+		return append([]string{}, ToolNames(task.Tools)...)
+	}
 	all := append([]string(nil), tools.always...)
 	if task.Shell && tools.shell != "" {
 		all = append(all, tools.shell)

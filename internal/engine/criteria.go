@@ -12,7 +12,7 @@ import (
 	"github.com/evals/evals/judge"
 )
 
-func (t *trial) judgeModel() string { return t.config.JudgeModelFor(t.suite.JudgeModel) }
+func (t *trial) judgeModel() string { return t.config.JudgeModelFor(t.writtenJudge()) }
 
 func rubricOf(criteria []discover.Criterion, threshold float64) judge.Rubric {
 	rubric := judge.Rubric{Threshold: threshold}

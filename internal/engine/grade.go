@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,7 +89,7 @@ func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
 		checks, listed = append(checks, assert.Check{Matcher: readOnly, Output: out}), append(listed, result.Check{File: t.target.Path, Line: 1, Want: readOnly.String()})
 	}
 	for _, c := range t.spec.Checks {
-		checks, listed = append(checks, t.checkFor(c, out)), append(listed, result.Check{File: t.file, Line: c.Line, Want: wantOf(c)})
+		checks, listed = append(checks, t.checkFor(c, out)), append(listed, result.Check{File: cmp.Or(c.Path, t.file), Line: c.Line, Want: wantOf(c)})
 	}
 	t.waitingFor.Store("a check")
 	outcomes := assert.Grade(ctx, checks...)

@@ -29,6 +29,8 @@ type job struct {
 	suite *suiteRun
 	spec  *discover.Case
 	key   string // names its recording
+	// form names the variant of its own file that it is under, if any.
+	form string
 	// peers reports whether any case of its file and stage has a recording.
 	peers func() bool
 
@@ -50,7 +52,7 @@ func (e *Engine) limits(target *discover.Target) config.SkillLimits {
 
 func (e *Engine) runJob(ctx context.Context, j *job) *result.Case {
 	start := time.Now()
-	c := &result.Case{ID: j.id, Group: j.group, Stage: j.stage, File: j.file, Line: j.line, Warnings: placed(j.warnings)}
+	c := &result.Case{ID: j.id, Group: j.group, Variant: j.form, Stage: j.stage, File: j.file, Line: j.line, Warnings: placed(j.warnings)}
 	if j.target != nil {
 		c.Target, c.Draft = j.target.ID, hasTier(j.target, "draft")
 	}
@@ -90,6 +92,9 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 	if reason := e.heldBack(j.suite.Suite); reason != "" {
 		return skipped(result.OnRequest, reason)
 	}
+	if ending, ended := e.prepare(ctx, j, c); ended {
+		return ending
+	}
 	r := &caseRun{Engine: e, job: j, out: c, criteria: j.allCriteria()}
 	if !r.checksSomething() {
 		return invalid(c, []discover.Problem{{Path: j.file, Line: j.line, Message: "the case has nothing to check"}})
@@ -101,7 +106,7 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 		return skipped(result.NotRunnable, "its setup or stubs run commands, and "+shellIsOff)
 	}
 	if j.needsAgent() {
-		r.subject = j.suite.subject()
+		r.subject = e.subjectOf(j)
 		if len(r.subject.problems) > 0 {
 			return invalid(c, r.subject.problems)
 		}

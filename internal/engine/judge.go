@@ -28,7 +28,7 @@ func (t *trial) judging() judging.Run {
 	if t.subject != nil && agents.SpecOf(t.subject.agent).Completer != nil {
 		agent = agents.SpecOf(t.subject.agent)
 	}
-	return judging.Run{Settings: t.config, Agent: agent, Written: t.suite.JudgeModel, Guidance: t.suite.JudgeGuidance, Fixtures: t.fixtures}
+	return judging.Run{Settings: t.config, Agent: agent, Written: t.writtenJudge(), Guidance: t.suite.JudgeGuidance, Fixtures: t.fixtures}
 }
 
 func (t *trial) withJudge(ctx context.Context) context.Context {
@@ -72,6 +72,7 @@ func (t *trial) beforePaying(ctx context.Context) error {
 	if tree != nil {
 		err = tree.Complete()
 	}
+	err = cmp.Or(err, t.checkHosts())
 	for _, check := range t.spec.Checks {
 		if m, ok := check.Matcher.(interface{ Ready(context.Context) error }); ok {
 			err = cmp.Or(err, m.Ready(ctx))

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
@@ -87,8 +88,8 @@ func (k *suiteKeys) add(stage result.Stage, key, prompt string) func() bool {
 func (e *Engine) recordingOf(j *job) *tape.Recording {
 	k := j.suite.keys
 	r := &tape.Recording{Store: &e.store, Dir: k.dir, Header: k.headerOf(j.key), Expected: j.peers}
-	if j.spec.Prompt != "" {
-		r.Prompt = digest.Of(j.spec.Prompt)
+	if prompt := k.prompts[r.Header.Case]; prompt != "" { // which its variants share
+		r.Prompt = digest.Of(prompt)
 	}
 	return r
 }
@@ -148,9 +149,7 @@ func eachJob(suite *discover.Suite, add func(stage result.Stage, c *discover.Cas
 func caseKeys(cases []discover.Case) []string {
 	keys, uses, names := make([]string, len(cases)), make(map[string]int, len(cases)), namer{}
 	for i := range cases {
-		if keys[i] = cases[i].Name; cases[i].Row != nil {
-			keys[i] = cases[i].Row.Of + "/" + keys[i]
-		}
+		keys[i] = spec.FullName(&cases[i])
 		uses[keys[i]]++
 	}
 	for i := range cases {

@@ -25,7 +25,7 @@ func (e *Engine) noteNeeds(n *node, needs map[*discover.Target]check.Needs, said
 	if needs[j.target] == (check.Needs{}) {
 		return
 	}
-	subject := j.suite.subject()
+	subject := e.subjectOf(j)
 	if subject.agent == nil || subject.flow != nil || agents.SpecOf(subject.agent).MoreTools {
 		return
 	}

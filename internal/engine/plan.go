@@ -19,6 +19,7 @@ type planner struct {
 	*Engine
 	root      *node
 	groups    map[*discover.Target]*node
+	variants  map[string]*node
 	datasets  map[dataset]*node
 	conflicts map[*discover.Case][]discover.Problem
 }
@@ -32,7 +33,7 @@ type dataset struct {
 }
 
 func (e *Engine) makePlan() *node {
-	p := planner{Engine: e, root: &node{}, groups: map[*discover.Target]*node{}, datasets: map[dataset]*node{}, conflicts: check.Conflicts(e.catalog)}
+	p := planner{Engine: e, root: &node{}, groups: map[*discover.Target]*node{}, variants: map[string]*node{}, datasets: map[dataset]*node{}, conflicts: check.Conflicts(e.catalog)}
 	for _, target := range e.catalog.Targets {
 		if target.Kind == discover.Skill {
 			p.group(target)
@@ -76,35 +77,58 @@ func (p *planner) addSuite(suite *discover.Suite) {
 	if len(suite.Cases) == 0 {
 		return
 	}
+	groups, warnings := map[string]*suiteGroup{}, check.Warnings(suite)
+	eachJob(suite, func(stage result.Stage, c *discover.Case, key string) {
+		peers := run.keys.add(stage, key, c.Prompt)
+		for _, f := range p.formsOf(c) {
+			if groups[f.variant] == nil {
+				groups[f.variant] = p.suiteGroup(suite, f.variant)
+			}
+			j := &job{target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: f.Case, key: key, form: f.variant, peers: peers}
+			j.problems, j.warnings = errorsIn(f.Problems, p.conflicts[c]), warnings[c]
+			p.addJob(groups[f.variant], stage, j)
+		}
+	})
+}
+
+// A suiteGroup is the subtest that holds a suite's cases under one variant.
+type suiteGroup struct {
+	*node
+	bar *bar
+}
+
+func (p *planner) suiteGroup(suite *discover.Suite, variant string) *suiteGroup {
 	var group *node
 	switch {
 	case p.options.InGo:
 		group = p.root
+	case variant != "":
+		if p.variants[variant] == nil {
+			p.variants[variant] = p.root.add(variant, &node{})
+		}
+		group = p.variants[variant].add(suite.Name, &node{staged: needsStages(suite)})
 	case suite.Target != nil && suite.Agent == "" && suite.Flow == "":
 		group = p.group(suite.Target)
 	default:
 		group = p.root.add(suite.Name, &node{staged: needsStages(suite)})
 	}
-	warnings, bar := check.Warnings(suite), group.addBar(suite, cmp.Or(suite.MinPassRate, p.config.MinPassRate))
-	add := func(stage result.Stage, c *discover.Case, key string) {
-		j := &job{group: cmp.Or(group.name, suite.Name), target: suite.Target, file: suite.Path, line: c.Line, suite: run, spec: c, key: key}
-		j.problems, j.warnings = errorsIn(c.Problems, p.conflicts[c]), warnings[c]
-		parent := group
-		if group.staged {
-			parent, j.stage = group.stageNode(stage, suite.Target), stage
-		}
-		j.classify()
-		j.peers = run.keys.add(stage, key, c.Prompt)
-		if bar != nil && stage != result.Audit && c.Skip == "" && !p.toleratesTrigger(j) {
-			j.bar = bar
-			bar.Cases++
-		}
-		if c.Row != nil {
-			parent = p.dataset(dataset{parent, suite, c.Row.Of, c.Line})
-		}
-		parent.add(c.Name, &node{job: j})
+	return &suiteGroup{group, group.addBar(suite, cmp.Or(suite.MinPassRate, p.config.MinPassRate))}
+}
+
+func (p *planner) addJob(group *suiteGroup, stage result.Stage, j *job) {
+	suite, c, parent := j.suite.Suite, j.spec, group.node
+	if j.group = cmp.Or(group.id, suite.Name); group.staged {
+		parent, j.stage = group.stageNode(stage, suite.Target), stage
 	}
-	eachJob(suite, add)
+	j.classify()
+	if group.bar != nil && stage != result.Audit && c.Skip == "" && !p.toleratesTrigger(j) {
+		j.bar = group.bar
+		j.bar.Cases++
+	}
+	if c.Row != nil && c.Row.Of != "" {
+		parent = p.dataset(dataset{parent, suite, c.Row.Of, c.Line})
+	}
+	parent.add(c.Name, &node{job: j})
 }
 
 func (p *planner) dataset(d dataset) *node {

@@ -262,7 +262,7 @@ func (t *trial) agentToRun() agent.Agent {
 // models returns the model or models that the agent is asked to use, and
 // whether the settings chose them.
 func (t *trial) models() (asked string, named bool) {
-	written := []string{t.suite.Model}
+	written := []string{t.writtenModel()}
 	if f := t.subject.flow; f != nil && len(f.Models) > 0 && t.kind != triggerCase {
 		written = f.Models
 	}
@@ -284,12 +284,12 @@ func isNamed(id, written, configured string) bool {
 
 // choices says what of the agent and the judge is held against a recording.
 func (t *trial) choices() (agent, judge tape.Choice) {
-	judge = tape.Choice{Written: t.suite.JudgeModel}
-	if !isNamed(t.judgeModel(), t.suite.JudgeModel, cmp.Or(t.config.JudgeModel, t.config.Model)) || t.config.JudgeBorrows() {
+	judge = tape.Choice{Written: t.writtenJudge()}
+	if !isNamed(t.judgeModel(), t.writtenJudge(), cmp.Or(t.config.JudgeModel, t.config.Model)) || t.config.JudgeBorrows() {
 		judge.Unnamed = []string{t.judgeModel()}
 	}
 	if t.subject != nil {
-		agent = tape.Choice{Default: !t.subject.chosen, Written: t.suite.Model, Former: t.formerCatalogues}
+		agent = tape.Choice{Default: !t.subject.chosen, Written: t.writtenModel(), Former: t.formerCatalogues}
 		if asked, named := t.models(); !named {
 			agent.Unnamed = []string{asked}
 		}

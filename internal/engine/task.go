@@ -18,8 +18,9 @@ import (
 
 // task returns the case as its agent sees it.
 func (t *trial) task() agents.Task {
-	task := agents.Task{Prompt: t.spec.Prompt, Model: t.config.AgentModel(t.suite.Model), Effort: t.config.Effort, TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
-	task.Vars, task.Instructions = maps.Clone(t.spec.Vars), t.config.Instructions
+	task := agents.Task{Prompt: t.spec.Prompt, Model: t.config.AgentModel(t.writtenModel()), Effort: t.config.Effort, TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
+	task.Vars, task.Instructions = maps.Clone(t.spec.Vars), agents.Paragraphs(t.config.Instructions, t.spec.Instructions)
+	task.History, task.Generation = slices.Clone(t.spec.History), t.spec.Generation
 	task.Tools = mock.Start(t.tools())
 	if !task.TriggerOnly {
 		task.FollowUps, task.Shell = slices.Clone(t.spec.FollowUps), t.config.Shell

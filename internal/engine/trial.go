@@ -85,7 +85,7 @@ func (r *caseRun) attempt(ctx context.Context, number int, variant string, afres
 }
 
 func (r *caseRun) newTrial(ctx context.Context, number int, variant string) *trial {
-	t := &trial{caseRun: r, variant: variant, tape: r.recording.Trial(variant, number)}
+	t := &trial{caseRun: r, variant: variant, tape: r.recording.Trial(strings.TrimSpace(r.form+" "+variant), number)}
 	site := &t.site
 	site.Workspace = workspace.New(ctx, func() (workspace.Layout, error) { return t.layout(ctx) })
 	site.Outside, site.Keep = r.source.GitRoot, r.config.KeepWorkspaces
@@ -117,6 +117,11 @@ func (r *caseRun) checkInputs() (tape.Inputs, error) {
 	text, err := textfile.Read(r.catalog.Abs(r.file))
 	if r.spec.Row != nil {
 		text += jsonenc.Compact(r.spec.Vars)
+	}
+	for _, c := range r.spec.Checks {
+		if c.Path != "" {
+			text += wantOf(c)
+		}
 	}
 	in.Text(tape.Checks, text)
 	return in, err

@@ -50,6 +50,9 @@ func (l *loader) markFixtures(suites []*spec.Suite) {
 			l.fixtures[l.catalog.Abs(file)] = true
 		}
 		for _, file := range used {
+			if slices.Contains(suite.Uses, file) && slices.ContainsFunc(l.catalog.Targets, func(t *spec.Target) bool { return t.Path == file }) {
+				continue // a skill is no less one for being quoted in a prompt
+			}
 			if file = l.catalog.Abs(file); !l.fixtures[file] && l.isOnlyFixture(file, suite) {
 				l.fixtures[file] = true
 			}

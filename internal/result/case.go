@@ -78,14 +78,16 @@ type Ending struct {
 // A Case is the result of one subtest.
 type Case struct {
 	// ID is the subtest's name below the test: group, stage if any, and case.
-	ID     string   `json:"id"`
-	Group  string   `json:"group"` // the eval's or the skill's name
-	Stage  Stage    `json:"stage,omitempty"`
-	Target string   `json:"target,omitempty"` // such as "skill:pdf"
-	Draft  bool     `json:"draft,omitempty"`  // the skill's tier is draft
-	File   string   `json:"file"`             // from the run's folder
-	Line   int      `json:"line"`
-	Tags   []string `json:"tags,omitempty"`
+	ID    string `json:"id"`
+	Group string `json:"group"` // the eval's or the skill's name
+	// Variant is set if its own file compares prompts or providers. ID and Group then start with it.
+	Variant string   `json:"variant,omitempty"`
+	Stage   Stage    `json:"stage,omitempty"`
+	Target  string   `json:"target,omitempty"` // such as "skill:pdf"
+	Draft   bool     `json:"draft,omitempty"`  // the skill's tier is draft
+	File    string   `json:"file"`             // from the run's folder
+	Line    int      `json:"line"`
+	Tags    []string `json:"tags,omitempty"`
 	// Row is its place in a dataset, if it has one.
 	Row *Place `json:"row,omitempty"`
 

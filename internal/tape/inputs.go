@@ -22,6 +22,7 @@ const (
 	Follow       Kind = "follow"
 	Shell        Kind = "shell"
 	Abilities    Kind = "abilities"
+	Generation   Kind = "generation"
 	Workspace    Kind = "workspace"
 	Criteria     Kind = "criteria"
 	Output       Kind = "output"
@@ -101,6 +102,7 @@ var kinds = map[Kind]struct {
 	Observed:    {label: "the list of tool calls in the agent's requests"},
 	Images:      {label: "an image or other binary file of the case"},
 	Abilities:   {label: "what the agent may do"},
+	Generation:  {label: "what the eval file asks of the model"},
 	Checks:      {label: "the eval file"},
 	Matcher:     {label: "the check"},
 	Effort:      {label: "the agent's effort"},

@@ -44,7 +44,13 @@ func (l *Loop) Run(ctx context.Context, task agents.Task) (assert.Output, error)
 		c.messages = append(c.messages, chat.System(system))
 	}
 	for _, turn := range task.History {
-		c.messages = append(c.messages, chat.User(turn.Prompt), chat.Assistant(turn.Reply))
+		// A written chat may have two messages in a row from one side.
+		if turn.Prompt != "" {
+			c.messages = append(c.messages, chat.User(turn.Prompt))
+		}
+		if turn.Reply != "" {
+			c.messages = append(c.messages, chat.Assistant(turn.Reply))
+		}
 	}
 	out, err := agents.Converse(ctx, task, c.runTurn)
 	out.Skills = c.tools.loaded
@@ -73,7 +79,7 @@ func (c *conversation) runTurn(ctx context.Context, turn agents.Task) (_ assert.
 
 // answer lets the model use tools until it has none left to call. The reply is all that it said.
 func (c *conversation) answer(ctx context.Context) error {
-	limit := cmp.Or(max(c.MaxTurns, 0), defaultMaxTurns)
+	limit := cmp.Or(max(c.MaxTurns, 0), c.task.Generation.MaxTurns, defaultMaxTurns)
 	var said []string
 	for turn := 1; ; turn++ {
 		reply, err := c.ask(ctx)
@@ -102,8 +108,8 @@ func (c *conversation) ask(ctx context.Context) (chat.Reply, error) {
 	reply, err := c.Client.Complete(ctx, chat.Request{
 		Model:       c.task.Model,
 		Effort:      c.task.Effort,
-		Temperature: c.Temperature,
-		MaxTokens:   c.MaxTokens,
+		Temperature: cmp.Or(c.Temperature, c.task.Generation.Temperature),
+		MaxTokens:   cmp.Or(c.MaxTokens, c.task.Generation.MaxTokens),
 		Messages:    c.messages,
 		Tools:       c.tools.definitions(),
 	})

@@ -77,7 +77,7 @@ func newToolbox(task agents.Task) *toolbox {
 	if len(task.Skills) > 0 || task.TriggerOnly {
 		b.offered = append(b.offered, loadSkillTool)
 	}
-	if task.TriggerOnly || task.Workspace == nil {
+	if task.TriggerOnly || task.Workspace == nil || task.Generation.Bare {
 		return b
 	}
 	b.offered = append(b.offered, readFileTool, listFilesTool)

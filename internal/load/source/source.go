@@ -148,6 +148,10 @@ func AddToCases(suite *spec.Suite, problems []spec.Problem) {
 		}
 	}
 	for i := 0; len(shared) > 0 && i < len(suite.Cases); i++ {
-		suite.Cases[i].Problems = slices.Concat(shared, suite.Cases[i].Problems)
+		c := &suite.Cases[i]
+		c.Problems = slices.Concat(shared, c.Problems)
+		for j := range c.Variants {
+			c.Variants[j].Problems = slices.Concat(shared, c.Variants[j].Problems)
+		}
 	}
 }

@@ -117,7 +117,9 @@ func (c *Catalog) AllProblems() []Problem {
 	for _, suite := range c.Suites {
 		all = append(all, suite.Problems...)
 		for i := range suite.Cases {
-			all = append(all, suite.Cases[i].Problems...)
+			for _, c := range Forms(&suite.Cases[i]) {
+				all = append(all, c.Problems...)
+			}
 		}
 	}
 	slices.SortFunc(all, func(a, b Problem) int {

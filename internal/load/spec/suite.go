@@ -1,10 +1,12 @@
 package spec
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/agents/mock"
 )
 
@@ -40,8 +42,11 @@ type Suite struct {
 	// MinPassRate, if set, tolerates failed cases down to that share of passes.
 	MinPassRate float64
 
-	// Datasets are the files that its cases take rows from.
+	// Datasets are the other files that hold its cases or their checks. They are
+	// no evals of their own, and are kept from the agent.
 	Datasets []string
+	// Uses are the other files that it reads, such as prompts and code.
+	Uses []string
 	// Rubrics hold criteria that the suite shares with others.
 	Rubrics []Rubric
 	// Inputs are globs, from the repository's root, for the files that a run on
@@ -71,12 +76,12 @@ func ChecksNothing(suite *Suite, c *Case) bool {
 	ofSkill := suite.Target != nil && suite.Target.Kind == Skill && suite.Agent == "" && suite.Flow == ""
 	byKind := c.Kind == EdgeCase || c.Kind == Regression && ofSkill
 	checked := slices.ContainsFunc(c.Checks, func(check Check) bool { return !assert.OnlyMeasures(check.Matcher) })
-	return !byKind && !checked && c.Trigger == nil && len(c.Criteria)+SharedCriteria(suite) == 0
+	return !byKind && !checked && c.Prepare == nil && c.Trigger == nil && len(c.Criteria)+SharedCriteria(suite) == 0
 }
 
 // FilesUsedBy returns the paths of a suite's rubrics, fixtures and datasets.
 func FilesUsedBy(suite *Suite) (files []string) {
-	files = slices.Clone(suite.Datasets)
+	files = slices.Concat(suite.Datasets, suite.Uses)
 	for _, rubric := range suite.Rubrics {
 		files = append(files, rubric.Path)
 	}
@@ -111,10 +116,15 @@ type Case struct {
 	Kind Kind
 	Tags []string
 
-	// Row is set on each case that a dataset gave. Name is then the row's.
+	// Row is set on each case that is written in one of the suite's Datasets.
+	// Name is then the row's.
 	Row *Row
 	// Vars are the row's columns and the case's variables, which are already filled in.
 	Vars map[string]string
+
+	// Instructions is added to the system prompt, and History comes before Prompt.
+	Instructions string
+	History      []assert.Turn
 
 	Prompt    string
 	FollowUps []string
@@ -124,6 +134,15 @@ type Case struct {
 	StartDir string
 	// User, if set, has a model write the messages after Prompt and FollowUps.
 	User *User
+
+	// Provider and Judge, if set, are the file's choice of each.
+	Provider, Judge *Provider
+	// Generation is what the file asks of the agent's model.
+	Generation agents.Generation
+	// Variants, if there are any, run in place of the case, which repeats the first.
+	Variants []Variant
+	// Prepare, if set, runs code that returns the finished case. It needs leave to use the shell.
+	Prepare func(context.Context) (Case, error)
 
 	// Tools are offered to the agent beside its own.
 	Tools []mock.Tool
@@ -163,7 +182,7 @@ type Case struct {
 
 // A Row is a case's place in a dataset.
 type Row struct {
-	// Of is the name of the case that names the dataset.
+	// Of is the name of the case that names the dataset, or empty if the suite does.
 	Of   string
 	Path string
 	Line int
@@ -193,6 +212,8 @@ type Trigger struct {
 
 // A Check is a matcher at its place in a file.
 type Check struct {
+	// Path is empty in the suite's own file.
+	Path    string
 	Line    int
 	Matcher assert.Matcher
 	// Turn limits the check to one reply: 1 is the first, 2 the first
@@ -242,4 +263,12 @@ const (
 type Meta struct {
 	Files   []string // files or folders
 	Rubrics []Rubric
+}
+
+// FullName returns c's name, after that of the case which names its dataset.
+func FullName(c *Case) string {
+	if c.Row == nil || c.Row.Of == "" {
+		return c.Name
+	}
+	return c.Row.Of + "/" + c.Name
 }

@@ -78,3 +78,9 @@ func (c config) at(baseURL, key string, headers []Header) config {
 func (c config) address() string {
 	return strings.TrimRight(cmp.Or(c.baseURL.value, defaultBaseURL), "/")
 }
+
+// HasEndpoints reports whether the environment names the agent's endpoint, and the judge's.
+func HasEndpoints() (agent, judge bool) {
+	agent = strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")) != ""
+	return agent, agent || strings.TrimSpace(os.Getenv("EVALS_JUDGE_BASE_URL")) != ""
+}

@@ -71,7 +71,7 @@ func caseWarnings(cat *discover.Catalog) (found []discover.Problem) {
 func writtenCases(suite *discover.Suite) (written []caseRef) {
 	for i := range suite.Cases {
 		switch c := &suite.Cases[i]; {
-		case c.Row == nil:
+		case c.Row == nil || c.Row.Of == "":
 			written = append(written, caseRef{suite, c})
 		case i == 0 || suite.Cases[i-1].Line != c.Line:
 			whole := *c

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
 )
@@ -41,7 +42,7 @@ func usageOf(suite *discover.Suite, dir string, stripped bool) usage {
 	rows := map[string]*discover.Case{} // by key
 	for i := range suite.Cases {
 		if c := &suite.Cases[i]; c.Row != nil {
-			rows[c.Row.Of+"/"+c.Name] = c
+			rows[spec.FullName(c)] = c
 		} else {
 			written = append(written, c)
 		}
