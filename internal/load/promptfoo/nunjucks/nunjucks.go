@@ -1,10 +1,21 @@
 // Package nunjucks renders the templates of promptfoo's files.
+//
+// It covers the part of Nunjucks that prompts use. Nunjucks compiles to JavaScript,
+// so values print, compare and count as true by JavaScript's rules.
 package nunjucks
 
 import (
-	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/evals/evals/internal/load/node"
+)
+
+const (
+	maxSize   = 16 << 20  // bytes in the output, and in any value
+	maxSteps  = 2_000_000 // operations in one rendering
+	stepSize  = 64        // bytes that an operation may handle for one step
+	maxTokens = 10_000    // in one tag, which also bounds recursion
 )
 
 // An Error is a mistake in a template, or something in it that is not supported.
@@ -24,6 +35,33 @@ type Scope struct {
 }
 
 // Render fills in a template, without escaping. An error is an [*Error].
-func Render(template string, scope Scope) (string, error) {
-	return "", errors.ErrUnsupported
+func Render(template string, scope Scope) (_ string, err error) {
+	if tagStart(template) < 0 {
+		return template, nil
+	}
+	var at int
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = &Error{Line: 1 + strings.Count(template[:at], "\n"), Message: string(r)}
+		default:
+			panic(r)
+		}
+	}()
+	p := parser{lexer: lexer{rest: template, size: len(template), at: &at}}
+	body, _ := p.block()
+	r := renderer{scope: scope, at: &at, vars: frame{}, frames: []frame{{}}}
+	return r.capture(body), nil
+}
+
+// A failure unwinds the parser or the renderer as far as Render.
+type failure string
+
+func failf(format string, args ...any) failure { return failure(fmt.Sprintf(format, args...)) }
+
+func checkSize(size int) {
+	if size > maxSize {
+		panic(failf("the template expands past the limit of %d MiB", maxSize>>20))
+	}
 }
