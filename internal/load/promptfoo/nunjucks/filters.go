@@ -47,7 +47,7 @@ var filters = map[string]function{
 }
 
 var (
-	htmlMarks = strings.NewReplacer("&", "&amp;", `"`, "&quot;", "'", "&#39;", "<", "&lt;", ">", "&gt;", "`", "&#96;", `\`, "&#92;")
+	htmlMarks = strings.NewReplacer("&", "&amp;", `"`, "&quot;", "'", "&#39;", "<", "&lt;", ">", "&gt;", `\`, "&#92;")
 	uriMarks  = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 	integer   = regexp.MustCompile(`^[-+]?\d+`)
 )
