@@ -1,0 +1,103 @@
+prompts: ['{{text}}']
+providers: [echo]
+defaultTest:
+  vars: {text: 'The Quick fox, aged 12.'}
+tests:
+  - {description: contains, assert: [{type: contains, value: Quick}]}
+  - {description: contains-case, assert: [{type: contains, value: quick}]}
+  - {description: contains-number, assert: [{type: contains, value: 12}]}
+  - {description: contains-spaces, assert: [{type: contains, value: 'Quick  fox'}]}
+  - {description: contains-template, vars: {w: FOX}, assert: [{type: contains, value: '{{w | lower}}'}]}
+  - {description: contains-template-miss, vars: {w: FOX}, assert: [{type: contains, value: '{{w}}'}]}
+  - {description: contains-file, assert: [{type: contains, value: 'file://word.txt'}]}
+  - {description: contains-empty, assert: [{type: contains, value: '{{missing}}'}]}
+  - {description: not-contains, assert: [{type: not-contains, value: quick}]}
+  - {description: not-contains-hit, assert: [{type: not-contains, value: Quick}]}
+  - {description: icontains, assert: [{type: icontains, value: qUICK}]}
+  - {description: icontains-miss, assert: [{type: icontains, value: slow}]}
+  - {description: icontains-accent, vars: {text: ÉCOLE}, assert: [{type: icontains, value: école}]}
+  - {description: icontains-no-folding, vars: {text: Straße}, assert: [{type: icontains, value: STRASSE}]}
+  - {description: not-icontains, assert: [{type: not-icontains, value: slow}]}
+  - {description: not-icontains-hit, assert: [{type: not-icontains, value: FOX}]}
+  - {description: all, assert: [{type: contains-all, value: [fox, 12]}]}
+  - {description: all-case, assert: [{type: contains-all, value: [fox, quick]}]}
+  - {description: all-commas, assert: [{type: contains-all, value: 'aged , Quick'}]}
+  - {description: all-templates, vars: {w: fox}, assert: [{type: contains-all, value: ['{{w}}', The]}]}
+  - {description: not-all, assert: [{type: not-contains-all, value: [fox, dog]}]}
+  - {description: not-all-hit, assert: [{type: not-contains-all, value: [fox, aged]}]}
+  - {description: any, assert: [{type: contains-any, value: [dog, fox]}]}
+  - {description: any-case, assert: [{type: contains-any, value: [dog, FOX]}]}
+  - {description: any-commas, assert: [{type: contains-any, value: 'dog, fox'}]}
+  - {description: any-quoted-comma, assert: [{type: contains-any, value: '"fox, young",dog'}]}
+  - {description: not-any, assert: [{type: not-contains-any, value: [dog, cat]}]}
+  - {description: not-any-hit, assert: [{type: not-contains-any, value: [dog, fox]}]}
+  - {description: iall, assert: [{type: icontains-all, value: [FOX, quick]}]}
+  - {description: iall-miss, assert: [{type: icontains-all, value: 'FOX,dog'}]}
+  - {description: not-iall-hit, assert: [{type: not-icontains-all, value: [FOX, quick]}]}
+  - {description: iany, assert: [{type: icontains-any, value: [dog, FOX]}]}
+  - {description: iany-miss, assert: [{type: icontains-any, value: [dog, cat]}]}
+  - {description: not-iany-hit, assert: [{type: not-icontains-any, value: [dog, FOX]}]}
+  - {description: equals, assert: [{type: equals, value: 'The Quick fox, aged 12.'}]}
+  - {description: equals-case, assert: [{type: equals, value: 'the quick fox, aged 12.'}]}
+  - {description: equals-untrimmed, vars: {text: 'yes '}, assert: [{type: equals, value: 'yes'}]}
+  - {description: equals-number, vars: {text: '12'}, assert: [{type: equals, value: 12}]}
+  - {description: equals-object, vars: {text: '{"b": [1.0], "a": "x"}'}, assert: [{type: equals, value: {a: x, b: [1]}}]}
+  - {description: equals-object-extra, vars: {text: '{"a": "x", "b": 1}'}, assert: [{type: equals, value: {a: x}}]}
+  - {description: equals-object-prose, assert: [{type: equals, value: {a: x}}]}
+  - {description: equals-json-text, vars: {text: '{"a": 1}'}, assert: [{type: equals, value: '{"a":1}'}]}
+  - {description: not-equals, assert: [{type: not-equals, value: fox}]}
+  - {description: not-equals-hit, assert: [{type: not-equals, value: '{{text}}'}]}
+  - {description: not-equals-object-prose, assert: [{type: not-equals, value: {a: x}}]}
+  - {description: starts, assert: [{type: starts-with, value: The Q}]}
+  - {description: starts-case, assert: [{type: starts-with, value: the}]}
+  - {description: starts-untrimmed, vars: {text: ' The'}, assert: [{type: starts-with, value: The}]}
+  - {description: not-starts-hit, assert: [{type: not-starts-with, value: The}]}
+  - {description: regex, assert: [{type: regex, value: '\d{2}\.$'}]}
+  - {description: regex-case, assert: [{type: regex, value: quick}]}
+  - {description: regex-lookaround, assert: [{type: regex, value: '(?<=Quick )fox(?!es)'}]}
+  - {description: regex-backreference, vars: {text: 'go go'}, assert: [{type: regex, value: '^(\w+) \1$'}]}
+  - {description: regex-anchors, vars: {text: "one\ntwo"}, assert: [{type: regex, value: '^two$'}]}
+  - {description: regex-dot, vars: {text: "one\ntwo"}, assert: [{type: regex, value: 'one.two'}]}
+  - {description: regex-final-newline, vars: {text: "one\n\n\n\n"}, assert: [{type: regex, value: 'one$'}]}
+  - {description: regex-ascii-digits, vars: {text: '١٢'}, assert: [{type: regex, value: '\d'}]}
+  - {description: regex-slashes, assert: [{type: regex, value: /fox/}]}
+  - {description: regex-bad, assert: [{type: regex, value: '(?i)fox'}]}
+  - {description: not-regex, assert: [{type: not-regex, value: '^fox'}]}
+  - {description: not-regex-hit, assert: [{type: not-regex, value: 'f.x'}]}
+  - {description: json, vars: {text: '[1, {"a": null}]'}, assert: [{type: is-json}]}
+  - {description: json-scalar, vars: {text: '12'}, assert: [{type: is-json}]}
+  - {description: json-prose, assert: [{type: is-json}]}
+  - {description: json-fenced, vars: {text: "```json\n{\"a\": 1}\n```"}, assert: [{type: is-json}]}
+  - {description: json-schema, vars: {text: '{"n": 2}'}, assert: [{type: is-json, value: &schema {type: object, required: [n], properties: {n: {type: integer, maximum: 5}}}}]}
+  - {description: json-schema-miss, vars: {text: '{"n": 9}'}, assert: [{type: is-json, value: *schema}]}
+  - {description: json-schema-file, vars: {text: '{"n": 2}'}, assert: [{type: is-json, value: 'file://schema.json'}]}
+  - {description: json-schema-file-miss, vars: {text: '{"m": 2}'}, assert: [{type: is-json, value: 'file://schema.json'}]}
+  - {description: json-schema-text-miss, vars: {text: '{"n": 2}'}, assert: [{type: is-json, value: 'type: array'}]}
+  - {description: json-schema-format-miss, vars: {text: '"nobody"'}, assert: [{type: is-json, value: {type: string, format: email}}]}
+  - {description: not-json, assert: [{type: not-is-json}]}
+  - {description: not-json-hit, vars: {text: '{"n": 2}'}, assert: [{type: not-is-json}]}
+  - {description: not-json-schema, vars: {text: '{"n": 9}'}, assert: [{type: not-is-json, value: *schema}]}
+  - {description: has-json, vars: {text: 'Here: {"n": 2} done'}, assert: [{type: contains-json}]}
+  - {description: has-json-prose, assert: [{type: contains-json}]}
+  - {description: has-json-list, vars: {text: 'Here: [1, 2]'}, assert: [{type: contains-json}]}
+  - {description: has-json-second, vars: {text: 'A {"n": 9} B {"n": 2} C'}, assert: [{type: contains-json, value: *schema}]}
+  - {description: has-json-schema-miss, vars: {text: 'A {"n": 9} B'}, assert: [{type: contains-json, value: *schema}]}
+  - {description: not-has-json-hit, vars: {text: 'A {"n": 9} B'}, assert: [{type: not-contains-json}]}
+  - {description: words, assert: [{type: word-count, value: 5}]}
+  - {description: words-miss, assert: [{type: word-count, value: 4}]}
+  - {description: words-range, assert: [{type: word-count, value: {min: 5, max: 5}}]}
+  - {description: words-few, assert: [{type: word-count, value: {min: 6}}]}
+  - {description: words-many, assert: [{type: word-count, value: {max: 4}}]}
+  - {description: not-words-hit, assert: [{type: not-word-count, value: 5}]}
+  - {description: distance, vars: {text: abcdefgh}, assert: [{type: levenshtein, value: abc}]}
+  - {description: distance-far, vars: {text: abcdefgh}, assert: [{type: levenshtein, value: ab}]}
+  - {description: distance-threshold, vars: {text: kitten}, assert: [{type: levenshtein, value: sitting, threshold: 2}]}
+  - {description: distance-case, vars: {text: ABC}, assert: [{type: levenshtein, value: abc, threshold: 2}]}
+  - {description: not-distance-hit, vars: {text: abc}, assert: [{type: not-levenshtein, value: abd}]}
+  - {description: latency, assert: [{type: latency, threshold: 600000}]}
+  - {description: latency-no-threshold, assert: [{type: latency}]}
+  - {description: not-latency-hit, assert: [{type: not-latency, threshold: 600000}]}
+  - {description: cost, assert: [{type: cost, threshold: 0.01}]}
+  - {description: not-cost-hit, assert: [{type: not-cost, threshold: 0.01}]}
+  - {description: skill-miss, assert: [{type: skill-used, value: pdf}]}
+  - {description: not-skill, assert: [{type: not-skill-used, value: pdf}]}

@@ -1,0 +1,5 @@
+- role: system
+  content: |
+    You sort {{word | length}} letters.
+- role: user
+  content: '{{word}}'

@@ -1,0 +1,2 @@
+ask: "YAML {{word}}"
+n: 2

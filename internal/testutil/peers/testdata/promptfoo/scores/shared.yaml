@@ -1,0 +1,1 @@
+pink: {type: contains, value: pink}

@@ -1,0 +1,2 @@
+- {description: from-yaml, vars: {a: yaml}, assert: [{type: starts-with, value: yaml}]}
+- {description: from-yaml-miss, vars: {a: yaml}, assert: [{type: starts-with, value: json}]}

@@ -1,0 +1,1 @@
+- {description: from-second-yaml, vars: {a: [good, bad]}}

@@ -1,0 +1,3 @@
+vars: {b: default}
+assert:
+  - {type: not-contains, value: bad}
