@@ -51,6 +51,10 @@ type check struct {
 	scores   bool // it gives a score of its own
 	measures bool // it passes whatever that is
 
+	// rewrap, set by On and Weight, makes the same check of another matcher.
+	rewrap func(Matcher) Matcher
+	weight *float64
+
 	// ready says why a paid check could not work, where that can be told for free.
 	ready func(context.Context) error
 }

@@ -19,6 +19,8 @@ type Scorer struct {
 	least, most *float64
 	metric      string
 	scale       *scale // nil where it is not known
+	// mootIsLeast is set if a moot score is the least that it could have been.
+	mootIsLeast bool
 }
 
 // A scale is the ends of a score's range: that of a perfect match, and the other.
@@ -82,7 +84,7 @@ func (s Scorer) Validate() error {
 	switch {
 	case !mayScore(s.inner):
 		return fmt.Errorf("%s gives no score", s.inner)
-	case holds(s.inner, hasUnscored):
+	case hasUnscored(s.inner):
 		return fmt.Errorf("the score of %s would pass over a member that gives none; check that one apart", s.inner)
 	case !s.bounded() && s.metric == "":
 		return errors.New("give a min or a max, or a metric to only measure (in Go: AtLeast, AtMost or As)")
@@ -121,6 +123,9 @@ func (s Scorer) Match(ctx context.Context, out Output) (Result, error) {
 		}
 		return Result{Moot: true, Found: lack + cmp.Or(result.Found, "no details")}, nil
 	}
+	if s.mootIsLeast && s.most == nil && s.accepts(result.Score) {
+		result.Moot = false
+	}
 	result.Pass = !result.Moot && s.accepts(result.Score)
 	if result.Pass && s.scale != nil && !s.accepts(s.scale.same) { // it wants the text to be unlike
 		if err := out.unfinished(); err != nil {
@@ -141,7 +146,7 @@ func (s Scorer) accepts(score float64) bool {
 // countsZero reports whether a zero with no metric is a score, and not the lack
 // of one. A judge always gives one. The host's matcher is believed where no verdict rests on it.
 func (s Scorer) countsZero() bool {
-	_, judged := s.inner.(selfRecording)
+	_, judged := unwrap(s.inner).(selfRecording)
 	return judged || !s.bounded() && foreign(s.inner)
 }
 
@@ -178,8 +183,17 @@ func mayScore(m Matcher) bool {
 	return foreign(m)
 }
 
-func hasUnscored(c *check) bool {
-	return c.combines && slices.ContainsFunc(c.inner, func(m Matcher) bool { return !mayScore(m) })
+// hasUnscored reports whether m's score leaves out a member of an [All] or [Any].
+func hasUnscored(m Matcher) bool {
+	switch m := m.(type) {
+	case negation:
+		return hasUnscored(m.inner)
+	case *check:
+		return !m.scores && slices.ContainsFunc(m.inner, func(inner Matcher) bool {
+			return m.combines && !mayScore(inner) || hasUnscored(inner)
+		})
+	}
+	return false
 }
 
 // OnlyMeasures reports whether m passes whatever its score. A case needs a check that does more.
@@ -224,7 +238,7 @@ func scoreOf(answers []answer, best bool) (score float64, metric string) {
 
 // direction is 1 if m wants a high score, -1 if a low one, and 0 if that is not known.
 func direction(m Matcher) int {
-	s, _ := m.(Scorer)
+	s, _ := unwrap(m).(Scorer)
 	switch {
 	case s.least != nil && s.most == nil:
 		return 1
