@@ -19,7 +19,7 @@ func Mean(members ...Matcher) Scorer {
 	mean := Scorer{inner: c, scale: &scale{same: 1}, mootIsLeast: true}
 	wanted, total := make([]string, len(members)), 0.0
 	for i, m := range members {
-		wanted[i], members[i] = describe(m), measuring(m)
+		wanted[i], members[i] = describe(m), withMetric(m)
 		total += weightOf(m)
 		s, scores := unwrap(m).(Scorer)
 		if !scores {
@@ -83,13 +83,13 @@ func weightOf(m Matcher) float64 {
 	}
 }
 
-// measuring names the score of a Scorer that has no use for a threshold.
-func measuring(m Matcher) Matcher {
+// withMetric names the score of a Scorer that has no use for a threshold.
+func withMetric(m Matcher) Matcher {
 	if s, ok := m.(Scorer); ok && !s.bounded() && s.metric == "" {
 		return s.As("score")
 	}
 	if c, ok := m.(*check); ok && c.rewrap != nil {
-		return c.rewrap(measuring(c.inner[0]))
+		return c.rewrap(withMetric(c.inner[0]))
 	}
 	return m
 }
