@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/cmd/evals/internal/compare"
 	"github.com/evals/evals/cmd/evals/internal/regrade"
 	"github.com/evals/evals/cmd/evals/internal/runstore"
-	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
 )
@@ -57,9 +57,16 @@ func (f sideFinder) savedVariant(ctx context.Context, word string) (side *compar
 		newest, _ = store.Newest() // with none that can be read, the recordings must do
 	}
 	for _, saved := range newest {
-		if saved.Variant == engine.SubtestName(word) {
-			side, outdated = cmp.Or(side, &compare.Side{Name: word}), cmp.Or(outdated, store.Doubt(ctx, saved))
-			addSaved(side, "a variant, from its saved run", store.Completed(ctx, saved))
+		named := func(run *result.Run) bool { return isVariant(run, word) }
+		if !named(saved.Run) && !slices.ContainsFunc(saved.FileVariants(), named) {
+			continue
+		}
+		side, outdated = cmp.Or(side, &compare.Side{Name: word}), cmp.Or(outdated, store.Doubt(ctx, saved))
+		whole := store.Completed(ctx, saved)
+		for _, run := range append(whole.FileVariants(), whole) {
+			if named(run) {
+				addSaved(side, "a variant, from its saved run", run)
+			}
 		}
 	}
 	return side, outdated

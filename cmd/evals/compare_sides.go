@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/evals/evals/cmd/evals/internal/compare"
 	"github.com/evals/evals/cmd/evals/internal/regrade"
 	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -151,13 +153,14 @@ func (f sideFinder) variant(ctx context.Context, word string) (_ *compare.Side, 
 	if err != nil {
 		return nil, nil, err
 	}
-	name := engine.SubtestName(word)
 	side := &compare.Side{Name: word, About: "a variant, regraded from its recordings", Results: regrade.Results{Gaps: results.Gaps}}
-	for _, run := range results.Runs {
-		if run.Variant == name {
-			side.Runs = append(side.Runs, run)
-		} else if run.Variant != "" && !slices.Contains(known, run.Variant) {
-			known = append(known, run.Variant)
+	for _, whole := range results.Runs {
+		for _, run := range append(whole.FileVariants(), whole.Run) {
+			if isVariant(run, word) {
+				side.Runs = append(side.Runs, regrade.Run{Run: run, Package: whole.Package})
+			} else if run.Variant != "" && !slices.Contains(known, run.Variant) {
+				known = append(known, run.Variant)
+			}
 		}
 	}
 	saved, outdated := f.savedVariant(ctx, word)
@@ -170,4 +173,10 @@ func (f sideFinder) variant(ctx context.Context, word string) (_ *compare.Side, 
 		return nil, known, nil
 	}
 	return side, known, nil
+}
+
+// isVariant reports whether word names run's variant. A file's own is known
+// with or without that of the settings before it.
+func isVariant(run *result.Run, word string) bool {
+	return run.Variant == word || run.Variant != "" && path.Base(run.Variant) == engine.SubtestName(word)
 }

@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/sys/repo"
 )
@@ -83,6 +84,7 @@ type listedCase struct {
 	ShouldTrigger *bool          `json:"should_trigger,omitempty"`
 	Checks        []string       `json:"checks,omitempty"`
 	Criteria      []string       `json:"criteria,omitempty"`
+	Variants      []string       `json:"variants,omitempty"`
 	Tags          []string       `json:"tags,omitempty"`
 	Generated     bool           `json:"generated,omitempty"`
 	Skip          string         `json:"skip,omitempty"`
@@ -121,6 +123,9 @@ func listSuite(s *discover.Suite) listedSuite {
 		entry := listedCase{Name: c.Name, Line: c.Line, Prompt: c.Prompt, FollowUps: c.FollowUps, Tags: c.Tags, Generated: c.Generated, Skip: c.Skip}
 		entry.User = c.User
 		entry.Row = (*listedRow)(c.Row)
+		for i := range c.Variants {
+			entry.Variants = append(entry.Variants, spec.VariantName(&c.Variants[i]))
+		}
 		if c.Trigger != nil {
 			entry.ShouldTrigger = &c.Trigger.Should
 		}

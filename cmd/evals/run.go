@@ -24,6 +24,9 @@ import (
 )
 
 type runFlags struct {
+	// fileVariants are those of --variant that eval files define.
+	fileVariants []string
+
 	format                          *format
 	live, dryRun, verbose, baseline bool
 	record                          string
@@ -153,7 +156,7 @@ func (f *runFlags) plan(ctx context.Context, p *project.Project, args []string) 
 	if f.task != "" {
 		return f.planTask(p, chosen)
 	}
-	options := engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, DryRun: f.dryRun}
+	options := engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, Variants: f.fileVariants, DryRun: f.dryRun}
 	if options.Keep, err = chosen.filter(p.Catalog); err != nil {
 		return nil, err
 	}
@@ -230,7 +233,7 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 		err = a.printJSON(map[string][]result.RunWithSuites{"runs": runs})
 	case f.format.isJSON():
 		err = a.printJSON(all[0].WithSuites())
-	case len(variants) > 1:
+	case len(variants) > 1 || len(all[0].FileVariants()) > 1:
 		a.printVariants(all)
 	}
 	return cmp.Or(err, verdict)

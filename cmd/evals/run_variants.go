@@ -29,12 +29,19 @@ func (f *runFlags) vary(p *project.Project) (all []*project.Project, _ error) {
 			names, variants[name] = append(names, name), config.Variant{Model: model}
 		}
 	case len(f.variants) > 0:
+		known, inFiles := names, engine.FileVariants(p)
 		for _, name := range f.variants {
-			if !slices.Contains(names, name) {
-				return nil, fmt.Errorf("the settings have no variant %q%s", name, suggest.Hint(name, names))
+			if all := slices.Concat(known, inFiles); !slices.Contains(all, name) {
+				return nil, fmt.Errorf("the settings have no variant %q%s", name, suggest.Hint(name, all))
+			} else if !slices.Contains(known, name) {
+				f.fileVariants = append(f.fileVariants, name)
 			}
 		}
-		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(f.variants, name) })
+		if len(f.fileVariants) < len(f.variants) {
+			names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(f.variants, name) })
+		} else if len(names) == 0 {
+			return []*project.Project{p}, nil
+		}
 	case len(names) == 0 || len(f.models) > 0 || f.agent != "" || f.task != "":
 		return []*project.Project{p}, nil
 	}
@@ -64,7 +71,15 @@ func (f *runFlags) overriddenBy(v config.Variant) string {
 func inVariant(variant, id string) string { return strings.TrimPrefix(variant+"/"+id, "/") }
 
 // printVariants ends a run of several with the pass rate of each.
-func (a *app) printVariants(all []*result.Run) {
+func (a *app) printVariants(whole []*result.Run) {
+	var all []*result.Run
+	for _, run := range whole {
+		if parts := run.FileVariants(); len(parts) > 0 {
+			all = append(all, parts...)
+		} else if run.Variant != "" {
+			all = append(all, run)
+		}
+	}
 	for _, run := range all {
 		a.linef("%s: passed %s", run.Variant, runs.Count(run.Cases...).PassRate())
 	}

@@ -44,11 +44,12 @@ type Options struct {
 	// AdHoc is set if its one case is a task with no checks.
 	AdHoc bool
 
-	// Stage, Tags and Keep narrow the run. Keep is asked about each file, with
-	// its owner if it has one.
-	Stage result.Stage
-	Tags  []string
-	Keep  func(owner *discover.Target, path string) bool
+	// Stage, Tags, Variants and Keep narrow the run. Variants are those of eval
+	// files. Keep is asked about each file, with its owner if it has one.
+	Stage    result.Stage
+	Tags     []string
+	Variants []string
+	Keep     func(owner *discover.Target, path string) bool
 	// Selects says whether the host will run the case with that id. Nil means all.
 	Selects func(id string) bool
 	// TestData takes in suites marked as test data, and not manual ones.

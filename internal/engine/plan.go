@@ -193,6 +193,7 @@ func (p *planner) wanted(j *job) bool {
 	if j.spec != nil || j.stage == result.Budget {
 		wanted = wanted && (o.Stage == "" || o.Stage == cmp.Or(j.stage, result.Content))
 		wanted = wanted && (len(o.Tags) == 0 || j.spec != nil && sharesTag(j.spec.Tags, o.Tags))
+		wanted = wanted && (len(o.Variants) == 0 || slices.Contains(o.Variants, j.form))
 	}
 	if p.narrowed = p.narrowed || !wanted; j.bar != nil && wanted && (o.Selects == nil || o.Selects(j.id)) {
 		j.bar.selected++

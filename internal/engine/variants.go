@@ -3,15 +3,31 @@ package engine
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/project"
 )
 
 // A form is a case under one of its file's variants, or under none.
 type form struct {
 	variant string
 	*discover.Case
+}
+
+// FileVariants names the variants that p's eval files define, as the command runs them.
+func FileVariants(p *project.Project) (names []string) {
+	e := &Engine{config: &p.Config}
+	for _, suite := range p.Catalog.Suites {
+		for i := range suite.Cases {
+			for _, f := range e.formsOf(&suite.Cases[i]) {
+				if f.variant != "" && !slices.Contains(names, f.variant) {
+					names = append(names, f.variant)
+				}
+			}
+		}
+	}
+	return names
 }
 
 // formsOf returns the ways in which c runs. Providers that the run has replaced
@@ -26,7 +42,7 @@ func (e *Engine) formsOf(c *discover.Case) []form {
 		v := &c.Variants[i]
 		name := v.Prompt
 		if !replaced {
-			name = strings.Trim(v.Prompt+"+"+v.Provider, "+")
+			name = spec.VariantName(v)
 		}
 		if name != "" {
 			name = SubtestName(name)

@@ -79,18 +79,25 @@ func (v *validator) suite(suite *spec.Suite) {
 	suite.Problems = v.problems
 	for i := range suite.Cases {
 		c := &suite.Cases[i]
-		c.Line = max(c.Line, 1)
-		v.begin(c.Problems)
-		// A case with an error may have lost its check to it.
-		v.require(!spec.ChecksNothing(suite, c) || c.Skip != "" || suite.Skip != "" || spec.HasError(v.problems),
-			c.Line, "the case has nothing to check; add a check or a criterion")
-		v.require(suite.Agent == "" || suite.Flow == "", suite.SubjectLine, "the suite names both an agent and a flow; keep one")
-		v.identity(c)
-		v.task(c)
-		v.grading(c)
-		v.settings(c)
-		c.Problems = v.problems
+		v.oneCase(suite, c, v.identity)
+		for j := range c.Variants {
+			v.oneCase(suite, &c.Variants[j].Case, func(form *spec.Case) { form.Name = c.Name })
+		}
 	}
+}
+
+func (v *validator) oneCase(suite *spec.Suite, c *spec.Case, name func(*spec.Case)) {
+	c.Line = max(c.Line, 1)
+	v.begin(c.Problems)
+	// A case with an error may have lost its check to it.
+	v.require(!spec.ChecksNothing(suite, c) || c.Skip != "" || suite.Skip != "" || spec.HasError(v.problems),
+		c.Line, "the case has nothing to check; add a check or a criterion")
+	v.require(suite.Agent == "" || suite.Flow == "", suite.SubjectLine, "the suite names both an agent and a flow; keep one")
+	name(c)
+	v.task(c)
+	v.grading(c)
+	v.settings(c)
+	c.Problems = v.problems
 }
 
 // identity names a case by its id, if it has no name.

@@ -31,6 +31,14 @@ type Variant struct {
 	Case
 }
 
+// VariantName joins the names of v's prompt and provider.
+func VariantName(v *Variant) string {
+	if v.Prompt == "" || v.Provider == "" {
+		return v.Prompt + v.Provider
+	}
+	return v.Prompt + "+" + v.Provider
+}
+
 // Forms returns c under each of its variants, or else c alone.
 func Forms(c *Case) []*Case {
 	if len(c.Variants) == 0 {
