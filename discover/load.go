@@ -24,13 +24,17 @@ type Options struct {
 	// NoteKeys names keys of other tools' files that hold no check. Any other
 	// key that is neither read nor plainly a note is an error of its cases.
 	NoteKeys []string
+
+	// PassEnv names environment variables that promptfoo's templates may read,
+	// beside those that any command gets. A key is refused all the same.
+	PassEnv []string
 }
 
 // Load reads the targets and evals in a folder, or the evals in one file. The
 // error is only for a path that cannot be opened: whatever is wrong in the files
 // is a [Problem] in the catalog.
 func Load(path string, opts Options) (*Catalog, error) {
-	options := load.Options{Ignore: opts.Ignore, IgnoreBase: opts.IgnoreBase, Matchers: opts.Matchers, NoteKeys: opts.NoteKeys}
+	options := load.Options{Ignore: opts.Ignore, IgnoreBase: opts.IgnoreBase, Matchers: opts.Matchers, NoteKeys: opts.NoteKeys, PassEnv: opts.PassEnv}
 	for _, reader := range opts.Readers {
 		options.Readers = append(options.Readers, reader)
 	}

@@ -30,6 +30,7 @@ type Options struct {
 	Matchers   map[string]func(value string) (assert.Matcher, error)
 	Readers    []custom.Reader
 	NoteKeys   []string
+	PassEnv    []string
 }
 
 // Load implements discover.Load.

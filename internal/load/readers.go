@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/markdown"
 	"github.com/evals/evals/internal/load/native"
+	"github.com/evals/evals/internal/load/promptfoo"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
@@ -38,6 +40,7 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
 	checks := native.NewChecks(matchers)
+	readers = append(readers, promptfoo.Reader{PassEnv: opts.PassEnv})
 	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
 }
 
@@ -70,7 +73,7 @@ func (l *loader) readCandidate(file candidate) source.Result {
 	if err != nil && given {
 		return unopened(s, source.Certain, err)
 	} else if err != nil {
-		return unopened(s, file.claims[0].likelihood, err)
+		return unopened(s, slices.MaxFunc(file.claims, func(a, b claim) int { return int(a.likelihood - b.likelihood) }).likelihood, err)
 	}
 	var r source.Result
 	for _, claim := range file.claims {

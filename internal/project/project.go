@@ -78,7 +78,7 @@ func open(path string, options Options, load func(string, discover.Options) (*di
 		matchers[name] = declared(name)
 	}
 	maps.Copy(matchers, options.Matchers)
-	p.LoadOptions = discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers, Readers: options.Readers, NoteKeys: p.Config.NoteKeys}
+	p.LoadOptions = discover.Options{Ignore: p.Config.Ignore, IgnoreBase: p.Config.Base, Matchers: matchers, Readers: options.Readers, NoteKeys: p.Config.NoteKeys, PassEnv: p.Config.PassEnv}
 	p.Catalog, err = load(path, p.LoadOptions)
 	if err != nil {
 		return nil, err

@@ -30,6 +30,7 @@ type Table struct {
 
 	byFold map[string]string
 	cells  int
+	exact  bool // its columns are named as they are written
 }
 
 // A Row holds cells by their column. One from JSONL may lack some.
@@ -64,19 +65,35 @@ func CellOf(v node.Value) (string, Kind) {
 // Column returns the column that name stands for, in any letter case and with
 // spaces, - or _.
 func (t *Table) Column(name string) (string, bool) {
-	column, ok := t.byFold[suggest.Fold(name)]
+	column, ok := t.byFold[t.fold(name)]
 	return column, ok
+}
+
+func (t *Table) fold(name string) string {
+	if t.exact {
+		return name
+	}
+	return suggest.Fold(name)
 }
 
 // Parse reads a file's content, in the format that its name's ending gives.
 // wanted holds names that may be columns, which tell a header from a title.
 func Parse(name string, data []byte, wanted []string) (*Table, *node.Error) {
+	return parse(&Table{}, name, data, wanted)
+}
+
+// ParseExact is [Parse] for a format in which a heading's letter case and spaces count.
+func ParseExact(name string, data []byte, wanted []string) (*Table, *node.Error) {
+	return parse(&Table{exact: true}, name, data, wanted)
+}
+
+func parse(t *Table, name string, data []byte, wanted []string) (*Table, *node.Error) {
 	ending := strings.ToLower(path.Ext(name))
 	text, err := decode(data, ending)
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{byFold: map[string]string{}}
+	t.byFold = map[string]string{}
 	switch ending {
 	case ".jsonl", ".ndjson":
 		err = t.readLines(text)
@@ -120,14 +137,17 @@ func decode(data []byte, ending string) (string, *node.Error) {
 
 // addColumn returns the column for a heading, which it adds if it is new.
 func (t *Table) addColumn(heading string, line int) (string, *node.Error) {
-	name := columnName(heading)
+	name := heading
+	if !t.exact {
+		name = columnName(heading)
+	}
 	if column, ok := t.Column(name); ok {
 		return column, nil
 	}
 	if len(t.Columns) == maxColumns {
 		return "", errorf(line, "the dataset has more than the limit of %d columns", maxColumns)
 	}
-	t.Columns, t.byFold[suggest.Fold(name)] = append(t.Columns, name), name
+	t.Columns, t.byFold[t.fold(name)] = append(t.Columns, name), name
 	return name, nil
 }
 
