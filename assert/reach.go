@@ -1,6 +1,7 @@
 package assert
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -31,8 +32,11 @@ func holds(m Matcher, is func(*check) bool) bool {
 		return holds(m.inner, is)
 	case Scorer:
 		return holds(m.inner, is)
-	case nil, containsCased, containsFolded, *patternMatcher, ToolMatcher, *ToolMatcher, selfRecording:
+	case nil, containsCased, containsFolded, *patternMatcher, ToolMatcher, *ToolMatcher:
 		return false
+	case selfRecording, imported:
+		r, ok := m.(interface{ Ready(context.Context) error })
+		return ok && is(&check{ready: r.Ready})
 	}
 	return is(&check{opaque: true})
 }

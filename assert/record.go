@@ -18,6 +18,13 @@ type selfRecording interface {
 	RecordsItself() tape.Role
 }
 
+// imported is a check from another tool's format. It reads no files, may give a
+// score, and leaves recording to the judge or embedding that it asks.
+type imported interface {
+	Matcher
+	Imported()
+}
+
 // storedResult is a result in a recording. Add to it, but rename and remove nothing.
 type storedResult struct {
 	Check  string  `json:"check"`

@@ -173,7 +173,7 @@ func withFiniteScore(result Result, err error) (Result, error) {
 
 func mayScore(m Matcher) bool {
 	switch m := m.(type) {
-	case Scorer, selfRecording:
+	case Scorer, selfRecording, imported:
 		return true
 	case negation:
 		return mayScore(m.inner)

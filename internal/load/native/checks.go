@@ -52,6 +52,7 @@ func builtinChecks() []Check {
 		{Name: "rouge-l", build: ofRouge(assert.RougeL), Subject: "value", yields: true},
 		{Name: "similar-to", build: ofReference(similarTo, "model"), Subject: "value", yields: true},
 		{Name: "score", build: buildScore, Subject: "metric", yields: true},
+		{Name: "mean", build: buildMean, Subject: "min", yields: true},
 		{Name: "valid-json", build: buildValidJSON},
 		{Name: "json-equals", build: of(json, assert.JSONEquals)},
 		{Name: "json-subset", build: of(json, assert.JSONSubset)},
@@ -202,7 +203,7 @@ func (r *Decoder) Expect(c *spec.Case, key, value, weight *yaml.Node) {
 		return
 	}
 	if weight != nil {
-		r.Errorf(weight.Line, "only a judge has a weight; every other check must pass")
+		r.Errorf(weight.Line, "only a judge has a weight; every other check must pass, unless it is in a mean")
 	}
 	if m := r.sharedMatcher(key, value); m != nil {
 		c.Checks = append(c.Checks, spec.Check{Line: key.Line, Matcher: m, Label: r.label(key, value)})

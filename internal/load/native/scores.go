@@ -74,6 +74,31 @@ func buildScore(r *Decoder, key string, value *yaml.Node) assert.Matcher {
 	return r.threshold(assert.Score(inner[0]), r.Fields(key, rest, thresholdKeys...))
 }
 
+// buildMean reads a map of a threshold and a list of checks, which may have weights.
+func buildMean(r *Decoder, key string, value *yaml.Node) assert.Matcher {
+	var f Fields
+	if value.Kind == yaml.MappingNode {
+		f = r.Fields(key, value, append([]string{"of"}, thresholdKeys...)...)
+	}
+	if f["of"] == nil {
+		r.Errorf(value.Line, "%s needs checks and a threshold, as in {of: [contains: a, contains: b], min: 0.5}", key)
+		return nil
+	}
+	var members []assert.Matcher
+	for _, item := range r.Items("of", f["of"]) {
+		name, inner, weight := r.CheckItem(item)
+		if name == nil {
+			continue
+		}
+		m := r.matcher(name, inner)
+		if weight != nil {
+			m = assert.Weight(r.weight(weight), m)
+		}
+		members = append(members, m)
+	}
+	return r.threshold(assert.Mean(members...), f)
+}
+
 func (r *Decoder) threshold(s assert.Scorer, f Fields) assert.Scorer {
 	if n := f["min"]; n != nil {
 		least, _ := r.amount("min", n)

@@ -1,0 +1,154 @@
+package assertion
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"unicode"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/sys/private"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/plain"
+)
+
+const fileScheme = "file://"
+
+// value returns the assertion's value, rendered or read from its file. Where
+// that file is code, it returns the value as written, and the code.
+func (a assertion) value() (node.Value, *code.Ref, error) {
+	value := a.at.field("value").Value
+	switch {
+	case value.IsList():
+		list := &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Line: value.Line}
+		for item := range value.Items() {
+			filled, err := a.fill(item)
+			if err != nil {
+				return node.Value{}, nil, err
+			}
+			list.Content = append(list.Content, filled.Node)
+		}
+		return node.Value{Node: list}, nil, nil
+	case strings.HasPrefix(value.Text(), "package:"):
+		return node.Value{}, nil, errors.New("a value from a package is not supported; call it from a file")
+	case strings.HasPrefix(value.Text(), fileScheme) && code.Names(value.Value):
+		ref, err := a.open(value.Value)
+		return value, &ref, err
+	}
+	value, err := a.fill(value)
+	return value, nil, err
+}
+
+func (b *builder) fill(value node.Value) (node.Value, error) {
+	if !isString(value) {
+		return value, nil
+	}
+	if name, isFile := strings.CutPrefix(value.Value, fileScheme); isFile {
+		return b.values.get(name, func() (node.Value, error) { return b.read(name) })
+	}
+	text, err := nunjucks.Render(value.Value, b.Scope)
+	return literal(text), err
+}
+
+func (r *Reader) open(name string) (code.Ref, error) {
+	return r.code.get(name, func() (code.Ref, error) {
+		ref, err := code.Open(r.config, name)
+		if err == nil {
+			r.noteFile(ref.Path)
+		}
+		return ref, err
+	})
+}
+
+// read returns a file's data, or its trimmed text, which is no template.
+func (r *Reader) read(name string) (node.Value, error) {
+	fail := func(why any) (node.Value, error) {
+		return node.Value{}, fmt.Errorf("the file %s: %v", plain.Word(name), why)
+	}
+	ending, _, _ := strings.Cut(strings.ToLower(path.Ext(name)), ":")
+	switch {
+	case ending == ".rb":
+		return fail("Ruby is not supported")
+	case code.Names(name):
+		return fail("code cannot be an item of a list")
+	}
+	catalog, folder := r.config.Catalog, r.config.Catalog.FolderOf(r.config.Path)
+	found, err := r.config.Locate("file", name, []string{folder})
+	if err != nil {
+		return node.Value{}, err
+	}
+	// A value goes to the judge, and into reports.
+	if private.Named(repo.Rel(catalog.Root, catalog.Abs(found))) {
+		return fail("it is named like a secret; if it holds none, rename it")
+	}
+	if _, err := private.New(catalog.Root).NamedFrom(folder, catalog.Abs(found)); err != nil {
+		return fail(err)
+	}
+	r.noteFile(found)
+	file, err := r.config.Open(found)
+	if err != nil {
+		return fail(err)
+	}
+	if ending != ".json" && ending != ".yaml" && ending != ".yml" {
+		return literal(trim(file.Text)), nil
+	}
+	value, err := parse(file.Text)
+	if err != nil {
+		return fail(err)
+	}
+	return value, nil
+}
+
+// parse reads JSON or YAML. Our YAML parser refuses some JSON.
+func parse(text string) (node.Value, error) {
+	root, errs := node.ParseJSON(text)
+	if root == nil {
+		root, errs = node.ParseYAML(text)
+	}
+	if len(errs) > 0 {
+		return node.Value{Node: root}, fmt.Errorf("line %d: %s", errs[0].Line, errs[0].Message)
+	}
+	return node.Value{Node: root}, nil
+}
+
+func literal(text string) node.Value { return node.Value{Node: node.Literal(text, 0)} }
+
+func isNumber(v node.Value) bool { return v.IsText() && (v.Tag == "!!int" || v.Tag == "!!float") }
+
+func isString(v node.Value) bool { return v.IsText() && !v.IsBool() && !isNumber(v) }
+
+// stringOf is JavaScript's String, for which 1.0 is "1".
+func stringOf(v node.Value) (string, error) {
+	if isString(v) {
+		return v.Value, nil
+	}
+	return render("{{ v }}", v)
+}
+
+// stringify is JSON.stringify.
+func stringify(v node.Value) (string, error) { return render("{{ v | dump }}", v) }
+
+func render(template string, v node.Value) (string, error) {
+	vars := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{node.Literal("v", 0), v.Node}}
+	return nunjucks.Render(template, nunjucks.Scope{Vars: node.Value{Node: vars}})
+}
+
+func shown(v node.Value) string {
+	switch {
+	case v.Node == nil:
+		return "nothing"
+	case isString(v):
+		return quote(v.Value)
+	}
+	return verbatim(v.JSON())
+}
+
+// isSpace and trim are JavaScript's.
+func isSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
+
+func trim(s string) string { return strings.TrimFunc(s, isSpace) }
