@@ -97,7 +97,7 @@ func (c command) turn(ctx context.Context, dir string, task agents.Task) (assert
 	}
 	name := filepath.Base(c.argv[0])
 	ran, err := proc.Run(ctx, proc.Command{
-		Name: c.argv[0], Args: c.argv[1:], Dir: dir, Env: slices.Concat(c.env(), task.Env, []string{"PWD=" + dir}), Stdin: stdin,
+		Name: c.argv[0], Args: c.argv[1:], Dir: dir, Env: slices.Concat(proc.HostEnv(c.withhold...), task.Env, []string{"PWD=" + dir}), Stdin: stdin,
 	})
 	if err == nil && ran.ExitCode != 0 {
 		err = fmt.Errorf("exit status %d", ran.ExitCode)
@@ -124,13 +124,6 @@ func refuse(policy proc.Policy) error {
 		return errors.New("a program would run the case's stubs outside the configured sandbox; drop the sandbox, and confine the program itself")
 	}
 	return nil
-}
-
-func (c command) env() []string {
-	return slices.DeleteFunc(proc.HostEnv(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.ContainsFunc(c.withhold, func(held string) bool { return strings.EqualFold(held, name) }) // Windows ignores case
-	})
 }
 
 // workDir returns the task's folder, or a temporary one for a Task made by hand.

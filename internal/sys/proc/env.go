@@ -38,7 +38,12 @@ func Env(ctx context.Context, more ...string) []string {
 }
 
 // HostEnv returns the environment for the host's own program, which needs its keys.
-func HostEnv() []string { return inheritable(os.Environ()) }
+func HostEnv(withhold ...string) []string {
+	return slices.DeleteFunc(inheritable(os.Environ()), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.ContainsFunc(withhold, func(held string) bool { return strings.EqualFold(held, name) }) // Windows ignores case
+	})
+}
 
 // LeaveHook takes a git hook's hold on the user's repository out of this
 // process's own environment, since an agent written in Go starts its own children.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -35,6 +37,11 @@ type Command struct {
 	Env   []string // the whole environment; nothing is inherited
 	Stdin string   // written, then closed
 
+	// In, Out and Err, if set, are the streams of a process that is talked to.
+	// The caller then limits what it takes.
+	In       *os.File
+	Out, Err io.Writer
+
 	// Unbounded lifts [MaxOutput] from stdout, for a program whose output is known to end.
 	Unbounded bool
 
@@ -50,6 +57,14 @@ type Result struct {
 	Stopped        bool // OnLine ended it
 }
 
+// WithDeadline gives ctx the default deadline, if it has none.
+func WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, ok := ctx.Deadline(); ok {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, defaultTimeout, fmt.Errorf("timed out after %v", defaultTimeout))
+}
+
 // Run runs c to its end, then kills whatever it left running. A non-zero exit
 // is not an error. Failing to start, too much output and the end of ctx are;
 // the Result then holds what was written so far. A ctx with no deadline gets
@@ -60,11 +75,8 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	ctx, release := interrupt.Guard(ctx)
 	defer release()
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, defaultTimeout, fmt.Errorf("timed out after %v", defaultTimeout))
-		defer cancel()
-	}
+	ctx, cancel := WithDeadline(ctx)
+	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
@@ -72,6 +84,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	cmd := exec.CommandContext(ctx, c.Name, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, append([]string{}, c.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
+	if c.In != nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = c.In, c.Out, c.Err
+	}
 	cmd.WaitDelay = drainTime
 	tree := newTree()
 	cmd.Cancel = func() error {

@@ -14,6 +14,8 @@ type Policy struct {
 	Sandbox []string
 	// PassEnv names variables that commands get besides the harmless ones.
 	PassEnv []string
+	// Withhold names variables that even a script with the user's keys does not get.
+	Withhold []string
 	// Root is the folder for {dir}, where that is not the command's own.
 	Root string
 	// Env holds a case's own NAME=value pairs, which only a shell gets.

@@ -1,11 +1,18 @@
 // Package script calls JavaScript and Python from eval files, in the user's own
 // node and python3.
+//
+// A call goes to a worker, a process that takes one call at a time and lives on
+// for the next unless the call has left a trace in it.
 package script
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
+	"os/exec"
+
+	"github.com/evals/evals/internal/sys/proc"
 )
 
 // A Language is one that code may be in.
@@ -17,6 +24,33 @@ const (
 	Python     Language = "python"
 )
 
+var (
+	//go:embed worker.js
+	nodeWorker string
+	//go:embed worker.py
+	pythonWorker string
+)
+
+// Interpreter returns the name of the program that runs l.
+func (l Language) Interpreter() string {
+	if l == JavaScript {
+		return "node"
+	}
+	if _, err := exec.LookPath("python3"); err != nil {
+		if _, err := exec.LookPath("python"); err == nil {
+			return "python"
+		}
+	}
+	return "python3"
+}
+
+func (l Language) worker() []string {
+	if l == JavaScript {
+		return []string{l.Interpreter(), "-e", nodeWorker}
+	}
+	return []string{l.Interpreter(), "-X", "utf8", "-c", pythonWorker}
+}
+
 // A Func is a function in a file, or one whose body is written inline.
 type Func struct {
 	Language Language
@@ -24,9 +58,14 @@ type Func struct {
 	Dir string
 	// File is absolute. Name is the function in it; empty means JavaScript's default export.
 	File, Name string
-	// Params and Body are an inline function's.
+	// Params and Body are an inline function's. In JavaScript it may have a File
+	// too, and then finds what that exports in its this.
 	Params []string
 	Body   string
+	// Root is the folder outside which no file counts as the code's own. Empty means Dir.
+	Root string
+	// Keys gives it the user's whole environment, unless there is a sandbox.
+	Keys bool
 }
 
 // A Thrown is an exception that the code raised, as against a failure to run it.
@@ -34,8 +73,55 @@ type Thrown struct{ Message, Stack string }
 
 func (t *Thrown) Error() string { return t.Message }
 
+type request struct {
+	// Token starts the answer's line, which tells it from what the code prints.
+	Token  string            `json:"token"`
+	File   string            `json:"file"`
+	Name   string            `json:"name"`
+	Params []string          `json:"params"`
+	Body   string            `json:"body"`
+	Args   []json.RawMessage `json:"args"`
+}
+
+type answer struct {
+	Value  json.RawMessage
+	Thrown *Thrown
+	// Failed says why the function could not be called.
+	Failed string
+	// Clean is set if the worker is as it was before the call.
+	Clean bool
+}
+
 // Call passes args, which are JSON, as data, and returns the function's value.
 // That is nil for JavaScript's undefined.
 func (f Func) Call(ctx context.Context, args ...json.RawMessage) (json.RawMessage, error) {
-	return nil, errors.ErrUnsupported
+	ctx, cancel := proc.WithDeadline(ctx)
+	defer cancel()
+	at, err := enter(ctx, f.Root, f.Dir, f.File)
+	if err != nil {
+		return nil, err
+	}
+	defer at.leave()
+	w, err := workers.take(at.command(ctx, f.Language.worker(), f.Keys), f.Language.Interpreter())
+	if err != nil {
+		return nil, err
+	}
+	got, err := w.call(ctx, request{
+		File: at.path(f.File), Name: f.Name, Body: f.Body,
+		Params: append([]string{}, f.Params...), Args: append([]json.RawMessage{}, args...),
+	})
+	if err == nil && got.Clean && at.scratch == "" {
+		workers.put(w)
+	} else {
+		w.end()
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case got.Failed != "":
+		return nil, errors.New(got.Failed)
+	case got.Thrown != nil:
+		return nil, got.Thrown
+	}
+	return got.Value, nil
 }

@@ -1,0 +1,124 @@
+package script
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/sys/private"
+	"github.com/evals/evals/internal/sys/repo"
+)
+
+const quoted = "[\"'`][^\"'`\\s]{1,200}[\"'`]"
+
+var (
+	// literals matches a string, or several that are joined as the parts of a path are.
+	literals     = regexp.MustCompile(quoted + `(?:\s*[,/]\s*` + quoted + `)*`)
+	literal      = regexp.MustCompile(quoted)
+	shellWord    = regexp.MustCompile(`[\w.-]+(?:/[\w.-]+)*\.\w+`)
+	pythonImport = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t*]+)`)
+	pythonName   = regexp.MustCompile(`[\w.]+`)
+	codeFile     = regexp.MustCompile(`(?i)(\.([cm]?[jt]sx?|py|sh|bash|rb)|[/\\][^./\\]+)$`)
+
+	moduleEndings = []string{"", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.ts"}
+)
+
+// Sources returns those of files that exist, with what they import or name in a
+// string, and so on. It only reads, and leaves out installed packages, private
+// files, and all outside root. The code is taken to run in dir.
+func Sources(root, dir string, files ...string) ([]string, error) {
+	isPrivate, found := private.New(root).Under(root), map[string]bool{}
+	inside, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return nil, err
+	}
+	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
+		file := queue[0]
+		if found[file] || !repo.Contains(root, file) || strings.Contains(repo.Rel(root, file), "node_modules/") {
+			continue
+		}
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(file); err != nil || !repo.Contains(inside, target) {
+			continue
+		}
+		hidden, err := isPrivate(file)
+		if err != nil {
+			return nil, err
+		}
+		if hidden {
+			continue
+		}
+		if found[file] = true; codeFile.MatchString(file) {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				return nil, err
+			}
+			queue = append(queue, mentioned(root, dir, file, string(text))...)
+		}
+	}
+	return slices.Sorted(maps.Keys(found)), nil
+}
+
+// mentioned returns the paths that a file's text may mean. Code often climbs to
+// a folder above its own before it names a file, so each of those is tried.
+func mentioned(root, dir, file, text string) (paths []string) {
+	names := namesIn(file, text)
+	slices.Sort(names)
+	folders := []string{dir}
+	for folder := filepath.Dir(file); repo.Contains(root, folder); folder = filepath.Dir(folder) {
+		if folders = append(folders, folder); folder == filepath.Dir(folder) {
+			break
+		}
+	}
+	for _, name := range slices.Compact(names) {
+		for _, folder := range folders {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+func namesIn(file, text string) (names []string) {
+	ext := strings.ToLower(filepath.Ext(file))
+	for _, run := range literals.FindAllString(text, -1) {
+		const mostParts = 8
+		parts := literal.FindAllString(run, -1)
+		for i, part := range parts {
+			parts[i] = part[1 : len(part)-1]
+			if i > 0 && i < mostParts {
+				names = append(names, filepath.Join(parts[:i+1]...))
+			}
+			if names = append(names, parts[i]); strings.HasPrefix(parts[i], ".") && ext != ".py" {
+				for _, ending := range moduleEndings {
+					names = append(names, parts[i]+ending)
+				}
+			}
+		}
+	}
+	switch ext {
+	case ".py":
+		return append(names, pythonModules(text)...)
+	case "", ".sh", ".bash":
+		return append(names, shellWord.FindAllString(text, -1)...)
+	}
+	return names
+}
+
+// pythonModules returns the files that the text's imports may load, with their packages'.
+func pythonModules(text string) (names []string) {
+	for _, statement := range pythonImport.FindAllStringSubmatch(text, -1) {
+		for _, name := range append(pythonName.FindAllString(statement[2], -1), "") {
+			module := ""
+			for part := range strings.FieldsFuncSeq(statement[1]+"."+name, func(r rune) bool { return r == '.' }) {
+				module = filepath.Join(module, part)
+				names = append(names, module+".py", filepath.Join(module, "__init__.py"), filepath.Join("src", module+".py"), filepath.Join("src", module, "__init__.py"))
+			}
+		}
+	}
+	return names
+}
