@@ -2,53 +2,89 @@
 package code
 
 import (
-	"context"
-	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
 
-	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/sys/script"
+	"github.com/evals/evals/internal/text/plain"
 )
 
-// A Ref is code in a file, or written inline.
+// A Ref is code in a file, a command line, or code that is written inline.
 type Ref struct {
 	// Path is its file's in the catalog, or empty.
 	Path string
+
+	fn     script.Func
+	inline string
+	argv   []string
 }
 
-// Names reports whether ref, with or without file://, is a file of code with an optional :function.
-func Names(ref string) bool { return false }
+var (
+	fileRef     = regexp.MustCompile(`^(?:file://)?([^\n]+\.(?:(?i:[cm]?[jt]s)|(py)))(?::([\w$.]+))?$`)
+	commandWord = regexp.MustCompile(`[^\s"']+|"([^"]*)"|'([^']*)'`)
+)
+
+// Names reports whether ref, with or without file://, is a file of code with an
+// optional :function, or is exec: and a command line.
+func Names(ref string) bool { return fileRef.MatchString(ref) || strings.HasPrefix(ref, "exec:") }
 
 // Open finds the code that ref names, from the folder of config. It runs nothing.
-func Open(config *source.File, ref string) (Ref, error) { return Ref{}, errors.ErrUnsupported }
+func Open(config *source.File, ref string) (Ref, error) {
+	if line, ok := strings.CutPrefix(ref, "exec:"); ok {
+		return command(config, line)
+	}
+	parts := fileRef.FindStringSubmatch(ref)
+	if parts == nil {
+		return Ref{}, fmt.Errorf("%s is not a file of JavaScript or Python", plain.Quote(ref, 200))
+	}
+	r := Inline(config, script.JavaScript, "")
+	if parts[2] != "" {
+		r.fn.Language = script.Python
+	}
+	path, err := config.Locate("code", parts[1], []string{r.fn.Dir})
+	if err != nil {
+		return Ref{}, err
+	}
+	r.Path, r.fn.File, r.fn.Name = path, config.Catalog.Abs(path), parts[3]
+	return r, nil
+}
+
+func command(config *source.File, line string) (Ref, error) {
+	r := Inline(config, "", "")
+	for _, word := range commandWord.FindAllStringSubmatch(line, -1) {
+		if quoted := word[1] + word[2]; quoted != "" {
+			word[0] = quoted
+		}
+		r.argv = append(r.argv, word[0])
+	}
+	if len(r.argv) == 0 {
+		return Ref{}, fmt.Errorf("%q has no command", "exec:")
+	}
+	for i, word := range r.argv {
+		path, err := config.Locate("program", word, []string{r.fn.Dir})
+		switch {
+		case err == nil && r.Path == "" && filepath.Ext(word) != "":
+			if r.Path = path; i == 0 && filepath.Base(word) == word {
+				r.argv[0] = "./" + word
+			}
+		case err != nil && i == 0 && strings.HasPrefix(word, "."):
+			return Ref{}, err
+		}
+	}
+	return r, nil
+}
 
 // Inline returns an expression or a function's body, as written in config.
-func Inline(config *source.File, language script.Language, text string) Ref { return Ref{} }
-
-// A Context is what code is told of its test. Any part may be absent.
-type Context struct {
-	// Prompt is the rendered one.
-	Prompt                       string
-	Vars, Test, Config, Provider node.Value
+func Inline(config *source.File, language script.Language, text string) Ref {
+	return Ref{inline: text, fn: script.Func{Language: language, Root: config.Catalog.Root, Dir: config.Catalog.FolderOf(config.Path)}}
 }
 
-// Assert returns what an assertion's code, or a computed value's, makes of output.
-// An exception is a [*script.Thrown].
-func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Value, error) {
-	return node.Value{}, errors.ErrUnsupported
-}
-
-// Transform returns what a transform makes of an output, or of a test's variables.
-func (r Ref) Transform(ctx context.Context, input node.Value, c Context) (node.Value, error) {
-	return node.Value{}, errors.ErrUnsupported
-}
-
-// Prompt returns what a prompt's function gives, as text.
-func (r Ref) Prompt(ctx context.Context, c Context) (string, error) {
-	return "", errors.ErrUnsupported
-}
-
-// Variable returns the value of the named variable. c.Prompt is the template.
-func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, error) {
-	return node.Value{}, errors.ErrUnsupported
+// Sources returns the absolute paths of its files and of more, which are written
+// from the config's folder, with all that they import or name.
+func (r Ref) Sources(more ...string) ([]string, error) {
+	files := script.Program{Dir: r.fn.Dir, Argv: append(more, r.argv...)}.Files()
+	return script.Sources(r.fn.Root, r.fn.Dir, append(files, r.fn.File)...)
 }
