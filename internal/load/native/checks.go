@@ -203,7 +203,7 @@ func (r *Decoder) Expect(c *spec.Case, key, value, weight *yaml.Node) {
 		return
 	}
 	if weight != nil {
-		r.Errorf(weight.Line, "only a judge has a weight; every other check must pass, unless it is in a mean")
+		r.Errorf(weight.Line, "only a judge has a weight; every other check must pass")
 	}
 	if m := r.sharedMatcher(key, value); m != nil {
 		c.Checks = append(c.Checks, spec.Check{Line: key.Line, Matcher: m, Label: r.label(key, value)})

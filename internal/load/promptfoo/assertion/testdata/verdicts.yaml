@@ -1,0 +1,92 @@
+# Each is a test of promptfoo's with a scripted reply, and the verdict of promptfoo 0.121.20.
+# Where "flips" is set, "not-" gives the other verdict.
+- {reply: Paris, pass: true, flips: true, assert: [{type: contains, value: ari}]}
+- {reply: Paris, pass: false, flips: true, assert: [{type: contains, value: paris}]}
+- {reply: "cafe\u0301", pass: false, flips: true, assert: [{type: contains, value: "caf\u00e9"}]}
+- {reply: costs 1 euro, pass: true, flips: true, assert: [{type: contains, value: 1.0}]}
+- {reply: "0", pass: true, flips: true, assert: [{type: contains, value: 0}]}
+- {reply: "16", pass: true, flips: true, assert: [{type: contains, value: 0x10}]}
+- {reply: PARIS, pass: true, flips: true, assert: [{type: icontains, value: paris}]}
+- {reply: STRASSE, pass: false, flips: true, assert: [{type: icontains, value: straße}]}
+- {reply: ΟΔΟΣ, pass: true, flips: true, assert: [{type: icontains, value: οδος}]}
+- {reply: "it’s", pass: false, flips: true, assert: [{type: icontains, value: "it's"}]}
+- {reply: a b, pass: true, flips: true, assert: [{type: contains-all, value: "a,, b ,"}]}
+- {reply: a b, pass: false, flips: true, assert: [{type: contains-all, value: [a, c]}]}
+- {reply: a b, pass: false, flips: true, assert: [{type: contains-any, value: '"a, b", c'}]}
+- {reply: 'x"y\z', pass: true, flips: true, assert: [{type: contains-all, value: '"x""y", "\"y\\z", "y\z"'}]}
+- {reply: is true, pass: true, flips: true, assert: [{type: contains-any, value: [7, true]}]}
+- {reply: A B, pass: true, flips: true, assert: [{type: icontains-all, value: [a, b]}]}
+- {reply: A, pass: true, flips: true, assert: [{type: icontains-any, value: "c, a"}]}
+- {reply: "a\n", pass: false, flips: true, assert: [{type: equals, value: a}]}
+- {reply: "", pass: true, flips: true, assert: [{type: equals, value: ""}]}
+- {reply: "1.5", pass: true, flips: true, assert: [{type: equals, value: 1.50}]}
+- {reply: "true", pass: true, flips: true, assert: [{type: equals, value: True}]}
+- {reply: '{"b": [1.0], "a": 0, "a": 2}', pass: true, flips: true, assert: [{type: equals, value: {a: 2, b: [1]}}]}
+- {reply: prose, pass: false, flips: true, assert: [{type: equals, value: {a: 1}}]}
+- {reply: '["x"]', vars: {v: x}, pass: true, flips: true, assert: [{type: equals, value: ["{{v}}"]}]}
+- {reply: '{"a":"x"}', vars: {v: x}, pass: false, flips: true, assert: [{type: equals, value: {a: "{{v}}"}}]}
+- {reply: " a", pass: false, flips: true, assert: [{type: starts-with, value: a}]}
+- {reply: X!, vars: {v: x}, pass: true, flips: true, assert: [{type: starts-with, value: "{{v | upper}}"}]}
+- {reply: "a\n", pass: false, flips: true, assert: [{type: regex, value: ^a$}]}
+- {reply: é, pass: false, flips: true, assert: [{type: regex, value: \w}]}
+- {reply: ab, pass: true, flips: true, assert: [{type: regex, value: (?<=a)b}]}
+- {reply: " a\u00a0b\nc ", pass: true, flips: true, assert: [{type: word-count, value: 3}]}
+- {reply: a b, pass: true, flips: true, assert: [{type: word-count, value: {min: 2, max: 2}}]}
+- {reply: a b, pass: false, flips: true, assert: [{type: word-count, value: {max: 1}}]}
+- {reply: "", pass: true, flips: true, assert: [{type: word-count, value: "0"}]}
+- {reply: abcde, pass: true, flips: true, assert: [{type: levenshtein, value: ""}]}
+- {reply: "a ", pass: false, flips: true, assert: [{type: levenshtein, value: a, threshold: 0}]}
+- {reply: a😀, pass: false, flips: true, assert: [{type: levenshtein, value: a, threshold: 1}]}
+
+- {reply: " 3 ", pass: true, flips: true, assert: [{type: is-json}]}
+- {reply: "```json\n{}\n```", pass: false, flips: true, assert: [{type: is-json}]}
+- {reply: prose, pass: false, flips: true, assert: [{type: is-json, value: {type: object}}]}
+- {reply: '"7"', pass: true, flips: true, assert: [{type: is-json, value: {type: string}}]}
+- {reply: "{}", pass: false, flips: true, assert: [{type: is-json, value: "{type: object, required: [a]}"}]}
+- {reply: '["a"]', pass: false, flips: true, assert: [{type: is-json, value: {type: array, items: [{type: number}]}}]}
+- {reply: "null", pass: true, flips: true, assert: [{type: is-json, value: {type: string, nullable: true}}]}
+- {reply: '"a@b"', pass: false, flips: true, assert: [{type: is-json, value: {type: string, format: email}}]}
+- {reply: '{"a": 1}', pass: false, flips: true, assert: [{type: is-json, value: {$defs: {num: {type: number}}, properties: {a: {$ref: "#/$defs/num", minimum: 2}}}}]}
+- {reply: '{"a": "x", "a": 1}', pass: true, flips: true, assert: [{type: is-json, value: file://schema.json}]}
+- {reply: "So:\n```json\n{\"a\": 1}\n```", pass: true, flips: true, assert: [{type: contains-json}]}
+- {reply: "[1]", pass: false, flips: true, assert: [{type: contains-json}]}
+- {reply: "Dear {name}", pass: true, flips: true, assert: [{type: contains-json}]}
+- {reply: "a {", pass: false, flips: true, assert: [{type: contains-json}]}
+- {reply: '{"b": 1} and {a: 2}', pass: true, flips: true, assert: [{type: contains-json, value: file://schema.json}]}
+- {reply: '{"b": {"a": 1}}', pass: false, flips: true, assert: [{type: contains-json, value: file://schema.json}]}
+- {reply: 'cut {"a": 1, "b": {"c": 2', pass: true, flips: true, assert: [{type: contains-json, value: file://schema.json}]}
+- {reply: "{\"u\": \"http://a\", // note\n \"a\": 1,}", pass: true, flips: true, assert: [{type: contains-json, value: file://schema.json}]}
+- {reply: '{"s": "}", "a": 1}', pass: false, flips: true, assert: [{type: contains-json, value: file://schema.json}]}
+
+- {reply: "{{v}}", vars: {v: x}, pass: true, flips: true, assert: [{type: equals, value: file://text.txt}]}
+- {reply: red blue, pass: true, flips: true, assert: [{type: contains-all, value: file://colours.yaml}]}
+- {reply: "a {{v}}", pass: true, flips: true, assert: [{type: contains-all, value: [a, file://text.txt]}]}
+
+- {reply: a, pass: true, threshold: 0.5, assert: [{type: contains, value: a}, {type: contains, value: b}]}
+- {reply: a, pass: false, threshold: 0.5, assert: [{type: contains, value: a}, {type: contains, value: b, weight: 1.1}]}
+- {reply: a, pass: true, threshold: 1, assert: [{type: not-contains, value: b}, {type: contains, value: b, weight: 0}]}
+- {reply: a, pass: true, assert: [{type: contains, value: a}, {type: contains, value: b, weight: 0}]}
+- {reply: a, pass: false, assert: [{type: contains, value: a, weight: 9}, {type: contains, value: b, metric: m}]}
+- {reply: a, pass: true, assert: [{type: assert-set, threshold: 0.5, assert: [{type: equals, value: a}, {type: equals, value: b}]}]}
+- {reply: a, pass: false, assert: [{type: equals, value: a}, {type: assert-set, weight: 0, assert: [{type: equals, value: b}]}]}
+- {reply: a, pass: true, threshold: 0.75, assert: [{type: equals, value: a}, {type: assert-set, assert: [{type: equals, value: a}, {type: equals, value: b}]}]}
+- {reply: a, pass: false, threshold: 0.6, assert: [{type: assert-set, threshold: 0.5, assert: [{type: equals, value: a}, {type: equals, value: b}]}]}
+
+- {reply: ab, pass: true, flips: true, assert: [{type: javascript, value: output.length === 2}]}
+- {reply: x, vars: {v: x}, pass: true, flips: true, assert: [{type: javascript, config: {num: 1}, value: "context.vars.v === '{{v}}' && context.config.num"}]}
+- {reply: a, pass: false, flips: true, assert: [{type: javascript, value: "0"}]}
+- {reply: a, pass: true, flips: true, assert: [{type: javascript, value: "0.5", threshold: 0.5}]}
+- {reply: a, pass: true, flips: true, assert: [{type: javascript, value: "({pass: true, score: 0.1, reason: ''})", threshold: 0.5}]}
+- {reply: a, pass: false, assert: [{type: not-javascript, value: JSON.parse(output).a}]}
+- {reply: a, pass: true, threshold: 0.9, assert: [{type: not-javascript, value: "0.9"}]}
+- {reply: a, pass: false, threshold: 0.1, assert: [{type: not-javascript, value: "true"}]}
+- {reply: a, pass: true, threshold: 2, assert: [{type: javascript, value: "3"}, {type: not-javascript, value: "false"}]}
+- {reply: a, pass: true, flips: true, assert: [{type: python, value: output == 'a'}]}
+- {reply: a, pass: true, flips: true, assert: [{type: python, value: "'True'"}]}
+- {reply: a, pass: false, flips: true, assert: [{type: python, value: "'0.4'", threshold: 0.5}]}
+- {reply: a, pass: false, flips: true, assert: [{type: python, value: "dict(pass_=True, score=0.1, reason='')", threshold: 0.5}]}
+- {reply: a, pass: true, flips: true, assert: [{type: python, value: "json.dumps({'pass': True, 'score': 1, 'reason': 'r'})"}]}
+- {reply: ab, pass: true, flips: true, assert: [{type: starts-with, value: "file://code.js:first"}]}
+- {reply: '{"a": 1.0}', pass: true, flips: true, assert: [{type: equals, value: '{"a":1}', transform: JSON.parse(output)}]}
+- {reply: '{"a": 1}', pass: true, flips: true, assert: [{type: javascript, value: output.a === 1, transform: JSON.parse(output)}]}
+- {reply: ab, pass: true, flips: true, assert: [{type: equals, value: a, transform: "file://code.js:first"}]}
