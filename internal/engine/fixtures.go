@@ -36,7 +36,7 @@ func (t *trial) listFixtures() (files []workspace.File, withheld []string, err e
 		listed, err := workspace.Lister{
 			Within: []string{t.source.Root, staging.Resolve(dir)},
 			Omit: func(resolved string) bool {
-				return hidden[resolved] || t.variant == tape.NoSkill && resolved == staging.Resolve(t.catalog.Abs(t.target.Path))
+				return hidden[resolved] || t.variant == tape.NoSkill && t.ofSkill() && resolved == staging.Resolve(t.catalog.Abs(t.target.Path))
 			},
 			Private: func(name string) (bool, error) {
 				is, err := isPrivate(name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evals/evals/assert"
@@ -82,13 +83,23 @@ func outcomeOf(pass bool) result.Outcome {
 	return result.Fail
 }
 
+// checks returns those of the case that count in this trial. Some always do.
+func (t *trial) checks() []discover.Check {
+	if t.variant == tape.NoSkill {
+		if fair := slices.DeleteFunc(slices.Clone(t.spec.Checks), func(c discover.Check) bool { return c.NeedsSkill }); len(fair)+len(t.criteria) > 0 {
+			return fair
+		}
+	}
+	return t.spec.Checks
+}
+
 func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
 	checks, listed := make([]assert.Check, 0, len(t.spec.Checks)), make([]result.Check, 0, len(t.spec.Checks))
 	if t.follows && t.variant != tape.NoSkill && hasTier(t.target, "read-only") {
 		readOnly := skill.ReadOnly(t.site.Workspace)
 		checks, listed = append(checks, assert.Check{Matcher: readOnly, Output: out}), append(listed, result.Check{File: t.target.Path, Line: 1, Want: readOnly.String()})
 	}
-	for _, c := range t.spec.Checks {
+	for _, c := range t.checks() {
 		checks, listed = append(checks, t.checkFor(c, out)), append(listed, result.Check{File: cmp.Or(c.Path, t.file), Line: c.Line, Want: wantOf(c)})
 	}
 	t.waitingFor.Store("a check")
@@ -122,8 +133,9 @@ func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
 // noteLabel keeps the class that the agent gave a row. The spec's checks are the last of checks.
 func (t *trial) noteLabel(checks []assert.Check, outcomes []assert.Outcome) {
 	const longest = 80
-	for i, c := range t.spec.Checks {
-		if i += len(checks) - len(t.spec.Checks); c.Label == "" || outcomes[i].Err != nil {
+	own := t.checks()
+	for i, c := range own {
+		if i += len(checks) - len(own); c.Label == "" || outcomes[i].Err != nil {
 			continue
 		}
 		t.res.Label = &result.Label{Want: secret.Mask(c.Label), Got: secret.Mask(c.Label)}

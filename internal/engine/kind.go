@@ -32,9 +32,12 @@ func (j *job) classify() {
 	default:
 		// Where the case says that this skill is the wrong one, the agent chooses for itself.
 		t := spec.Trigger
-		j.follows = j.ofSkill() && (t == nil || t.Should && (t.Skill == "" || skill.AnswersTo(j.target, t.Skill)))
+		j.follows = j.ofSkill() && !j.chooses() && (t == nil || t.Should && (t.Skill == "" || skill.AnswersTo(j.target, t.Skill)))
 	}
 }
+
+// chooses reports whether the case itself says which skills its agent may choose from.
+func (j *job) chooses() bool { return j.kind == contentCase && j.spec.Skills != nil }
 
 func (j *job) needsAgent() bool { return j.kind == contentCase || j.kind == triggerCase }
 

@@ -23,7 +23,8 @@ func (t *trial) task() agents.Task {
 	task.History, task.Generation = slices.Clone(t.spec.History), t.spec.Generation
 	task.Tools = mock.Start(t.tools())
 	if !task.TriggerOnly {
-		task.FollowUps, task.Shell = slices.Clone(t.spec.FollowUps), t.config.Shell
+		task.FollowUps, task.ReadOnly = slices.Clone(t.spec.FollowUps), t.spec.ReadOnly
+		task.Shell = t.config.Shell && !t.spec.NoShell && !t.spec.ReadOnly
 	}
 	task.Env = t.agentEnv()
 	if h := t.hook(); h != nil {
@@ -75,6 +76,8 @@ func (t *trial) ownSkills() []*skill.Skill {
 		return nil
 	case t.subject.flow != nil && t.kind != triggerCase:
 		return t.subject.skills
+	case t.chooses() && t.variant != tape.SkillAlone:
+		return t.skills().In(t.spec.Skills)
 	case t.variant == tape.SkillAlone || t.follows && !t.regression:
 		return []*skill.Skill{t.skills().Of(t.target)}
 	case t.kind == triggerCase || t.ofSkill() || t.spec.Trigger != nil:
@@ -138,7 +141,7 @@ func (t *trial) tree(ctx context.Context) (*workspace.Tree, error) {
 		return nil, fmt.Errorf("the case cannot be isolated: %w", err)
 	}
 	hidden, isTrace := t.suite.hidden(), func(string) bool { return false }
-	if t.variant == tape.NoSkill {
+	if t.variant == tape.NoSkill && t.ofSkill() {
 		isTrace = skill.Traces(t.source, t.target)
 	}
 	return tree.Without(func(name string) bool {

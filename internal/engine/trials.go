@@ -36,7 +36,7 @@ func (r *caseRun) run(ctx context.Context) result.Ending {
 		r.out.SkillAlone, solo = r.runTrials(ctx, tape.SkillAlone)
 		end = regressionEnding(end, solo)
 	}
-	if r.config.Compare && r.follows {
+	if r.config.Compare && (r.follows || r.chooses() && len(r.spec.Skills) > 0) {
 		var bare result.Ending
 		r.out.NoSkill, bare = r.runTrials(ctx, tape.NoSkill)
 		if bare.Outcome == result.Error || bare.Cause == result.Stale && end.Outcome == result.Pass {

@@ -52,6 +52,11 @@ func (l *loader) indexRepository() *index {
 func (l *loader) addNeighbours() {
 	c := l.catalog
 	outside, parents := map[string]*spec.Target{}, map[string]bool{}
+	for _, t := range l.offeredSkills() {
+		if t.ID == "" {
+			outside[t.Path] = t
+		}
+	}
 	for _, suite := range c.Suites {
 		t := suite.Target
 		if t == nil {
@@ -73,6 +78,23 @@ func (l *loader) addNeighbours() {
 	}
 	c.Neighbours = slices.DeleteFunc(owners, func(t *spec.Target) bool { return t.Kind != spec.Skill })
 	slices.SortFunc(c.Neighbours, byTargetPath)
+}
+
+// offeredSkills returns the skills that cases name by their folders.
+func (l *loader) offeredSkills() (skills []*spec.Target) {
+	seen := map[string]bool{}
+	for _, suite := range l.catalog.Suites {
+		for i := range suite.Cases {
+			for _, folder := range suite.Cases[i].Skills {
+				if dir := l.catalog.Abs(folder); !seen[dir] && l.index.skillAt[dir] == nil {
+					if seen[dir] = true; layout.Exists(dir, layout.SkillFile) {
+						skills = append(skills, l.outsideSkill(dir))
+					}
+				}
+			}
+		}
+	}
+	return skills
 }
 
 // skillsIn returns the skills that stand side by side in dir.

@@ -45,7 +45,7 @@ func (s *session) turnError(t *turn, result proc.Result) error {
 	case t.decided, t.atLimit && s.task.TriggerOnly:
 		return nil
 	case t.atLimit:
-		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns, or maxTurns in the settings", name)
+		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns, or maxTurns in the settings, or the case's own limit", name)
 	case !t.ended:
 		return fmt.Errorf("%s ended (%s) with no final event%s", name, exit(result), s.stderr(result))
 	case result.ExitCode != 0:

@@ -182,6 +182,8 @@ func (s *session) turnLimit() string {
 		return "1"
 	case s.config.MaxTurns > 0:
 		return strconv.Itoa(s.config.MaxTurns)
+	case s.task.Generation.MaxTurns > 0:
+		return strconv.Itoa(s.task.Generation.MaxTurns)
 	}
 	return ""
 }

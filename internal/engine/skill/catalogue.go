@@ -19,6 +19,8 @@ type Catalogue struct {
 	// all has the namesakes too.
 	all     []*Skill
 	catalog *discover.Catalog
+	// byFolder returns them by their folders, with links resolved.
+	byFolder func() map[string]*Skill
 	// members returns the targets that are in plugins.
 	members func() map[*discover.Target]*member
 }
@@ -49,12 +51,30 @@ func NewCatalogue(from *staging.Source) *Catalogue {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(filepath.ToSlash(catalog.Abs(a.Target.Path)), filepath.ToSlash(catalog.Abs(b.Target.Path))))
 	})
 	c.all, c.catalog = slices.Clone(c.sorted), catalog
+	c.byFolder = sync.OnceValue(func() map[string]*Skill {
+		skills := map[string]*Skill{}
+		for _, s := range c.all {
+			skills[staging.Resolve(filepath.Dir(catalog.Abs(s.Target.Path)))] = s
+		}
+		return skills
+	})
 	c.sorted = onePerName(c.sorted)
 	return c
 }
 
 // Of returns target's skill, or nil if it is none.
 func (c *Catalogue) Of(target *discover.Target) *Skill { return c.byTarget[target] }
+
+// In returns the skills whose folders those are, one for each name.
+func (c *Catalogue) In(folders []string) (skills []*Skill) {
+	for _, dir := range folders {
+		if s := c.byFolder()[staging.Resolve(c.catalog.Abs(dir))]; s != nil {
+			skills = append(skills, s)
+		}
+	}
+	slices.SortStableFunc(skills, func(a, b *Skill) int { return cmp.Compare(a.Name, b.Name) })
+	return onePerName(skills)
+}
 
 // Around returns every skill, with own in place of any other of its name.
 func (c *Catalogue) Around(own *discover.Target) []*Skill {

@@ -144,6 +144,12 @@ type Case struct {
 	// Prepare, if set, runs code that returns the finished case. It needs leave to use the shell.
 	Prepare func(context.Context) (Case, error)
 
+	// Skills, unless nil, are the folders of the skills that the agent is offered.
+	// It chooses among them for itself, and is told to follow none.
+	Skills []string
+	// NoShell withholds the shell where the run allows it. ReadOnly withholds all that writes.
+	NoShell, ReadOnly bool
+
 	// Tools are offered to the agent beside its own.
 	Tools []mock.Tool
 	// World holds its stubs, variables and setup.
@@ -224,6 +230,8 @@ type Check struct {
 	// NeedsShell is set if the check runs a command from a format that is not
 	// ours. It runs only where the host allows the shell.
 	NeedsShell bool
+	// NeedsSkill leaves the check out of the run without skills that a case is compared with.
+	NeedsSkill bool
 }
 
 // A Criterion is a sentence for the judge, at its place in a file.
