@@ -13,6 +13,7 @@ import (
 var (
 	trait    = regexp.MustCompile(`Has \[(\w+)\]`)
 	relation = regexp.MustCompile(`relation=([A-E])`)
+	bound    = regexp.MustCompile(`at (least|most) ([\d.]+):`)
 )
 
 // model scripts the endpoint, for promptfoo and for us.
@@ -20,6 +21,8 @@ func model(req scripted.Request) scripted.Reply {
 	switch {
 	case req.IsEmbeddings():
 		return req.Embeddings(scripted.WordCounts)
+	case req.IsJudge():
+		return judgeForUs(req)
 	case strings.HasSuffix(req.Model, "judge"):
 		return judgeForPromptfoo(req)
 	}
@@ -73,4 +76,31 @@ func judgeForPromptfoo(req scripted.Request) scripted.Reply {
 		return scripted.Text(`{"reason": "scripted, with no verdict"}`)
 	}
 	return scripted.Text(fmt.Sprintf(`{"pass": %t, "score": %g, "reason": "scripted"}`, mark >= passMark, float64(mark)/10))
+}
+
+// judgeForUs holds the same opinions as judgeForPromptfoo, and gives them as yes or no.
+func judgeForUs(req scripted.Request) scripted.Reply {
+	if found := relation.FindStringSubmatch(req.Body); found != nil {
+		return req.Verdicts(func(string) bool { return found[1] != "D" })
+	}
+	if _, ok := grade(req, req.Body); !ok {
+		return scripted.Text(`{"c1": {"reason": "scripted, with no verdict"}}`)
+	}
+	return req.Verdicts(func(criterion string) bool {
+		rubrics, total := trait.FindAllString(criterion, -1), 0
+		for _, rubric := range rubrics {
+			mark, _ := grade(req, rubric)
+			total += mark
+		}
+		limit := bound.FindStringSubmatch(criterion)
+		if limit == nil {
+			return total >= passMark
+		}
+		mean := float64(total) / float64(10*len(rubrics))
+		n, _ := strconv.ParseFloat(limit[2], 64)
+		if limit[1] == "most" {
+			return mean <= n
+		}
+		return mean >= n && (total >= passMark || !strings.Contains(criterion, "meets the rubric"))
+	})
 }

@@ -61,12 +61,8 @@ type promptfooResult struct {
 	Success       bool
 	FailureReason int
 	Prompt        struct{ Raw string }
-	Provider      struct{ ID string }
 	Response      struct{ Output any }
-	TestCase      struct {
-		Description string
-		Options     struct{ Transform string }
-	}
+	TestCase      struct{ Description string }
 }
 
 func (r promptfooResult) verdict() verdict {

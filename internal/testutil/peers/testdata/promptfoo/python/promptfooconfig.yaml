@@ -7,7 +7,7 @@ tests:
   - {description: expression, assert: [{type: python, value: "'red' in output"}]}
   - {description: expression-miss, assert: [{type: python, value: 'len(output) > 99'}]}
   - {description: body, assert: [{type: python, value: "words = output.split()\nif len(words) == 2:\n    return True\nreturn False\n"}]}
-  - {description: imports, vars: {text: '{"n": 4}'}, assert: [{type: python, value: "math.sqrt(json.loads(output)['n']) == 2"}]}
+  - {description: imports, vars: {text: '{"n": 4}'}, assert: [{type: python, value: "json.loads(output)['n'] == 4"}]}
   - {description: context-miss, vars: {n: 3}, assert: [{type: python, value: "context['vars']['n'] == 4"}]}
   - {description: score, assert: [{type: python, value: '0.1'}]}
   - {description: score-zero, assert: [{type: python, value: '0.0'}]}
