@@ -14,6 +14,10 @@ import (
 type Output struct {
 	// Prompt is the user's first message, and Reply the agent's answer to it.
 	Prompt, Reply string
+	// Structured is set if the agent answered with a value, of which Reply is the JSON.
+	Structured bool `json:",omitempty"`
+	// Metadata is JSON that the agent reported beside its reply, for checks that are code.
+	Metadata json.RawMessage `json:",omitempty"`
 	// FollowUps are the later turns of the conversation.
 	FollowUps []Turn
 	// UserEnd says how a simulated user's conversation ended, and is empty in any other.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -72,6 +73,22 @@ type Generation struct {
 	MaxTurns int `json:"max_turns,omitempty"`
 	// Bare asks for the model alone, without the tools for files and the shell.
 	Bare bool `json:"bare,omitempty"`
+	// Effort is asked for where the run names none.
+	Effort string `json:"effort,omitempty"`
+	chat.Options
+
+	// Functions are offered to the model, and never run. A call ends its turn, and
+	// is written into the reply in OpenAI's form or, with CallsAsBlocks, Anthropic's.
+	Functions     []Function `json:"functions,omitempty"`
+	CallsAsBlocks bool       `json:"calls_as_blocks,omitempty"`
+}
+
+// A Function is a tool that nothing answers.
+type Function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+	Strict      bool            `json:"strict,omitempty"`
 }
 
 // Var returns one of task.Vars by its name, in any letter case and with spaces, - or _.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -117,14 +118,29 @@ func describe(skills []Skill) tape.Inputs {
 }
 
 func (r *recorder) namedInputs() (tape.Inputs, error) {
+	patterns := slices.Clone(r.Files)
+	if r.FindFiles != nil {
+		found, err := r.FindFiles()
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range found {
+			patterns = append(patterns, Literal(file))
+		}
+	}
 	switch {
-	case len(r.Files) == 0:
+	case len(patterns) == 0:
 		return nil, nil
 	case r.site != nil:
-		return r.site.Named(r.Files)
+		return r.site.Named(patterns)
 	}
-	return NamedInputs(r.Files, repo.Root(gosource.Here), workspace.Lister{})
+	return NamedInputs(patterns, repo.Root(gosource.Here), workspace.Lister{})
 }
+
+var globSyntax = regexp.MustCompile(`[*?\[{]`)
+
+// Literal returns the glob that matches only path. A backslash would not do on Windows.
+func Literal(path string) string { return globSyntax.ReplaceAllString(path, "[$0]") }
 
 // NamedInputs fingerprints the files that match patterns, by their paths from
 // root. What we write ourselves is left out, or a broad glob would stale itself.

@@ -48,6 +48,8 @@ type Spec struct {
 	Variables map[string]string
 	// Files are paths or globs, from the working directory.
 	Files []string
+	// FindFiles, if set, returns the absolute paths of more, which take work to find.
+	FindFiles func() ([]string, error)
 	// Source is set if only the test's Go source says what it does.
 	Source bool
 	// AllVars is set if it can read any of Task.Vars. Otherwise Vars names those that it does.

@@ -21,6 +21,9 @@ type run struct {
 	// Failure is the text of an [ErrFailed].
 	Failure string `json:"failure,omitempty"`
 
+	Structured bool            `json:"structured,omitempty"`
+	Metadata   json.RawMessage `json:"metadata,omitempty"`
+
 	Provided *provided `json:"provided,omitempty"`
 
 	Files []workspace.Change `json:"files,omitempty"`
@@ -71,6 +74,7 @@ func newRun(out assert.Output) run {
 	for _, call := range out.ToolCalls {
 		r.ToolCalls = append(r.ToolCalls, toolCall{call.Name, call.Args, text(call.Result), call.Failed})
 	}
+	r.Structured, r.Metadata = out.Structured, out.Metadata
 	if out.Changes != nil {
 		r.Reported = &reported{Changes: []workspace.Change{}}
 		for _, c := range out.Changes {
@@ -89,6 +93,7 @@ func (r *run) output() assert.Output {
 	for _, call := range r.ToolCalls {
 		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: call.Args, Result: string(call.Result), Failed: call.Failed})
 	}
+	out.Structured, out.Metadata = r.Structured, r.Metadata
 	if r.Reported != nil && r.Reported.Changes != nil {
 		out.Changes = []assert.Change{}
 		for _, c := range r.Reported.Changes {

@@ -36,7 +36,11 @@ var builtInTools = map[string]struct {
 func toolsOf(name string, task Task) []string {
 	tools := builtInTools[name]
 	if name == "openai" && task.Generation.Bare {
-		return append([]string{}, ToolNames(task.Tools)...)
+		names := append([]string{}, ToolNames(task.Tools)...)
+		for _, function := range task.Generation.Functions {
+			names = append(names, function.Name)
+		}
+		return names
 	}
 	all := append([]string(nil), tools.always...)
 	if task.Shell && tools.shell != "" {

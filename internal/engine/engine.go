@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/evaltest/agent"
+	"github.com/evals/evals/internal/agents/defined"
 	"github.com/evals/evals/internal/agents/mock"
 	"github.com/evals/evals/internal/engine/skill"
 	"github.com/evals/evals/internal/engine/staging"
@@ -137,7 +138,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	secret.AddEnv()
 	proc.LeaveHook()
 	tape.BudgetOf(ctx).Set(e.config.Budget, e.config.Prices)
-	ctx = proc.WithPolicy(tape.WithHalt(ctx), proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv})
+	ctx = proc.WithPolicy(tape.WithHalt(ctx), proc.Policy{Sandbox: e.config.Sandbox, PassEnv: e.config.PassEnv, Withhold: defined.ServiceKeys(e.config)})
 	ctx, cancel := e.beforeDeadline(ctx)
 	defer cancel()
 

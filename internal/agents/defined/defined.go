@@ -3,24 +3,20 @@ package defined
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/agents/program"
 	"github.com/evals/evals/internal/agents/service"
 	"github.com/evals/evals/internal/project/config"
-	"github.com/evals/evals/internal/tape"
 )
 
 // Agent returns the agent that the settings define under name.
@@ -43,10 +39,10 @@ func Agent(settings *config.Config, name string) (agents.Agent, bool) {
 }
 
 func newProgram(settings *config.Config, d config.Definition) *agents.Known {
-	known := program.New(program.Config{Argv: d.Command, JSON: d.JSON, Dir: settings.Base, Withhold: serviceKeys(settings)})
+	known := program.New(program.Config{Argv: d.Command, JSON: d.JSON, Dir: settings.Base, Withhold: ServiceKeys(settings)})
 	known.Files = slices.DeleteFunc(known.Files, func(file string) bool { return installed(filepath.Join(settings.Base, file)) })
 	for i, file := range known.Files {
-		known.Files[i] = literal(file)
+		known.Files[i] = agents.Literal(file)
 	}
 	known.Files = append(known.Files, d.Files...)
 	known.Settings["version"] = d.Version
@@ -55,26 +51,14 @@ func newProgram(settings *config.Config, d config.Definition) *agents.Known {
 	}
 	// The settings say all that it is, so any test may replay it, and the command too.
 	known.Private, known.Paid = false, !d.Free
-	if d.Free {
-		return known
-	}
-	answer := known.Answer
-	known.Answer = func(ctx context.Context, task agents.Task) (assert.Output, error) {
-		if err := tape.Enter(ctx); err != nil {
-			return assert.Output{}, err
-		}
-		out, err := answer(ctx, task)
-		if err == nil && out.Usage.Tokens() == 0 && out.Usage.Cost == 0 {
-			tape.BudgetOf(ctx).Uncounted("a run of the program")
-		}
-		out.Usage.Calls, out.Usage.Cost = max(1, out.Usage.Calls), tape.Spend(ctx, out.Model, out.Usage, task.Model).Cost
-		return out, err
+	if !d.Free {
+		known.Answer = program.Metered(known.Answer)
 	}
 	return known
 }
 
-// serviceKeys names the variables that are for the services alone.
-func serviceKeys(settings *config.Config) (names []string) {
+// ServiceKeys names the variables that are for the services alone.
+func ServiceKeys(settings *config.Config) (names []string) {
 	for _, d := range settings.Definitions() {
 		names = append(names, service.Keys(d.Service)...)
 	}
@@ -87,17 +71,12 @@ func installed(file string) bool {
 	return err == nil || strings.Contains(filepath.ToSlash(file), "/node_modules/")
 }
 
-var globSyntax = regexp.MustCompile(`[*?\[{]`)
-
-// literal returns the glob that matches only path. A backslash would not do on Windows.
-func literal(path string) string { return globSyntax.ReplaceAllString(path, "[$0]") }
-
 // patterns returns globs that are written from base, for use from any folder.
 func patterns(base string, globs []string) []string {
 	all := slices.Clone(globs)
 	for i, glob := range all {
 		if !filepath.IsAbs(glob) {
-			all[i] = filepath.Join(literal(base), glob)
+			all[i] = filepath.Join(agents.Literal(base), glob)
 		}
 	}
 	return all

@@ -21,6 +21,7 @@ type jsonTask struct {
 	TriggerOnly  bool              `json:"trigger_only"`
 	Model        string            `json:"model"`
 	Vars         map[string]string `json:"vars,omitempty"`
+	Generation   agents.Generation `json:"generation,omitzero"`
 }
 
 type jsonAnswer struct {
@@ -36,7 +37,7 @@ func (jsonWire) encode(task agents.Task) (string, error) {
 	sent := jsonTask{
 		Prompt: task.Prompt, History: append([]assert.Turn{}, task.History...), Instructions: task.Instructions,
 		Skills: append([]agents.Skill{}, task.Skills...), Follow: task.Follow, TriggerOnly: task.TriggerOnly, Model: task.Model,
-		Vars: task.Vars,
+		Vars: task.Vars, Generation: task.Generation,
 	}
 	data, err := json.Marshal(sent)
 	return string(data) + "\n", err

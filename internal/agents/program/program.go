@@ -14,6 +14,7 @@ import (
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/sys/tempdir"
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -134,4 +135,22 @@ func workDir(task agents.Task) (dir string, remove func(), err error) {
 	}
 	dir, err = os.MkdirTemp("", "evals-")
 	return dir, func() { _ = tempdir.Remove(dir) }, err
+}
+
+// An Answer is an agent's work on a task.
+type Answer = func(context.Context, agents.Task) (assert.Output, error)
+
+// Metered puts a program that calls a model behind the gate, and books what it says that it spent.
+func Metered(answer Answer) Answer {
+	return func(ctx context.Context, task agents.Task) (assert.Output, error) {
+		if err := tape.Enter(ctx); err != nil {
+			return assert.Output{}, err
+		}
+		out, err := answer(ctx, task)
+		if err == nil && out.Usage.Tokens() == 0 && out.Usage.Cost == 0 {
+			tape.BudgetOf(ctx).Uncounted("a run of the program")
+		}
+		out.Usage.Calls, out.Usage.Cost = max(1, out.Usage.Calls), tape.Spend(ctx, out.Model, out.Usage, task.Model).Cost
+		return out, err
+	}
 }

@@ -5,6 +5,7 @@ package toolloop
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -88,8 +89,14 @@ func (c *conversation) answer(ctx context.Context) error {
 		}
 		c.out.Reply = strings.Join(said, "\n\n")
 		switch {
-		case err != nil || len(reply.Calls) == 0:
+		case err != nil:
 			return err
+		case len(reply.Calls) == 0:
+			c.out.Structured = c.task.Generation.HasSchema() && json.Valid([]byte(c.out.Reply))
+			return nil
+		case slices.ContainsFunc(reply.Calls, c.callsFunction):
+			c.replyWithCalls(reply.Calls)
+			return nil
 		case turn == limit:
 			return fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
 		}
@@ -111,7 +118,10 @@ func (c *conversation) ask(ctx context.Context) (chat.Reply, error) {
 		Temperature: cmp.Or(c.Temperature, c.task.Generation.Temperature),
 		MaxTokens:   cmp.Or(c.MaxTokens, c.task.Generation.MaxTokens),
 		Messages:    c.messages,
-		Tools:       c.tools.definitions(),
+		Tools:       append(c.tools.definitions(), c.functions()...),
+		Options:     c.task.Generation.Options,
+		// The file may have meant another model.
+		AnyTemperature: c.Temperature == nil && c.task.Generation.Temperature != nil,
 	})
 	c.messages = append(c.messages, reply.Message)
 	c.out.Model = cmp.Or(reply.Model, c.out.Model)

@@ -54,7 +54,7 @@ func (t Tool) definition() openai.FunctionDefinition {
 	if t.Parameters == nil {
 		t.Parameters = Object() // null is refused
 	}
-	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
+	return openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters, Strict: t.Strict}
 }
 
 // sendableArgs replaces broken arguments: servers parse those of earlier calls,

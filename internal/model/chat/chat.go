@@ -25,6 +25,11 @@ type Request struct {
 	Effort      string
 	Temperature *float64
 	MaxTokens   int
+
+	// The tags of these keep the keys of stored requests as they were.
+	Options Options `json:",omitzero"`
+	// AnyTemperature leaves Temperature out for a model that refuses one.
+	AnyTemperature bool `json:",omitempty"`
 }
 
 // prompt returns what the model is told, by anybody but itself.
@@ -71,6 +76,7 @@ func Assistant(text string) Message { return Message{role: assistantRole, Text: 
 type Tool struct {
 	Name, Description string
 	Parameters        *Schema // nil if it takes none
+	Strict            bool    `json:",omitempty"`
 }
 
 // A Call is the model's request to use a tool.
@@ -81,6 +87,9 @@ type Call struct {
 	id   string
 	echo fields
 }
+
+// ID returns what the endpoint calls it.
+func (c Call) ID() string { return c.id }
 
 // Result returns the message that answers c.
 func (c Call) Result(text string) Message { return Message{role: toolRole, callID: c.id, Text: text} }

@@ -65,7 +65,7 @@ func (c completions) amend(body fields, req outgoing) (err error) {
 	if req.Temperature != nil {
 		body["temperature"], err = json.Marshal(*req.Temperature) // the library drops 0
 	}
-	return err
+	return cmp.Or(err, req.Options.addTo(body))
 }
 
 func (completions) message(m Message, quirks quirk) fields {

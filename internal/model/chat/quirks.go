@@ -20,6 +20,7 @@ const (
 	noEncryption                             // the model has no reasoning to encrypt
 	noEarlierItems                           // only the text and calls of earlier replies
 	onlyStreams
+	noTemperature
 )
 
 func (q quirk) has(other quirk) bool { return q&other != 0 }
@@ -44,13 +45,21 @@ var remedies = []struct {
 	// A half-finished run may go on under another account, which cannot read the first one's reasoning.
 	{noEarlierItems, `"encrypted_content"`, regexp.MustCompile(`(?i)invalid_encrypted_content|could not be (verified|decrypted)`), true},
 	{noEncryption, `"reasoning.encrypted_content"`, regexp.MustCompile(`(?i)encrypted.content|\binclude\b`), false},
+	{noTemperature, `"temperature"`, regexp.MustCompile(`(?i)temperature.*(support|deprecated)|unsupported.*temperature`), false},
 	{onlyStreams, "", regexp.MustCompile(`(?i)stream\W+must be|only supports? stream|non-stream|stream(ing)? is required`), false},
 }
 
 // remedy returns the quirk that would mend the request that x had refused, or 0.
 func (x *exchange) remedy() (q quirk, once bool) {
+	spent := x.req.quirks
+	if x.req.Schema == nil {
+		spent |= noSchema | noJSONMode
+	}
+	if !x.req.AnyTemperature {
+		spent |= noTemperature
+	}
 	for _, r := range remedies {
-		if !x.req.quirks.has(r.quirk) && strings.Contains(x.sent, r.sent) && r.signs.MatchString(x.body) {
+		if !spent.has(r.quirk) && strings.Contains(x.sent, r.sent) && r.signs.MatchString(x.body) {
 			return r.quirk, r.once
 		}
 	}
@@ -61,6 +70,9 @@ func (x *exchange) remedy() (q quirk, once bool) {
 func (r Request) with(quirks quirk) outgoing {
 	if r.Effort = Effort(r.Effort); r.Effort == "minimal" && quirks.has(noMinimalEffort) {
 		r.Effort = "low"
+	}
+	if r.AnyTemperature && quirks.has(noTemperature) {
+		r.Temperature = nil
 	}
 	if r.Schema != nil && quirks.has(noSchema) {
 		note := r.Schema.inWords()

@@ -35,7 +35,7 @@ func (r responses) send(ctx context.Context, client *openai.Client, req outgoing
 	}
 	for _, tool := range req.Tools {
 		function := openai.NewResponseFunctionTool(tool.definition())
-		function.Parameters["strict"] = false // as in chat completions; here the default is true
+		function.Parameters["strict"] = tool.Strict // as in chat completions; here the default is true
 		out.Tools = append(out.Tools, function)
 	}
 	switch {
@@ -49,7 +49,14 @@ func (r responses) send(ctx context.Context, client *openai.Client, req outgoing
 	return err
 }
 
-func (responses) amend(fields, outgoing) error { return nil }
+func (responses) amend(body fields, req outgoing) error {
+	options := req.Options
+	if options.ResponseFormat != nil {
+		body.set("text", fields{"format": flattened(options.ResponseFormat, "json_schema")})
+	}
+	options.ResponseFormat, options.ToolChoice = nil, flattened(options.ToolChoice, "function")
+	return options.addTo(body)
+}
 
 func (responses) items(m Message, quirks quirk) (items []json.RawMessage) {
 	if m.role == toolRole {

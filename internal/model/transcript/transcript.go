@@ -21,6 +21,9 @@ func Portable(out assert.Output, root string) assert.Output {
 // Masked returns out with no key in it, for all that is shown or sent to the judge.
 func Masked(out assert.Output) assert.Output {
 	out = rewrite(out, secret.Mask)
+	if masked, found := secret.MaskJSON(out.Metadata); found {
+		out.Metadata = masked
+	}
 	for i, call := range out.ToolCalls {
 		if masked, found := secret.MaskJSON(call.Args); found { // under escapes that Mask does not know
 			out.ToolCalls[i].Args = masked
@@ -36,6 +39,7 @@ func rewrite(out assert.Output, edit func(string) string) assert.Output {
 	for i, name := range out.Skills {
 		out.Skills[i] = edit(name)
 	}
+	out.Metadata = compactJSON(edit(string(out.Metadata)))
 	out.Context = slices.Clone(out.Context)
 	for i, document := range out.Context {
 		out.Context[i] = edit(document)

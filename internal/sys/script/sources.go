@@ -21,6 +21,7 @@ var (
 	shellWord    = regexp.MustCompile(`[\w.-]+(?:/[\w.-]+)*\.\w+`)
 	pythonImport = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t*]+)`)
 	pythonName   = regexp.MustCompile(`[\w.]+`)
+	moduleFile   = regexp.MustCompile(`(?i)\.([cm]?[jt]s|py)$`)
 	codeFile     = regexp.MustCompile(`(?i)(\.([cm]?[jt]sx?|py|sh|bash|rb)|[/\\][^./\\]+)$`)
 
 	moduleEndings = []string{"", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.ts"}
@@ -50,7 +51,7 @@ func Sources(root, dir string, files ...string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if hidden {
+		if hidden && (!moduleFile.MatchString(file) || private.Named(repo.Rel(root, file))) { // git ignores built code too
 			continue
 		}
 		if found[file] = true; codeFile.MatchString(file) {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/sys/script"
 	"github.com/evals/evals/internal/text/plain"
@@ -82,9 +84,30 @@ func Inline(config *source.File, language script.Language, text string) Ref {
 	return Ref{inline: text, fn: script.Func{Language: language, Root: config.Catalog.Root, Dir: config.Catalog.FolderOf(config.Path)}}
 }
 
-// Sources returns the absolute paths of its files and of more, which are written
-// from the config's folder, with all that they import or name.
-func (r Ref) Sources(more ...string) ([]string, error) {
-	files := script.Program{Dir: r.fn.Dir, Argv: append(more, r.argv...)}.Files()
+// Sources returns the absolute paths of its files, with all that they import or name.
+func (r Ref) Sources() ([]string, error) {
+	files := script.Program{Dir: r.fn.Dir, Argv: r.argv}.Files()
 	return script.Sources(r.fn.Root, r.fn.Dir, append(files, r.fn.File)...)
 }
+
+// Mentioned is like Sources, for the files that the code would find at the strings in values.
+func (r Ref) Mentioned(values ...node.Value) ([]string, error) {
+	var files []string
+	for ; len(values) > 0; values = values[1:] {
+		v := values[0]
+		switch name := strings.TrimPrefix(v.Text(), "file://"); {
+		case v.IsList():
+			values = slices.AppendSeq(values, v.Items())
+		case v.IsMap():
+			for _, value := range v.Pairs() {
+				values = append(values, value)
+			}
+		case filepath.Ext(name) != "" && !strings.Contains(name, "\n"):
+			files = append(files, filepath.Join(r.fn.Dir, name), filepath.Join(r.fn.Root, name))
+		}
+	}
+	return script.Sources(r.fn.Root, r.fn.Dir, files...)
+}
+
+// IsPython reports whether it is a function in Python.
+func (r Ref) IsPython() bool { return r.fn.Language == script.Python }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/script"
@@ -169,9 +170,9 @@ func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, 
 	}
 }
 
-// Answer returns what a provider's code responds to c.Prompt: a map with an
-// output. c.Provider holds its options. Only this code gets the user's keys.
-func (r Ref) Answer(ctx context.Context, c Context) (node.Value, error) {
+// Answer returns what a provider's code responds to c.Prompt. c.Provider holds
+// its options. Only this code gets the user's keys.
+func (r Ref) Answer(ctx context.Context, c Context) (assert.Output, error) {
 	r.fn.Keys = true
 	f, options := r.fn, object(c.Provider)
 	told := struct {
@@ -182,8 +183,7 @@ func (r Ref) Answer(ctx context.Context, c Context) (node.Value, error) {
 	switch {
 	case r.argv != nil:
 		out, err := r.run(ctx, r.argv, c.Prompt, string(options), jsonenc.Compact(told))
-		root, _ := node.ParseJSON(`{"output":` + jsonenc.Compact(out) + `}`)
-		return node.Value{Node: root}, err
+		return assert.Output{Reply: out, TextOnly: true}, err
 	case f.Language == script.JavaScript:
 		f.Params = []string{"prompt", "options", "context"}
 		f.Body = "return new this(options).callApi(prompt, { ...context, logger: console }, {})"
@@ -198,5 +198,9 @@ func (r Ref) Answer(ctx context.Context, c Context) (node.Value, error) {
 	case Field(response, "output").IsNull():
 		err = errors.New("the provider must return an object with an output or an error")
 	}
-	return response, err
+	out := outputFrom(response)
+	if err != nil {
+		return assert.Output{Usage: out.Usage}, err
+	}
+	return out, nil
 }

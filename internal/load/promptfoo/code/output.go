@@ -1,0 +1,62 @@
+package code
+
+import (
+	"encoding/json"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/jsonenc"
+)
+
+// A response is a provider's answer, as promptfoo's code gives and takes it.
+type response struct {
+	Output   json.RawMessage `json:"output"`
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+	Tokens   struct {
+		Total      int `json:"total"`
+		Prompt     int `json:"prompt"`
+		Completion int `json:"completion"`
+	} `json:"tokenUsage"`
+	Cost float64 `json:"cost"`
+}
+
+// OutputOf returns an agent's reply as code is given it: text, or a value.
+func OutputOf(out assert.Output) node.Value {
+	if out.Structured {
+		if root, errs := node.ParseJSON(out.Reply); len(errs) == 0 {
+			return node.Value{Node: root}
+		}
+	}
+	return node.Value{Node: node.Literal(out.Text(), 0)}
+}
+
+// ResponseOf returns out as a [Context]'s Response.
+func ResponseOf(out assert.Output) node.Value {
+	r := response{Output: raw(OutputOf(out)), Metadata: out.Metadata, Cost: out.Usage.Cost}
+	r.Tokens.Total, r.Tokens.Prompt, r.Tokens.Completion = out.Usage.Tokens(), out.Usage.InputTokens, out.Usage.OutputTokens
+	root, _ := node.ParseJSON(jsonenc.Compact(r)) // absent if it is nested too deep
+	return node.Value{Node: root}
+}
+
+// Reply returns the output of an agent that answered with value.
+func Reply(value node.Value) assert.Output {
+	return assert.Output{Reply: Text(value), Structured: !isString(value), TextOnly: true}
+}
+
+// outputFrom is the reverse of [ResponseOf].
+func outputFrom(answer node.Value) assert.Output {
+	out := Reply(Field(answer, "output"))
+	if metadata := Field(answer, "metadata"); !metadata.IsNull() {
+		out.Metadata = raw(metadata)
+	}
+	tokens := func(name string) int {
+		n, _ := Field(Field(answer, "tokenUsage"), name).Number()
+		return int(min(max(n, 0), 1<<30))
+	}
+	u := &out.Usage
+	u.Calls, u.OutputTokens = tokens("numRequests"), tokens("completion")
+	u.InputTokens = max(tokens("prompt"), tokens("total")-u.OutputTokens)
+	cost, priced := Field(answer, "cost").Number()
+	u.Cost, u.Free = max(cost, 0), priced && cost == 0
+	return out
+}
