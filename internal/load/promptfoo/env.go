@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
@@ -62,6 +63,18 @@ func (e *environment) lookup(name string) (value string, ok bool, err error) {
 
 func (e *environment) passes(name string) bool {
 	return slices.ContainsFunc(proc.Env(context.Background(), e.passEnv...), func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+}
+
+// withHost notes on a model at OpenAI that the config's env means it to be elsewhere.
+func (e *environment) withHost(p *spec.Provider) *spec.Provider {
+	for _, name := range []string{"OPENAI_BASE_URL", "OPENAI_API_BASE_URL", "OPENAI_API_HOST"} {
+		if own, ok := e.own[name]; ok && p != nil && p.Host == "" && p.Own == nil && !strings.Contains(own.value, "api.openai.com") {
+			elsewhere := *p
+			elsewhere.Host = "env." + name
+			return &elsewhere
+		}
+	}
+	return p
 }
 
 var (

@@ -1,6 +1,7 @@
 package promptfoo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -153,39 +154,28 @@ func (f *form) fill(c *spec.Case, given, vars node.Value, rendered string) {
 	if f.column.Provider != nil {
 		t.Transform = written{Path: f.config.file.Path, Value: f.column.Transform}
 	}
-	if f.answerer != nil {
-		f.answerer.Fill(c, with)
-	} else if f.column.Provider != nil {
-		f.column.Fill(c, with)
-	} else {
-		c.Generation.Bare = true
-	}
-	f.tune(c)
+	f.answer(c, with)
 	if len(f.asserts) > 0 {
 		f.config.assertions.Fill(c, t)
 	}
+	c.Provider, c.Judge = f.config.env.withHost(c.Provider), f.config.env.withHost(c.Judge)
 }
 
-// Of a prompt's config, these would change a model's answer. Code may use any others.
-var modelKeys = []string{"response_format", "tools", "functions", "tool_choice", "stop", "top_p", "seed", "reasoning_effort", "thinking", "passthrough"}
-
-// tune applies the settings for the model that a prompt's config or a test's options hold.
-func (f *form) tune(c *spec.Case) {
-	for _, w := range []written{f.prompt.config, f.options} {
-		if temperature, ok := get(w.Value, "temperature").Number(); ok {
-			c.Generation.Temperature = &temperature
-		}
-		if most := wholeNumber(field(w, "max_tokens"), "max_tokens", 1, &c.Problems); most > 0 {
-			c.Generation.MaxTokens = most
+// answer sets c's provider, whose settings the prompt's config and the test's options add to.
+func (f *form) answer(c *spec.Case, with code.Context) {
+	settings := newMap(f.at.Line)
+	for key, value := range f.options.Pairs() {
+		if !slices.Contains(optionKeys, key.Value) {
+			add(settings, key.Value, value)
 		}
 	}
-	if c.Provider != nil && c.Provider.Own != nil {
+	with.Config = merge(f.prompt.config.Value, f.config.here(within(f.options, settings), f.line))
+	if p := cmp.Or(f.answerer, f.column.Provider); p != nil {
+		p.Fill(c, with)
 		return
 	}
-	for key := range f.prompt.config.Pairs() {
-		if name := key.Value; name != "temperature" && name != "max_tokens" && (f.prompt.function == nil || slices.Contains(modelKeys, name)) {
-			c.Problems = append(c.Problems, errorAt(within(f.prompt.config, key), "%s in a prompt's config is not supported", plain.Word(name)))
-		}
+	if c.Generation.Bare = true; len(with.Config.Content) > 0 {
+		c.Problems = append(c.Problems, errorAt(f.at, "the setting %s is for a provider, and the config has none", plain.Word(with.Config.Content[0].Value)))
 	}
 }
 

@@ -21,7 +21,7 @@ var (
 	scenarioKeys = strings.Fields(`description config tests`)
 	promptKeys   = strings.Fields(`id raw label display config`)
 	optionKeys   = strings.Fields(`prefix suffix transform postprocess transformVars provider rubricPrompt factuality repeat
-		disableVarExpansion disableConversationVar disableDefaultAsserts runSerially temperature max_tokens`)
+		disableVarExpansion disableConversationVar disableDefaultAsserts runSerially`)
 	noteKeys = strings.Fields(`id name title tags category note notes comment`)
 
 	unsupportedKeys = strings.Fields(`redteam plugins strategies extensions nunjucksFilters assertScoringFunction storeOutputAs`)
@@ -50,6 +50,20 @@ func checkKeys(w written, noun string, known []string) (problems []spec.Problem)
 		}
 	}
 	return problems
+}
+
+// checkOptions allows other keys, which are settings for the provider, but not a misspelt one of its own.
+func checkOptions(w written) []spec.Problem {
+	if !w.IsMap() {
+		return checkKeys(w, "options", optionKeys)
+	}
+	own := newMap(w.Line)
+	for key, value := range w.Pairs() {
+		if _, distance := suggest.Nearest(key.Value, optionKeys); distance <= 2 || slices.Contains(unsupportedKeys, key.Value) || slices.Contains(testKeys, key.Value) {
+			own.Content = append(own.Content, key.Node, value.Node)
+		}
+	}
+	return checkKeys(within(w, own), "options", optionKeys)
 }
 
 // checkConfig allows other keys at the top, where anchors and the targets of

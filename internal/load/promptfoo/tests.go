@@ -213,7 +213,7 @@ func (c *config) readTest(w written, dir string) test {
 		at: w, description: get(w.Value, "description").Word(), vars: get(w.Value, "vars"), metadata: get(w.Value, "metadata"),
 		threshold: field(w, "threshold"), options: field(w, "options"), provider: field(w, "provider"), output: field(w, "providerOutput"),
 		prompts: field(w, "prompts"), providers: field(w, "providers"),
-		problems: slices.Concat(checkKeys(w, "a test", testKeys), checkKeys(field(w, "options"), "options", optionKeys)),
+		problems: slices.Concat(checkKeys(w, "a test", testKeys), checkOptions(field(w, "options"))),
 	}
 	for item := range get(w.Value, "assert").Items() {
 		t.asserts = append(t.asserts, within(w, item))
