@@ -29,7 +29,7 @@
 - {reply: X!, vars: {v: x}, pass: true, flips: true, assert: [{type: starts-with, value: "{{v | upper}}"}]}
 - {reply: "a\n", pass: false, flips: true, assert: [{type: regex, value: ^a$}]}
 - {reply: é, pass: false, flips: true, assert: [{type: regex, value: \w}]}
-- {reply: ab, pass: true, flips: true, assert: [{type: regex, value: (?<=a)b}]}
+- {reply: ab, pass: true, flips: true, assert: [{type: regex, value: "(?<=a)b"}]}
 - {reply: " a\u00a0b\nc ", pass: true, flips: true, assert: [{type: word-count, value: 3}]}
 - {reply: a b, pass: true, flips: true, assert: [{type: word-count, value: {min: 2, max: 2}}]}
 - {reply: a b, pass: false, flips: true, assert: [{type: word-count, value: {max: 1}}]}
