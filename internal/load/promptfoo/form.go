@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -79,7 +80,7 @@ func (f *form) prepare(ctx context.Context) (spec.Case, error) {
 func (f *form) transformed(ctx context.Context) (node.Value, error) {
 	vars, lists := f.vars, f.lists
 	if f.transform != nil {
-		more, err := f.transform.Transform(ctx, vars, code.Context{})
+		more, err := f.transform.TransformVars(ctx, vars)
 		if err != nil {
 			return vars, fmt.Errorf("transformVars: %w", err)
 		}
@@ -182,7 +183,11 @@ func (f *form) tune(c *spec.Case) {
 	if c.Provider != nil && c.Provider.Own != nil {
 		return
 	}
+	isModel := c.Provider != nil && c.Provider.Agent == ""
 	for key := range f.prompt.config.Pairs() {
+		if isModel && provider.OfPrompt(key.Value) {
+			continue
+		}
 		if name := key.Value; name != "temperature" && name != "max_tokens" && (f.prompt.function == nil || slices.Contains(modelKeys, name)) {
 			c.Problems = append(c.Problems, errorAt(within(f.prompt.config, key), "%s in a prompt's config is not supported", plain.Word(name)))
 		}

@@ -86,7 +86,7 @@ func (c *config) addPrompts(entry prompt) {
 }
 
 var (
-	remotePrompt = regexp.MustCompile(`^(exec:|(portkey|langfuse|helicone)://)`)
+	remotePrompt = regexp.MustCompile(`^(portkey|langfuse|helicone)://`)
 	likePath     = regexp.MustCompile(`[*/\\]|\..{2,3}$|\.([cm]?[jt]s|j2|jsonl?|md|py|txt|ya?ml)(:[^:]*)?$`)
 )
 
@@ -96,6 +96,12 @@ func (c *config) promptsOf(entry prompt) ([]prompt, error) {
 	switch kind := remotePrompt.FindString(entry.raw); {
 	case entry.raw == "":
 		return nil, nil
+	case strings.HasPrefix(entry.raw, "exec:"):
+		ref, err := code.Open(c.file, entry.raw)
+		if inline.raw, inline.function = "", &ref; ref.Path != "" {
+			c.code = append(c.code, ref.Path)
+		}
+		return []prompt{inline}, err
 	case kind != "":
 		return nil, errors.New("a prompt from " + kind + " is not supported; save it in a file, or make it in JavaScript or Python")
 	case strings.Contains(entry.raw, "\n") || !likePath.MatchString(entry.raw):

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/sys/script"
@@ -14,11 +15,11 @@ import (
 
 // An output is the way from a reply to what assertions see, which a transform may make an object.
 type output struct {
-	of       func(ctx context.Context, reply string) (node.Value, error)
+	of       func(ctx context.Context, out assert.Output) (node.Value, error)
 	runsCode bool
 }
 
-var reply = output{of: func(_ context.Context, text string) (node.Value, error) { return literal(text), nil }}
+var reply = output{of: func(_ context.Context, out assert.Output) (node.Value, error) { return code.OutputOf(out), nil }}
 
 // transformed returns o, and then each of the transforms that is there.
 func (b *builder) transformed(o output, transforms ...Written) output {
@@ -46,12 +47,12 @@ func (r *Reader) transform(v node.Value) (code.Ref, error) {
 }
 
 func (o output) then(ref code.Ref, c code.Context) output {
-	return output{runsCode: true, of: func(ctx context.Context, text string) (node.Value, error) {
-		value, err := o.of(ctx, text)
+	return output{runsCode: true, of: func(ctx context.Context, out assert.Output) (node.Value, error) {
+		value, err := o.of(ctx, out)
 		if err != nil {
 			return node.Value{}, err
 		}
-		if value, err = ref.Transform(ctx, value, c); err != nil {
+		if value, err = ref.Transform(ctx, value, c.After(out)); err != nil {
 			return node.Value{}, fmt.Errorf("the transform failed: %w", err)
 		}
 		if value.IsNull() {
@@ -71,12 +72,12 @@ func (o output) once() output {
 		latest string
 		value  node.Value
 	)
-	return output{runsCode: true, of: func(ctx context.Context, text string) (_ node.Value, err error) {
+	return output{runsCode: true, of: func(ctx context.Context, out assert.Output) (_ node.Value, err error) {
 		mu.Lock()
 		defer mu.Unlock()
-		if value.Node == nil || text != latest {
+		if text := fmt.Sprint(out.Structured, out.Text(), string(out.Metadata)); value.Node == nil || text != latest {
 			latest = text
-			value, err = o.of(ctx, text)
+			value, err = o.of(ctx, out)
 		}
 		return value, err
 	}}

@@ -66,11 +66,11 @@ func (r *rule) Ready(ctx context.Context) error {
 }
 
 func (r *rule) Match(ctx context.Context, out assert.Output) (assert.Result, error) {
-	value, err := r.output.of(ctx, out.Text())
+	value, err := r.output.of(ctx, out)
 	if err != nil {
 		return assert.Result{}, err
 	}
-	if out.Reply, out.FollowUps = value.Value, nil; !isString(value) {
+	if out.Reply, out.FollowUps, out.Structured = value.Value, nil, !isString(value); out.Structured {
 		if out.Reply, err = stringify(value); err != nil {
 			return assert.Result{}, err
 		}

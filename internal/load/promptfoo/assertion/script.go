@@ -32,7 +32,7 @@ func (a assertion) script(language script.Language) error {
 		r.wanted += fmt.Sprintf(", at least %g", *a.threshold)
 	}
 	r.score = func(ctx context.Context, s subject) (assert.Result, error) {
-		returned, err := ref.Assert(ctx, s.value, a.context)
+		returned, err := ref.Assert(ctx, s.value, a.context.After(s.Output))
 		if err != nil {
 			return assert.Result{}, err
 		}

@@ -126,7 +126,7 @@ func (a assertion) testOf(value node.Value, ref *code.Ref, build fromValue) (tes
 	}
 	a.rule.runsCode = true
 	return func(ctx context.Context, s subject) (assert.Result, error) {
-		value, err := ref.Assert(ctx, s.value, a.context)
+		value, err := ref.Assert(ctx, s.value, a.context.After(s.Output))
 		switch {
 		case err != nil:
 			return assert.Result{}, err

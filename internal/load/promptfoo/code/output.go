@@ -5,7 +5,6 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
-	"github.com/evals/evals/internal/text/jsonenc"
 )
 
 // A response is a provider's answer, as promptfoo's code gives and takes it.
@@ -30,12 +29,12 @@ func OutputOf(out assert.Output) node.Value {
 	return node.Value{Node: node.Literal(out.Text(), 0)}
 }
 
-// ResponseOf returns out as a [Context]'s Response.
-func ResponseOf(out assert.Output) node.Value {
+// After returns c with the provider's answer, out.
+func (c Context) After(out assert.Output) Context {
 	r := response{Output: raw(OutputOf(out)), Metadata: out.Metadata, Cost: out.Usage.Cost}
 	r.Tokens.Total, r.Tokens.Prompt, r.Tokens.Completion = out.Usage.Tokens(), out.Usage.InputTokens, out.Usage.OutputTokens
-	root, _ := node.ParseJSON(jsonenc.Compact(r)) // absent if it is nested too deep
-	return node.Value{Node: root}
+	c.response = r
+	return c
 }
 
 // Reply returns the output of an agent that answered with value.
@@ -43,7 +42,7 @@ func Reply(value node.Value) assert.Output {
 	return assert.Output{Reply: Text(value), Structured: !isString(value), TextOnly: true}
 }
 
-// outputFrom is the reverse of [ResponseOf].
+// outputFrom reads the response that code returned.
 func outputFrom(answer node.Value) assert.Output {
 	out := Reply(Field(answer, "output"))
 	if metadata := Field(answer, "metadata"); !metadata.IsNull() {

@@ -22,8 +22,8 @@ type Context struct {
 	// Prompt is the rendered one.
 	Prompt                       string
 	Vars, Test, Config, Provider node.Value
-	// Response is the provider's whole answer, with output, metadata, tokenUsage and cost.
-	Response node.Value
+
+	response response
 }
 
 type promptInfo struct {
@@ -34,10 +34,6 @@ type promptInfo struct {
 // Assert returns what an assertion's code, or a computed value's, makes of output.
 // An exception is a [*script.Thrown].
 func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Value, error) {
-	response := raw(c.Response)
-	if response == nil {
-		response = json.RawMessage(`{"output":` + output.JSON() + `}`)
-	}
 	body := r.inline
 	if r.fn.Language == script.JavaScript {
 		body = strings.TrimRight(body, " \t\r\n")
@@ -50,10 +46,10 @@ func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Val
 		Vars     json.RawMessage `json:"vars"`
 		Test     json.RawMessage `json:"test"`
 		Provider json.RawMessage `json:"provider,omitempty"`
-		Response json.RawMessage `json:"providerResponse"`
+		Response response        `json:"providerResponse"`
 		Config   json.RawMessage `json:"config,omitempty"`
 		Metadata json.RawMessage `json:"metadata,omitempty"`
-	}{c.Prompt, object(c.Vars), object(c.Test), raw(c.Provider), response, raw(c.Config), raw(Field(c.Response, "metadata"))})
+	}{c.Prompt, object(c.Vars), object(c.Test), raw(c.Provider), c.response, raw(c.Config), c.response.Metadata})
 }
 
 var (
@@ -90,7 +86,7 @@ func (r Ref) Transform(ctx context.Context, input node.Value, c Context) (node.V
 		Vars     json.RawMessage `json:"vars"`
 		Prompt   promptInfo      `json:"prompt"`
 		Metadata json.RawMessage `json:"metadata,omitempty"`
-	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt}, raw(Field(c.Response, "metadata"))})
+	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt}, c.response.Metadata})
 }
 
 // TransformVars returns what a transform makes of a test's variables.

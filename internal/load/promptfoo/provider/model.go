@@ -57,8 +57,7 @@ func (m model) host(config node.Value) string {
 }
 
 func (p *Provider) model(m model) func(*spec.Case, code.Context) {
-	wanted := func(key string) bool { return !ignored[key] }
-	config := p.withFiles(p.withEnv(filter(p.config, wanted)))
+	config := p.withFiles(p.withEnv(p.answerSettings()))
 	m.name = cmp.Or(m.name, code.Field(config, "model").Word())
 	host := m.host(p.config)
 	for key := range p.env.Pairs() {
@@ -69,7 +68,7 @@ func (p *Provider) model(m model) func(*spec.Case, code.Context) {
 	return func(c *spec.Case, told code.Context) {
 		s := settings{place: p.place, model: m, vars: told.Vars}
 		s.problems, s.files = nil, nil
-		c.Generation = s.read(overlay(config, s.withFiles(filter(told.Config, wanted))))
+		c.Generation = s.read(overlay(config, s.withFiles(filter(told.Config, OfPrompt))))
 		c.Provider.Model, c.Provider.Host = m.name, host
 		c.Provider.Problems = append(c.Provider.Problems, s.problems...)
 	}

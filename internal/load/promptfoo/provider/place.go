@@ -96,7 +96,11 @@ var envTemplate = regexp.MustCompile(`\{\{\s*env[.\[][^{}]*\}\}`)
 func (at *place) withEnv(v node.Value) node.Value {
 	return mapTexts(v, func(text node.Value) node.Value {
 		return node.Value{Node: node.Literal(envTemplate.ReplaceAllStringFunc(text.Value, func(template string) string {
-			return at.render(template, text.Line, node.Value{})
+			filled := at.render(template, text.Line, node.Value{})
+			if filled == "" && !strings.Contains(template, "|") { // it is not set
+				return template
+			}
+			return filled
 		}), text.Line)}
 	})
 }

@@ -147,7 +147,7 @@ func (p *Provider) resolve() {
 }
 
 // Fill sets c's Provider and Generation. The context's Prompt is the text that a
-// script is sent, and its Config is laid over the provider's.
+// script is sent, and its Config is the prompt's: see [OfPrompt].
 func (p *Provider) Fill(c *spec.Case, context code.Context) {
 	c.Provider = &spec.Provider{Line: p.line, Problems: slices.Clone(p.problems)}
 	if p.fill != nil {

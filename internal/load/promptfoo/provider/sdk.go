@@ -32,7 +32,7 @@ func (p *Provider) agent(s sdk) func(*spec.Case, code.Context) {
 	// Claude's SDK is given no tool that writes, unless settings that we lack say so.
 	limited := s.agent == "claude"
 	readOnly := limited
-	for key, v := range p.withEnv(filter(p.config, func(key string) bool { return !ignored[key] })).Pairs() {
+	for key, v := range p.withEnv(p.answerSettings()).Pairs() {
 		switch name := key.Text(); {
 		case name == "model":
 			s.model = cmp.Or(s.model, v.Word())

@@ -28,6 +28,16 @@ var ignored = func() map[string]bool {
 	return set
 }()
 
+// answerSettings returns those of p's config that are not ignored.
+func (p *Provider) answerSettings() node.Value {
+	return filter(p.config, func(key string) bool { return !ignored[key] })
+}
+
+// OfPrompt reports whether a key of a prompt's config is laid over a model's own.
+func OfPrompt(key string) bool {
+	return slices.Contains([]string{"response_format", "tools", "tool_choice", "stop", "top_p", "seed", "reasoning_effort", "passthrough"}, key)
+}
+
 // settings reads a model's config for one case.
 type settings struct {
 	place
