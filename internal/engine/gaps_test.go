@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	check "github.com/evals/evals/assert"
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/testutil/testenv"
@@ -52,6 +54,21 @@ func TestAReplayGivesTheLiveVerdictOnWhatItCannotRebuild(t *testing.T) {
 			assert.Equal(t, tt.want, r.replay().outcomes())
 		})
 	}
+}
+
+func TestAViewOfFilesGivesTheLiveVerdict(t *testing.T) {
+	r := newRig(t, eval("not-x-packages: left-pad")).with(shell("mkdir -p node_modules/left-pad && echo x >node_modules/left-pad/index.js"))
+	r.project.Matchers = map[string]func(string) (check.Matcher, error){"x-packages": func(name string) (check.Matcher, error) {
+		return check.On("the packages", func(_ context.Context, out check.Output) (check.Output, error) {
+			if out.Dir == "" {
+				return out, check.ErrNoDir
+			}
+			found, err := filepath.Glob(filepath.Join(out.Dir, "node_modules", "*"))
+			return check.Output{Reply: strings.Join(found, " ")}, err
+		}, check.Contains(name)), nil
+	}}
+	assert.Equal(t, fail, r.record().outcomes())
+	assert.Equal(t, fail, r.replay().outcomes())
 }
 
 func TestChangesToAStagedPackageAreSeen(t *testing.T) {

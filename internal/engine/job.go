@@ -86,6 +86,9 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 	if len(j.problems) > 0 {
 		return invalid(c, j.problems)
 	}
+	if problems := e.judgeProblems(j); len(problems) > 0 {
+		return invalid(c, problems)
+	}
 	if j.spec.Skip != "" {
 		return skipped(result.NotRunnable, j.spec.Skip)
 	}

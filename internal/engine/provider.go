@@ -52,6 +52,14 @@ func (r *caseRun) takesProvidersModel(p *discover.Provider) bool {
 	return builtIn[name] == nil || name == cmp.Or(p.Agent, "openai")
 }
 
+// judgeProblems returns what is wrong with the file's judge, unless the run names another.
+func (e *Engine) judgeProblems(j *job) []discover.Problem {
+	if j.spec.Judge == nil || e.options.Judge != nil || e.config.Judge != "" || e.config.JudgeModel != "" {
+		return nil
+	}
+	return errorsIn(j.spec.Judge.Problems)
+}
+
 // writtenJudge returns the judge's model as the case's file has it.
 func (j *job) writtenJudge() string {
 	if j.spec.Judge != nil {

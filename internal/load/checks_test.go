@@ -56,6 +56,7 @@ var everySpelling = []struct{ yaml, want string }{
 	{"rouge-l: {value: a b, min: 0.5, metric: order}", `rouge-l "a b", at least 0.5, as order`},
 	{"similar-to: {value: a b, min: 0.8, model: m}", `similar-to "a b" by m, at least 0.8`},
 	{"score: {number: 3, max: 1}", "number 3, at most 1"},
+	{"mean: {of: [valid-json, {contains: a, weight: 2}], min: 0.5}", `mean (valid-json, contains "a", weight 2), at least 0.5`},
 	{"contains-cased: no", `contains-cased "no"`},
 	{`equals: "a: b"`, `equals "a: b"`},
 	{`matches: '\d+(?!%)'`, `matches "\d+(?!%)"`},

@@ -64,7 +64,7 @@ func (a assertion) chooseJudge() error {
 	switch {
 	case chosen == nil:
 	case other == nil:
-		a.c.Judge, a.c.Problems = chosen, append(a.c.Problems, chosen.Problems...)
+		a.c.Judge = chosen
 	case !sameJudge(chosen, other):
 		return fmt.Errorf("two judges in one test are not supported: %s and %s", plain.Word(other.Model), plain.Word(chosen.Model))
 	}
@@ -72,7 +72,7 @@ func (a assertion) chooseJudge() error {
 }
 
 func sameJudge(a, b *spec.Provider) bool {
-	return a.Agent == b.Agent && a.Model == b.Model && a.Host == b.Host
+	return a.Agent == b.Agent && a.Model == b.Model && a.Host == b.Host && len(a.Problems) == len(b.Problems)
 }
 
 func (a assertion) rubric(value node.Value) (question, error) {
