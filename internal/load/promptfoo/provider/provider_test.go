@@ -62,19 +62,19 @@ func TestModels(t *testing.T) {
 
 func TestProblems(t *testing.T) {
 	for written, want := range map[string]string{
-		"https://example.com/?key=1":                                 "the provider https is not supported; define it under agents",
+		"https://example.com/?key=1":                                 `"https" is not supported; define it under agents`,
 		"openai:embedding:e":                                         "is not supported",
 		"{label: a, config: {}}":                                     "no id",
 		"file://absent.py":                                           "absent.py",
 		"file://absent.yaml":                                         "absent.yaml",
 		"file://loop.yaml":                                           "is not supported",
-		"{id: echo, inputs: {}}":                                     "inputs is not supported",
-		"{id: 'openai:m', config: {top_k: 1}}":                       "top_k is not supported",
+		"{id: echo, inputs: {}}":                                     `"inputs" is not supported`,
+		"{id: 'openai:m', config: {top_k: 1}}":                       `"top_k" is not supported`,
 		"{id: 'openai:m', config: {seed: x}}":                        "seed must be a number",
 		"{id: 'openai:m', config: {stop: 'file://.env'}}":            "private file",
-		"{id: 'openai:m', config: {passthrough: {api_base: x}}}":     "api_base is not supported",
+		"{id: 'openai:m', config: {passthrough: {api_base: x}}}":     `"api_base" is not supported`,
 		"{id: 'openai:m', config: {tools: [{type: web_search}]}}":    "only tools that are functions",
-		"{id: 'anthropic:claude-agent-sdk', config: {plugins: [a]}}": "plugins is not supported",
+		"{id: 'anthropic:claude-agent-sdk', config: {plugins: [a]}}": `"plugins" is not supported`,
 	} {
 		problems := filled(t, written).Provider.Problems
 		if assert.NotEmpty(t, problems, written) {
