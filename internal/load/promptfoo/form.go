@@ -80,7 +80,7 @@ func (f *form) prepare(ctx context.Context) (spec.Case, error) {
 func (f *form) transformed(ctx context.Context) (node.Value, error) {
 	vars, lists := f.vars, f.lists
 	if f.transform != nil {
-		more, err := f.transform.Transform(ctx, vars, code.Context{})
+		more, err := f.transform.TransformVars(ctx, vars)
 		if err != nil {
 			return vars, fmt.Errorf("transformVars: %w", err)
 		}
