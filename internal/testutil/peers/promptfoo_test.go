@@ -25,7 +25,18 @@ import (
 
 // differences are the tests that promptfoo passes or fails and we end in an error,
 // on purpose, with some words of that error.
-var differences = map[string]string{}
+var differences = map[string]string{
+	// promptfoo passes these with nothing checked.
+	"assertions/not-skill":     "reports only text",
+	"judges/not-fact-hit":      `promptfoo ignores "not-"`,
+	"judges/rubric-no-verdict": "no usable answer",
+	"scores/no-assertions":     "",
+	// It fails these, where the check is broken and not the reply.
+	"node/body-no-return": "returned nothing",
+	"node/returns-text":   "must return a boolean",
+	// We do not support these.
+	"judges/rubric-prompt": "rubricPrompt",
+}
 
 func TestPromptfoo(t *testing.T) {
 	for _, s := range suites {
@@ -73,8 +84,7 @@ func verdictsOf(test string, c *result.Case) (verdicts []verdict) {
 		return []verdict{{Test: test, Outcome: c.Outcome}}
 	}
 	for _, trial := range c.Trials {
-		turn := trial.Transcript.Turns[len(trial.Transcript.Turns)-1]
-		verdicts = append(verdicts, verdict{test, trial.Outcome, turn.Prompt, turn.Reply})
+		verdicts = append(verdicts, verdict{test, trial.Outcome, trial.Transcript.Output().Reply})
 	}
 	return verdicts
 }

@@ -60,8 +60,7 @@ func runPromptfoo(t *testing.T, program string, s suite) []verdict {
 type promptfooResult struct {
 	Success       bool
 	FailureReason int
-	Prompt        struct{ Raw string }
-	Response      struct{ Output any }
+	Response      struct{ Output, Raw json.RawMessage }
 	TestCase      struct{ Description string }
 }
 
@@ -74,7 +73,9 @@ func (r promptfooResult) verdict() verdict {
 		v.Outcome = result.Error
 		return v
 	}
-	v.Prompt = r.Prompt.Raw
-	v.Reply, _ = r.Response.Output.(string)
+	// Only echo keeps its reply from before a transform.
+	if json.Unmarshal(r.Response.Raw, &v.Reply) != nil && json.Unmarshal(r.Response.Output, &v.Reply) != nil {
+		v.Reply = jsonenc.Compact(r.Response.Output)
+	}
 	return v
 }

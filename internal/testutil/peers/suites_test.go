@@ -43,16 +43,16 @@ func (s suite) golden() string { return s.dir() + ".golden" }
 func (s suite) files(t *testing.T) testenv.Files { return testenv.Read(t, s.dir()) }
 
 // A verdict is how a test ended for one prompt, one provider and one set of variables.
-// An error has no prompt or reply.
+// Every provider here replies with the prompt that it was sent, so Reply, which is
+// taken before any transform, shows that too. An error has none.
 type verdict struct {
 	Test    string         `json:"test"`
 	Outcome result.Outcome `json:"outcome"`
-	Prompt  string         `json:"prompt,omitempty"`
 	Reply   string         `json:"reply,omitempty"`
 }
 
 func inOrder(verdicts []verdict) []verdict {
 	return slices.SortedFunc(slices.Values(verdicts), func(a, b verdict) int {
-		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.Prompt, b.Prompt), cmp.Compare(a.Reply, b.Reply), cmp.Compare(a.Outcome, b.Outcome))
+		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.Reply, b.Reply), cmp.Compare(a.Outcome, b.Outcome))
 	})
 }

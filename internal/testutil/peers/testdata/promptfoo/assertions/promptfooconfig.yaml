@@ -97,7 +97,4 @@ tests:
   - {description: latency, assert: [{type: latency, threshold: 600000}]}
   - {description: latency-no-threshold, assert: [{type: latency}]}
   - {description: not-latency-hit, assert: [{type: not-latency, threshold: 600000}]}
-  - {description: cost, assert: [{type: cost, threshold: 0.01}]}
-  - {description: not-cost-hit, assert: [{type: not-cost, threshold: 0.01}]}
-  - {description: skill-miss, assert: [{type: skill-used, value: pdf}]}
   - {description: not-skill, assert: [{type: not-skill-used, value: pdf}]}

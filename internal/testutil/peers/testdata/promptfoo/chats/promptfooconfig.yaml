@@ -9,7 +9,7 @@ providers:
   - {id: 'openai:chat:small', label: small, config: {temperature: 0.5, max_tokens: 20}}
   - {id: 'openai:chat:large', label: large, prompts: [text, json], config: {temperature: 0, max_tokens: 99}}
 defaultTest:
-  vars: {past: [{q: One?, a: Yes.}, {q: Two?, a: No.}]}
+  vars: {past: [{q: 'One?', a: Yes.}, {q: 'Two?', a: No.}]}
   assert: [{type: contains, value: good}]
 tests:
   - {description: plain, vars: {word: good}}

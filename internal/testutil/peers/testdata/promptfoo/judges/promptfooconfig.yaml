@@ -20,7 +20,6 @@ tests:
   - {description: rubric-score, threshold: 0.55, assert: [{type: llm-rubric, value: 'Has [wit]'}, {type: contains, value: wit}]}
   - {description: rubric-score-missed, threshold: 0.9, assert: [{type: llm-rubric, value: 'Has [depth]'}, {type: contains, value: wit}]}
   - {description: rubric-prompt, options: {rubricPrompt: 'Grade {{output}} by {{rubric}}'}, assert: [{type: llm-rubric, value: 'Has [tone]'}]}
-  - {description: rubric-prompt-miss, options: {rubricPrompt: 'Grade {{output}} by {{rubric}}'}, assert: [{type: llm-rubric, value: 'Has [wit]'}]}
   - {description: not-rubric, assert: [{type: not-llm-rubric, value: 'Has [wit]'}]}
   - {description: not-rubric-hit, assert: [{type: not-llm-rubric, value: 'Has [tone]'}]}
   - {description: geval, assert: [{type: g-eval, value: 'Has [tone]'}]}

@@ -40,3 +40,13 @@ tests:
   - {description: variable, vars: {text: 'file://variable.cjs', n: 3}, assert: [{type: equals, value: 'text 3'}]}
   - {description: variable-miss, vars: {text: 'file://variable.cjs', n: 4}, assert: [{type: equals, value: 'text 3'}]}
   - {description: own-provider, provider: 'file://provider.cjs', assert: [{type: equals, value: 'red green'}]}
+  - {description: cost, provider: &agent 'file://agent.cjs', assert: [{type: cost, threshold: 0.02}]}
+  - {description: cost-over, provider: *agent, assert: [{type: cost, threshold: 0.01}]}
+  - {description: not-cost-hit, provider: *agent, assert: [{type: not-cost, threshold: 0.02}]}
+  - {description: latency-over, provider: *agent, assert: [{type: latency, threshold: 1}]}
+  - {description: skill, provider: *agent, assert: [{type: skill-used, value: pdf}]}
+  - {description: skill-list-miss, provider: *agent, assert: [{type: skill-used, value: [pdf, sheets]}]}
+  - {description: skill-pattern, provider: *agent, assert: [{type: skill-used, value: {pattern: 'p*', min: 2}}]}
+  - {description: skill-too-many, provider: *agent, assert: [{type: skill-used, value: {pattern: 'p*', max: 1}}]}
+  - {description: not-skill, provider: *agent, assert: [{type: not-skill-used, value: sheets}]}
+  - {description: not-skill-hit, provider: *agent, assert: [{type: not-skill-used, value: pdf}]}

@@ -20,5 +20,5 @@ tests:
   - {description: negated-hit, assert: [{type: not-python, value: "output != ''"}]}
   - {description: file, assert: [{type: python, value: 'file://hooks.py'}]}
   - {description: file-function-miss, assert: [{type: python, value: 'file://hooks.py:is_blue'}]}
-  - {description: transform, options: {transform: 'file://hooks.py'}, assert: [{type: equals, value: RED GREEN}]}
+  - {description: transform, provider: echo, options: {transform: 'file://hooks.py'}, assert: [{type: equals, value: RED GREEN}]}
   - {description: variable-miss, vars: {text: 'file://hooks.py', n: 3}, assert: [{type: contains, value: red}]}
