@@ -17,6 +17,8 @@ func TestAPromptfooSuiteIsRecordedThenReplayed(t *testing.T) {
 		"shop/chat.json":            `[{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Say {{word}}"}]`,
 		"shop/tests.csv":            "word,__description,__expected\nred,says,contains: Say\nblue,judged,grade: names a colour\n",
 	}).serve(obliging)
+	t.Setenv("EVALS_MODEL", "")
+	t.Setenv("EVALS_JUDGE_MODEL", scripted.Model)
 	want := map[string]string{"chat/shop/says": "pass", "chat/shop/judged": "pass", "plain/shop/says": "fail", "plain/shop/judged": "pass"}
 	require.Equal(t, want, r.record().outcomes())
 	var sent [][]scripted.Message

@@ -52,13 +52,13 @@ func (e *environment) lookup(name string) (value string, ok bool, err error) {
 	case err != nil:
 		return "", false, err
 	case secret.Named(name), secret.Mask(value) != value:
-		return "", false, fmt.Errorf("env.%s looks like a key, which no template may read", plain.Word(name))
+		return "", false, fmt.Errorf("the environment variable %s looks like a key, which no template may read", plain.Word(name))
 	case isOwn, !ok && !e.dotenv, e.passes(name):
 		return value, ok, nil
 	case !ok:
-		return "", false, fmt.Errorf("env.%s is not set, and no .env file is read; put it under the config's env, or set it and list it under passEnv", plain.Word(name))
+		return "", false, fmt.Errorf("the environment variable %s is not set, and no .env file is read; put it under the config's env, or set it and list it under passEnv", plain.Word(name))
 	}
-	return "", false, fmt.Errorf("env.%s is kept from templates; put it under the config's env, or list it under passEnv in the settings", plain.Word(name))
+	return "", false, fmt.Errorf("the environment variable %s is kept from templates; put it under the config's env, or list it under passEnv in the settings", plain.Word(name))
 }
 
 func (e *environment) passes(name string) bool {

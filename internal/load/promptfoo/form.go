@@ -12,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -172,10 +173,18 @@ func (f *form) answer(c *spec.Case, with code.Context) {
 	with.Config = merge(f.prompt.config.Value, f.config.here(within(f.options, settings), f.line))
 	if p := cmp.Or(f.answerer, f.column.Provider); p != nil {
 		p.Fill(c, with)
+	} else {
+		c.Generation.Bare = true
+	}
+	if c.Provider != nil && c.Provider.Own != nil {
 		return
 	}
-	if c.Generation.Bare = true; len(with.Config.Content) > 0 {
-		c.Problems = append(c.Problems, errorAt(f.at, "the setting %s is for a provider, and the config has none", plain.Word(with.Config.Content[0].Value)))
+	isModel := c.Provider != nil && c.Provider.Agent == ""
+	for key := range with.Config.Pairs() {
+		isForCode := f.prompt.function != nil && !provider.OfPrompt(key.Value) && !has(settings, key.Value)
+		if isTaken := isModel && provider.OfPrompt(key.Value); !isTaken && !isForCode {
+			c.Problems = append(c.Problems, f.config.file.Errorf(key.Line, "the setting %s is not supported here; put it in the provider's config", plain.Word(key.Value)))
+		}
 	}
 }
 

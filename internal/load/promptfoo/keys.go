@@ -21,7 +21,7 @@ var (
 	scenarioKeys = strings.Fields(`description config tests`)
 	promptKeys   = strings.Fields(`id raw label display config`)
 	optionKeys   = strings.Fields(`prefix suffix transform postprocess transformVars provider rubricPrompt factuality repeat
-		disableVarExpansion disableConversationVar disableDefaultAsserts runSerially`)
+		disableVarExpansion disableConversationVar disableDefaultAsserts runSerially timeout timeoutMs`)
 	noteKeys = strings.Fields(`id name title tags category note notes comment`)
 
 	unsupportedKeys = strings.Fields(`redteam plugins strategies extensions nunjucksFilters assertScoringFunction storeOutputAs`)

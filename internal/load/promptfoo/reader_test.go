@@ -211,6 +211,7 @@ func TestWhatCannotBeRunIsAnErrorAtItsLine(t *testing.T) {
 		{with(hi+"tests: [{asserts: [a]}, {}]", nil), at4 + `the key "asserts" is not supported`, 2},
 		{with(hi+"tests: [{options: {storeOutputAs: a}}]", nil), at4 + `promptfoo's "storeOutputAs"`, 1},
 		{with(hi+"tests: [{options: {transfrom: a}}]", nil), at4 + `the key "transfrom"`, 1},
+		{with(hi+"tests: [{options: {best_of: 2}}]", nil), at4 + `the setting "best_of"`, 1},
 		{with(hi+"tests: [{prompts: [other]}]", nil), at4 + "no prompt has the label", 1},
 		{with(hi+"tests: [{providers: [other]}]", nil), at4 + "no provider has the label", 1},
 		{with(hi+"tests: file://make.py:all", nil), at4 + "tests from code or from a URL", 0},
@@ -227,7 +228,7 @@ func TestWhatCannotBeRunIsAnErrorAtItsLine(t *testing.T) {
 		{with("prompts: ['{{ _conversation | length }}']", nil), "_conversation is not supported", 1},
 		{with("prompts: ['{{a}}']", nil), "the prompt is empty", 1},
 		{with(`prompts: ['[{"role": "system", "content": "a"}]']`, nil), "does not end with a message from the user", 1},
-		{with("prompts: ['{{env.UNLISTED}}']", nil), at3 + "env.UNLISTED is kept from templates", 1},
+		{with("prompts: ['{{env.UNLISTED}}']", nil), at3 + `the environment variable "UNLISTED" is kept from templates`, 1},
 		{with("prompts: [file://p.md]", tree{"p.md": "{{env.PASSED_TOKEN}}"}), "looks like a key", 1},
 		{with("prompts: ['{{env.A}}']\nenv: {A: '{{env.PASSED_TOKEN}}'}", nil), "looks like a key", 1},
 		{with("prompts: ['a {{env.TOPIC}}']", tree{".env": "TOPIC=1"}), "no .env file is read", 1},
@@ -244,6 +245,11 @@ func TestWhatCannotBeRunIsAnErrorAtItsLine(t *testing.T) {
 			assert.NotContains(t, fmt.Sprint(each(catalog.Suites[0], promptOf)), "made-up")
 		})
 	}
+}
+
+func TestAnAddressInEnvIsNotOpenAIs(t *testing.T) {
+	c := suiteOf(t, with("prompts: [hi]\nenv: {OPENAI_BASE_URL: 'http://localhost:1/v1'}", nil)).Cases[0]
+	assert.Equal(t, "env.OPENAI_BASE_URL", c.Provider.Host)
 }
 
 func TestAConfigThatAnotherBorrowsFromStaysASuite(t *testing.T) {

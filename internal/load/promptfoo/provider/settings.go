@@ -35,7 +35,7 @@ func (p *Provider) answerSettings() node.Value {
 
 // OfPrompt reports whether a key of a prompt's config is laid over a model's own.
 func OfPrompt(key string) bool {
-	return slices.Contains([]string{"response_format", "tools", "tool_choice", "stop", "top_p", "seed", "reasoning_effort", "passthrough"}, key)
+	return slices.Contains([]string{"temperature", "max_tokens", "response_format", "tools", "tool_choice", "stop", "top_p", "seed", "reasoning_effort", "passthrough"}, key)
 }
 
 // settings reads a model's config for one case.
