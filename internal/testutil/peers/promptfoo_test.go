@@ -44,6 +44,9 @@ func TestPromptfoo(t *testing.T) {
 			if _, err := exec.LookPath(s.needs); s.needs != "" && err != nil {
 				t.Skipf("needs %s", s.needs)
 			}
+			if program := os.Getenv("EVALS_TEST_PROMPTFOO"); program != "" { // set by scripts/compare-promptfoo.sh
+				writeGolden(t, program, s)
+			}
 			theirs := readGolden(t, s)
 			ours := map[string][]*result.Case{}
 			for _, c := range runOurs(t, s) {

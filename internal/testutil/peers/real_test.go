@@ -15,21 +15,13 @@ import (
 	"github.com/evals/evals/internal/text/jsonenc"
 )
 
-// TestRealPromptfoo rewrites the golden files. It comes first, so that the same run compares them.
-func TestRealPromptfoo(t *testing.T) {
-	program := os.Getenv("EVALS_TEST_PROMPTFOO")
-	if program == "" {
-		t.Skip("scripts/compare-promptfoo.sh runs this")
+// writeGolden stores what the real promptfoo, at the path program, makes of s.
+func writeGolden(t *testing.T, program string, s suite) {
+	var golden []byte
+	for _, v := range runPromptfoo(t, program, s) {
+		golden = append(golden, jsonenc.Compact(v)+"\n"...)
 	}
-	for _, s := range suites {
-		t.Run(s.name(), func(t *testing.T) {
-			var golden []byte
-			for _, v := range runPromptfoo(t, program, s) {
-				golden = append(golden, jsonenc.Compact(v)+"\n"...)
-			}
-			require.NoError(t, os.WriteFile(s.golden(), golden, 0o666))
-		})
-	}
+	require.NoError(t, os.WriteFile(s.golden(), golden, 0o666))
 }
 
 func runPromptfoo(t *testing.T, program string, s suite) []verdict {
