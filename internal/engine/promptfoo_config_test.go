@@ -20,7 +20,8 @@ func TestAPromptfooSuiteIsRecordedThenReplayed(t *testing.T) {
 	t.Setenv("EVALS_MODEL", "")
 	t.Setenv("EVALS_JUDGE_MODEL", scripted.Model)
 	want := map[string]string{"chat/shop/says": "pass", "chat/shop/judged": "pass", "plain/shop/says": "fail", "plain/shop/judged": "pass"}
-	require.Equal(t, want, r.record().outcomes())
+	recorded := r.record()
+	require.Equal(t, want, recorded.outcomes(), recorded.text("chat/shop/says"))
 	var sent [][]scripted.Message
 	asked, _ := r.requests()
 	for _, req := range asked {
