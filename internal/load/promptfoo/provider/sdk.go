@@ -32,7 +32,7 @@ func (p *Provider) agent(s sdk) func(*spec.Case, code.Context) {
 	// Claude's SDK is given no tool that writes, unless settings that we lack say so.
 	limited := s.agent == "claude"
 	readOnly := limited
-	for key, v := range p.withEnv(p.answerSettings()).Pairs() {
+	for key, v := range p.withEnv(answerSettings(p.config)).Pairs() {
 		switch name := key.Text(); {
 		case name == "model":
 			s.model = cmp.Or(s.model, v.Word())
@@ -49,7 +49,12 @@ func (p *Provider) agent(s sdk) func(*spec.Case, code.Context) {
 			p.unsupported(key)
 		}
 	}
-	return func(c *spec.Case, _ code.Context) {
+	return func(c *spec.Case, told code.Context) {
+		at := place{path: p.path}
+		for key := range answerSettings(told.Config).Pairs() {
+			at.unsupported(key)
+		}
+		c.Provider.Problems = append(c.Provider.Problems, at.problems...)
 		c.Provider.Agent, c.Provider.Model = s.agent, s.model
 		c.Generation, c.Instructions = generation, agents.Paragraphs(instructions, c.Instructions)
 		if c.NoShell, c.ReadOnly = limited, readOnly; startDir != "" {
