@@ -40,8 +40,9 @@ func (r results) ends(want result.Outcome) string {
 	return text
 }
 
+const scriptsKey = "made-up-key-0123456789"
+
 func TestAScriptProviderIsAPaidAgent(t *testing.T) {
-	const key = "made-up-key-0123456789"
 	for _, tt := range []struct {
 		name, id, check, imported string
 		files                     files
@@ -52,7 +53,7 @@ func TestAScriptProviderIsAPaidAgent(t *testing.T) {
 				constructor(options) { this.config = options.config }
 				async callApi(prompt, { vars, test }) {
 					const said = [prompt, require('./lib'), vars.q, process.env.MY_API_KEY.length > 0 && this.config.n === 7 && !test.assert].join(' ')
-					return { output: { said }, metadata: { n: 1, key: process.env.MY_API_KEY }, tokenUsage: { prompt: 1, completion: 2 }, cost: 0.5 }
+					return { output: { said }, metadata: { n: 1 }, tokenUsage: { prompt: 1, completion: 2 }, cost: 0.5 }
 				}
 			}`,
 		}},
@@ -63,11 +64,10 @@ func TestAScriptProviderIsAPaidAgent(t *testing.T) {
 		{"exec", "exec:sh p.sh", "output === 'hi one'", "word.txt", files{"word.txt": "one", "p.sh": `echo "$1" $(cat word.txt)`}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			t.Setenv("MY_API_KEY", key)
+			t.Setenv("MY_API_KEY", scriptsKey)
 			r := promptfooRig(t, "'{{q}}'", fmt.Sprintf("{id: '%s', config: {n: 7}}", tt.id), tt.check, tt.files)
 			r.replay().ends(result.Skip)
 			r.record().ends(result.Pass)
-			assert.NotContains(t, fmt.Sprint(testenv.Read(t, r.dir)), key)
 			r.edit(promptfooFile, "output", "true && output")
 			r.replay().ends(result.Pass)
 
@@ -88,6 +88,16 @@ func TestAScriptProvidersErrorIsNoAnswer(t *testing.T) {
 	r := promptfooRig(t, "'{{q}}'", "file://p.py", "true", files{"p.py": "def call_api(*args): return {'output': 'x', 'error': 'a scripted outage'}"})
 	text := r.live().ends(result.Error)
 	assert.Contains(t, text, "a scripted outage")
+}
+
+func TestAScriptProvidersMetadataIsStoredWithoutKeys(t *testing.T) {
+	t.Setenv("MY_API_KEY", scriptsKey)
+	r := promptfooRig(t, "'{{q}}'", "file://p.py", "output === 'x'", files{
+		"p.py": "import os\ndef call_api(*args): return {'output': 'x', 'metadata': {'sent': os.environ['MY_API_KEY']}}",
+	})
+	r.record().ends(result.Pass)
+	require.Len(t, r.recordings(), 1)
+	assert.NotContains(t, fmt.Sprint(testenv.Read(t, r.dir)), scriptsKey)
 }
 
 func TestACommandMakesThePrompt(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/load/dataset"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
@@ -118,7 +119,7 @@ func (f *form) finish(c *spec.Case, given, vars node.Value, template string) {
 	if err == nil {
 		var messages chat
 		messages, err = parseChat(rendered)
-		c.Instructions, c.History, c.Prompt = messages.instructions, messages.history, messages.prompt
+		c.Instructions, c.History, c.Prompt = agents.Paragraphs(c.Instructions, messages.instructions), messages.history, messages.prompt
 		if err != nil && c.Provider != nil && c.Provider.Own != nil { // a script takes any text
 			c.Prompt, err = rendered, nil
 		}
