@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/load/dataset"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
@@ -118,7 +119,7 @@ func (f *form) finish(c *spec.Case, given, vars node.Value, template string) {
 	if err == nil {
 		var messages chat
 		messages, err = parseChat(rendered)
-		c.Instructions, c.History, c.Prompt = messages.instructions, messages.history, messages.prompt
+		c.Instructions, c.History, c.Prompt = agents.Paragraphs(c.Instructions, messages.instructions), messages.history, messages.prompt
 		if err != nil && c.Provider != nil && c.Provider.Own != nil { // a script takes any text
 			c.Prompt, err = rendered, nil
 		}
@@ -170,7 +171,13 @@ func (f *form) answer(c *spec.Case, with code.Context) {
 			add(settings, key.Value, value)
 		}
 	}
-	with.Config = merge(f.prompt.config.Value, f.config.here(within(f.options, settings), f.line))
+	ofPrompt := newMap(f.at.Line)
+	for key, value := range f.prompt.config.Pairs() {
+		if f.prompt.function == nil || provider.IsSetting(key.Value) { // the rest are the function's own
+			ofPrompt.Content = append(ofPrompt.Content, key.Node, value.Node)
+		}
+	}
+	with.Config = merge(ofPrompt, f.config.here(within(f.options, settings), f.line))
 	if p := cmp.Or(f.answerer, f.column.Provider); p != nil {
 		p.Fill(c, with)
 	} else {
@@ -179,12 +186,17 @@ func (f *form) answer(c *spec.Case, with code.Context) {
 	if c.Provider != nil && c.Provider.Own != nil {
 		return
 	}
+<<<<<<< HEAD
 	isModel := c.Provider != nil && c.Provider.Agent == ""
 	for key := range with.Config.Pairs() {
 		isForCode := f.prompt.function != nil && !provider.OfPrompt(key.Value) && !has(settings, key.Value)
 		if isTaken := isModel && provider.OfPrompt(key.Value); !isTaken && !isForCode {
 			c.Problems = append(c.Problems, f.config.file.Errorf(key.Line, "the setting %s is not supported here; put it in the provider's config", plain.Word(key.Value)))
 		}
+=======
+	if c.Generation.Bare = true; len(with.Config.Content) > 0 {
+		c.Problems = append(c.Problems, errorAt(f.at, "the setting %s is for a provider, and the config has none", plain.Word(with.Config.Content[0].Value)))
+>>>>>>> pfcode
 	}
 }
 

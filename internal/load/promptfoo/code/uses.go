@@ -27,8 +27,9 @@ type Context struct {
 }
 
 type promptInfo struct {
-	Raw   string `json:"raw"`
-	Label string `json:"label"`
+	Raw    string          `json:"raw"`
+	Label  string          `json:"label"`
+	Config json.RawMessage `json:"config,omitempty"`
 }
 
 // Assert returns what an assertion's code, or a computed value's, makes of output.
@@ -86,7 +87,7 @@ func (r Ref) Transform(ctx context.Context, input node.Value, c Context) (node.V
 		Vars     json.RawMessage `json:"vars"`
 		Prompt   promptInfo      `json:"prompt"`
 		Metadata json.RawMessage `json:"metadata,omitempty"`
-	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt}, c.response.Metadata})
+	}{object(c.Vars), promptInfo{Raw: c.Prompt, Label: c.Prompt}, c.response.Metadata})
 }
 
 // TransformVars returns what a transform makes of a test's variables.
@@ -175,7 +176,7 @@ func (r Ref) Answer(ctx context.Context, c Context) (assert.Output, error) {
 		Vars   json.RawMessage `json:"vars"`
 		Prompt promptInfo      `json:"prompt"`
 		Test   json.RawMessage `json:"test"`
-	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt}, object(c.Test)}
+	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt, raw(c.Config)}, object(c.Test)}
 	switch {
 	case r.argv != nil:
 		out, err := r.run(ctx, r.argv, c.Prompt, string(options), jsonenc.Compact(told))
