@@ -180,23 +180,10 @@ func (f *form) answer(c *spec.Case, with code.Context) {
 	with.Config = merge(ofPrompt, f.config.here(within(f.options, settings), f.line))
 	if p := cmp.Or(f.answerer, f.column.Provider); p != nil {
 		p.Fill(c, with)
-	} else {
-		c.Generation.Bare = true
-	}
-	if c.Provider != nil && c.Provider.Own != nil {
 		return
 	}
-<<<<<<< HEAD
-	isModel := c.Provider != nil && c.Provider.Agent == ""
-	for key := range with.Config.Pairs() {
-		isForCode := f.prompt.function != nil && !provider.OfPrompt(key.Value) && !has(settings, key.Value)
-		if isTaken := isModel && provider.OfPrompt(key.Value); !isTaken && !isForCode {
-			c.Problems = append(c.Problems, f.config.file.Errorf(key.Line, "the setting %s is not supported here; put it in the provider's config", plain.Word(key.Value)))
-		}
-=======
 	if c.Generation.Bare = true; len(with.Config.Content) > 0 {
 		c.Problems = append(c.Problems, errorAt(f.at, "the setting %s is for a provider, and the config has none", plain.Word(with.Config.Content[0].Value)))
->>>>>>> pfcode
 	}
 }
 

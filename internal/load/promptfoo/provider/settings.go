@@ -34,18 +34,11 @@ func answerSettings(config node.Value) node.Value {
 	return filter(config, func(key string) bool { return !ignored[key] })
 }
 
-<<<<<<< HEAD
-// OfPrompt reports whether a key of a prompt's config is laid over a model's own.
-func OfPrompt(key string) bool {
-	return slices.Contains([]string{"temperature", "max_tokens", "response_format", "tools", "tool_choice", "stop", "top_p", "seed", "reasoning_effort", "passthrough"}, key)
-}
-=======
 var settingName = regexp.MustCompile(`^(temperature|top_?[pkPK]|max_?\w*[tT]okens|\w+_penalty|seed|stop\w*|(response|output)_format|tools|tool_choice|` +
 	`functions|function_call|reasoning(_effort)?|effort|thinking|verbosity|passthrough|generationConfig|systemInstruction)$`)
 
 // IsSetting reports whether a key is one that promptfoo would send to a model.
 func IsSetting(key string) bool { return settingName.MatchString(key) }
->>>>>>> pfcode
 
 // settings reads a model's config for one case.
 type settings struct {
