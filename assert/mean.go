@@ -43,7 +43,7 @@ func Mean(members ...Matcher) Scorer {
 		if err != nil {
 			return Result{}, err
 		}
-		sum := Result{Metric: "mean"}
+		sum := Result{Metric: "score"}
 		var found, diffs []string
 		for i, result := range results {
 			part := partOf(members[i], result)

@@ -28,15 +28,15 @@ func TestMean(t *testing.T) {
 	}
 	expect(t, reply("red"), row{
 		assert.Mean(yes, no).AtLeast(0.5), pass, `mean (contains-cased "red", contains-cased "hen"), at least 0.5`,
-		`mean 0.5: 1 for contains-cased "red" ("red"); 0 for contains-cased "hen" ("red")`,
+		`score 0.5: 1 for contains-cased "red" ("red"); 0 for contains-cased "hen" ("red")`,
 	})
 }
 
 func TestAMootMemberNeverHelpsAMean(t *testing.T) {
 	mean := assert.Mean(assert.Contains("a"), assert.JSONEquals("1"))
 	verdicts(t, reply("a"), pass, mean.AtLeast(0.5), assert.Mean(mean).AtLeast(0.5))
-	expectMoot(t, reply("a"), mean.AtLeast(0.6), "mean 0.5")
-	expectMoot(t, reply("a"), mean.AtMost(0.6), "mean 0.5")
+	expectMoot(t, reply("a"), mean.AtLeast(0.6), "score 0.5")
+	expectMoot(t, reply("a"), mean.AtMost(0.6), "score 0.5")
 }
 
 func TestMeanErrors(t *testing.T) {

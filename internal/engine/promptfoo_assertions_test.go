@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,7 +24,8 @@ func TestPromptfoosJudgesAreRecorded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, asserting(test)).serve(obliging)
 			assert.Equal(t, map[string]string{asserted: "pass"}, r.record().outcomes())
-			assert.Equal(t, [2]int{1, 1}, r.paid())
+			_, judged := r.requests()
+			assert.Len(t, judged[0].Criteria(), strings.Count(test, "value:"))
 
 			t.Setenv("OPENAI_BASE_URL", "")
 			t.Setenv("OPENAI_API_KEY", "")

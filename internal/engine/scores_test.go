@@ -114,5 +114,5 @@ func TestAMeanGoesByItsWeights(t *testing.T) {
 	r := newRig(t, scored("red fox", "mean: {min: 0.6, of: [{contains: red, weight: 2}, contains: hen]}")).with(echo)
 	testify.Equal(t, "pass", r.live().outcomes()["s/c"])
 	r.edit("s.eval.yaml", "weight: 2", "weight: 1")
-	testify.Contains(t, r.live().text("s/c"), "mean 0.5")
+	testify.Contains(t, r.live().text("s/c"), "score 0.5")
 }

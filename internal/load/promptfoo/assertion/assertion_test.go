@@ -149,13 +149,21 @@ func TestChecksOnTheRun(t *testing.T) {
 	}
 }
 
+func TestAnAnswerWithNoModelCostsNothing(t *testing.T) {
+	c := read(t, "assert: [{type: cost, threshold: 0.1}]")
+	for _, free := range []bool{true, false} {
+		pass, _, _ := grade(t.Context(), t, c, assert.Output{Usage: assert.Usage{Free: free}})
+		testify.Equal(t, free, pass)
+	}
+}
+
 func TestFailuresSayWhatWasWantedAndFound(t *testing.T) {
 	for test, want := range map[string]string{
 		"assert: [{type: contains-all, value: [a, x, z]}]": `contains-all ["a","x","z"]: no "x" or "z" in "a b"`,
 		"assert: [{type: not-regex, value: '\\w'}]":        `not-regex \w: "a b"`,
 
 		"{threshold: 0.6, assert: [{type: contains, value: a}, {type: is-json, weight: 3}]}": `mean (contains "a", is-json, weight 3), at least 0.6: ` +
-			`mean 0.25: 1 for contains "a" ("a b"); 0 for is-json, weight 3 (text that is not JSON: "a b")`,
+			`score 0.25: 1 for contains "a" ("a b"); 0 for is-json, weight 3 (text that is not JSON: "a b")`,
 	} {
 		c := read(t, test)
 		_, found, err := grade(t.Context(), t, c, assert.Output{Reply: "a b"})

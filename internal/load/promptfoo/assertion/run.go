@@ -25,12 +25,18 @@ func (a assertion) latency() (err error) {
 	return err
 }
 
-func (a assertion) cost() (err error) {
+func (a assertion) cost() error {
 	if a.threshold == nil {
 		return errors.New("it needs a threshold, in dollars")
 	}
 	a.rule.wanted += fmt.Sprintf(" at most $%g", *a.threshold)
-	a.rule.test, err = asking(assert.MaxCost(*a.threshold))
+	priced, err := asking(assert.MaxCost(*a.threshold))
+	a.rule.test = func(ctx context.Context, s subject) (assert.Result, error) {
+		if s.Usage == (assert.Usage{Free: true}) { // no model answered
+			return assert.Result{Pass: true, Found: "$0"}, nil
+		}
+		return priced(ctx, s)
+	}
 	return err
 }
 
