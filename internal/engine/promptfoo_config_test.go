@@ -13,7 +13,7 @@ import (
 
 func TestAPromptfooSuiteIsRecordedThenReplayed(t *testing.T) {
 	r := newRig(t, files{
-		"shop/promptfooconfig.yaml": "prompts: [file://chat.json, {label: plain, raw: 'Spell {{word}}'}]\nproviders: [openai:small]\ntests: file://tests.csv",
+		"shop/promptfooconfig.yaml": "prompts: [file://chat.json, {label: plain, raw: 'Spell {{word}}'}]\nproviders: [openai:shop-1]\ntests: file://tests.csv",
 		"shop/chat.json":            `[{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Say {{word}}"}]`,
 		"shop/tests.csv":            "word,__description,__expected\nred,says,contains: Say\nblue,judged,grade: names a colour\n",
 	}).serve(obliging)
@@ -25,7 +25,7 @@ func TestAPromptfooSuiteIsRecordedThenReplayed(t *testing.T) {
 	var sent [][]scripted.Message
 	asked, _ := r.requests()
 	for _, req := range asked {
-		assert.Equal(t, "small", req.Model)
+		assert.Equal(t, "shop-1", req.Model)
 		sent = append(sent, req.Messages)
 	}
 	assert.Contains(t, sent, []scripted.Message{{Role: "system", Content: "Be brief."}, {Role: "user", Content: "Say red"}})
