@@ -49,7 +49,7 @@ func (p *Provider) script() func(*spec.Case, code.Context) {
 		known := &agents.Known{Spec: agents.Spec{Name: "script", Paid: true, NoModel: true, NoInstructions: true, NoTools: true}}
 		known.Settings = map[string]string{
 			"provider": p.target, "options": told.Provider.JSON(),
-			"prompt": told.Prompt, "vars": told.Vars.JSON(), "test": told.Test.JSON(),
+			"prompt": told.Prompt, "vars": told.Vars.JSON(), "test": told.Test.JSON(), "prompt's config": told.Config.JSON(),
 		}
 		known.FindFiles = func() ([]string, error) {
 			own, err := sources()
