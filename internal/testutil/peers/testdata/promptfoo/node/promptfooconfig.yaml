@@ -46,7 +46,8 @@ tests:
   - {description: latency-over, provider: *agent, assert: [{type: latency, threshold: 1}]}
   - {description: skill, provider: *agent, assert: [{type: skill-used, value: pdf}]}
   - {description: skill-list-miss, provider: *agent, assert: [{type: skill-used, value: [pdf, sheets]}]}
-  - {description: skill-pattern, provider: *agent, assert: [{type: skill-used, value: {pattern: 'p*', min: 2}}]}
-  - {description: skill-too-many, provider: *agent, assert: [{type: skill-used, value: {pattern: 'p*', max: 1}}]}
+  - {description: skill-pattern, provider: *agent, assert: [{type: skill-used, value: {pattern: 'pl*', min: 1}}]}
+  - {description: skill-too-many, provider: *agent, assert: [{type: skill-used, value: {pattern: 'p*', max: 0}}]}
   - {description: not-skill, provider: *agent, assert: [{type: not-skill-used, value: sheets}]}
   - {description: not-skill-hit, provider: *agent, assert: [{type: not-skill-used, value: pdf}]}
+  - {description: skill-count, provider: *agent, assert: [{type: skill-used, value: {pattern: 'p*', min: 2}}]}
