@@ -111,11 +111,12 @@ var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 // follow returns what a $ref points at, with the document that holds it.
 func (in *includer) follow(doc, ref written, depth int) (home written, target node.Value) {
 	name, pointer, _ := strings.Cut(ref.Text(), "#")
-	home, ok := doc, true
+	home = doc
 	if name = strings.TrimPrefix(name, fileURL); strings.Contains(name, "://") {
 		in.fail(ref, "a $ref to a URL is not supported; save the file in the repository")
 		return home, target
 	} else if name != "" {
+		var ok bool
 		if home, ok = in.document(place{path.Dir(doc.Path), name}, answers, ref); !ok {
 			return home, target
 		}

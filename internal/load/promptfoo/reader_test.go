@@ -210,7 +210,7 @@ func TestWhatCannotBeRunIsAnErrorAtItsLine(t *testing.T) {
 		{with(hi+"test: [{vars: {}}]", nil), at4 + `the key "test" has no effect`, 1},
 		{with(hi+"tests: [{asserts: [a]}, {}]", nil), at4 + `the key "asserts" is not supported`, 2},
 		{with(hi+"tests: [{options: {storeOutputAs: a}}]", nil), at4 + `promptfoo's "storeOutputAs"`, 1},
-		{with(hi+"tests: [{options: {transfrom: a}}]", nil), at4 + `the key "transfrom"`, 1},
+		{with(hi+"tests: [{options: {transfor: a}}]", nil), at4 + `the key "transfor"`, 1},
 		{with(hi+"tests: [{prompts: [other]}]", nil), at4 + "no prompt has the label", 1},
 		{with(hi+"tests: [{providers: [other]}]", nil), at4 + "no provider has the label", 1},
 		{with(hi+"tests: file://make.py:all", nil), at4 + "tests from code or from a URL", 0},
