@@ -48,6 +48,14 @@ func outputFrom(answer node.Value) assert.Output {
 	if metadata := Field(answer, "metadata"); !metadata.IsNull() {
 		out.Metadata = raw(metadata)
 	}
+	if calls := Field(Field(answer, "metadata"), "skillCalls"); calls.IsList() {
+		out.TextOnly = false
+		for call := range calls.Items() {
+			if name := Field(call, "name"); isString(name) && !Field(call, "is_error").IsTrue() {
+				out.Skills = append(out.Skills, name.Value)
+			}
+		}
+	}
 	tokens := func(name string) int {
 		n, _ := Field(Field(answer, "tokenUsage"), name).Number()
 		return int(min(max(n, 0), 1<<30))
