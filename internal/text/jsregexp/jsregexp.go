@@ -4,6 +4,7 @@ package jsregexp
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -20,6 +21,12 @@ type Pattern struct {
 
 var options = map[rune]regexp2.RegexOptions{'i': regexp2.IgnoreCase, 'm': regexp2.Multiline, 's': regexp2.Singleline, 'u': regexp2.Unicode, 'g': 0, 'd': 0, 'y': 0}
 
+// groups finds the start of each "(?" group, past escapes and classes. Its submatch is set
+// for one that regexp2 knows and JavaScript does not, such as (?i).
+var groups = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:[=!<]|[ims]*(?:-[ims]+)?:)|(\(\?.?)`)
+
+const notJavaScript = "the pattern is not a JavaScript regular expression: "
+
 // Compile is new RegExp(pattern, flags).
 func Compile(pattern, flags string) (*Pattern, error) {
 	chosen := regexp2.ECMAScript
@@ -30,10 +37,15 @@ func Compile(pattern, flags string) (*Pattern, error) {
 		}
 		chosen |= option
 	}
+	for _, group := range groups.FindAllStringSubmatch(pattern, -1) {
+		if group[1] != "" {
+			return nil, fmt.Errorf(notJavaScript+"no group starts with %q", group[1])
+		}
+	}
 	re, err := regexp2.Compile(pattern, chosen)
 	if err != nil {
 		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
-		return nil, errors.New("the pattern is not a JavaScript regular expression: " + cause)
+		return nil, errors.New(notJavaScript + cause)
 	}
 	re.MatchTimeout = timeLimit
 	return &Pattern{re, strings.Contains(flags, "y")}, nil
