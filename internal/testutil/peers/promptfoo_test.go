@@ -30,12 +30,19 @@ var differences = map[string]string{
 	"assertions/not-skill":     "reports only text",
 	"judges/not-fact-hit":      `promptfoo ignores "not-"`,
 	"judges/rubric-no-verdict": "no usable answer",
-	"scores/no-assertions":     "",
-	// It fails these, where the check is broken and not the reply.
-	"node/body-no-return": "returned nothing",
-	"node/returns-text":   "must return a boolean",
+	"scores/no-assertions":     "has no assertions",
+	"scores/only-weightless":   "every assertion has a weight of 0",
+	"scores/threshold-zero":    "every score meets a threshold of 0",
+
+	// It fails these, where the check is at fault and not the reply.
+	"assertions/regex-bad":       "not a JavaScript regular expression",
+	"node/body-no-return":        "returned nothing",
+	"node/returns-text":          "must return a boolean",
+	"scores/threshold-above-one": "outside the scores",
+
 	// We do not support these.
 	"judges/rubric-prompt": "rubricPrompt",
+	"node/skill-count":     "counts other than",
 }
 
 func TestPromptfoo(t *testing.T) {

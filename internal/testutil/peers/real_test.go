@@ -32,6 +32,7 @@ func runPromptfoo(t *testing.T, program string, s suite) []verdict {
 	cmd.Dir = testenv.Dir(t, s.files(t))
 	cmd.Env = append(scripted.Start(t, model).Env(), "PATH="+os.Getenv("PATH"), "HOME="+home, "TMPDIR="+home,
 		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_REMOTE_GENERATION=1",
+		"PROMPTFOO_DISABLE_DEBUG_LOG=1", "PROMPTFOO_DISABLE_ERROR_LOG=1", // closing them can crash it
 		"PROMPTFOO_PYTHON=python3", "PROMPTFOO_FAILED_TEST_EXIT_CODE=0")
 	log, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", log)

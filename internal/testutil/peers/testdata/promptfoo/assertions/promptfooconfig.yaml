@@ -62,6 +62,13 @@ tests:
   - {description: regex-ascii-digits, vars: {text: '١٢'}, assert: [{type: regex, value: '\d'}]}
   - {description: regex-slashes, assert: [{type: regex, value: /fox/}]}
   - {description: regex-bad, assert: [{type: regex, value: '(?i)fox'}]}
+  - {description: regex-foreign-anchor, assert: [{type: regex, value: '\AThe'}]}
+  - {description: regex-foreign-end, assert: [{type: regex, value: '\.\Z'}]}
+  - {description: regex-foreign-class, assert: [{type: regex, value: '\p{Lu}'}]}
+  - {description: regex-posix-class, assert: [{type: regex, value: '[[:digit:]]'}]}
+  - {description: regex-wide-space, vars: {text: "a\u00a0b"}, assert: [{type: regex, value: 'a\sb'}]}
+  - {description: regex-ascii-boundary, vars: {text: 'café au lait'}, assert: [{type: regex, value: 'café\b'}]}
+  - {description: regex-named-group, assert: [{type: regex, value: '(?<animal>fox)'}]}
   - {description: not-regex, assert: [{type: not-regex, value: '^fox'}]}
   - {description: not-regex-hit, assert: [{type: not-regex, value: 'f.x'}]}
   - {description: json, vars: {text: '[1, {"a": null}]'}, assert: [{type: is-json}]}
