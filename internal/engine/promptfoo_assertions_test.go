@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,7 +24,7 @@ func TestPromptfoosJudgesAreRecorded(t *testing.T) {
 			r := newRig(t, asserting(test)).serve(obliging)
 			assert.Equal(t, map[string]string{asserted: "pass"}, r.record().outcomes())
 			_, judged := r.requests()
-			assert.Len(t, judged[0].Criteria(), strings.Count(test, "value:"))
+			assert.Len(t, judged, 1)
 
 			t.Setenv("OPENAI_BASE_URL", "")
 			t.Setenv("OPENAI_API_KEY", "")

@@ -46,6 +46,8 @@ func (a assertion) judged(ask func(node.Value) (question, error)) error {
 	}
 	if a.rule.kind == "g-eval" || a.rule.kind == "llm-rubric" && a.limit(0) > 0 {
 		a.rule.wanted += fmt.Sprintf(", at least %g", a.limit(gEvalThreshold))
+	}
+	if a.rule.kind == "g-eval" || a.rule.kind == "llm-rubric" {
 		a.rule.score, err = a.testOf(value, ref, func(value node.Value) (test, error) {
 			q, err := ask(value)
 			return rating(q.rated, a.rule.negated), err
@@ -92,7 +94,7 @@ func (a assertion) rubric(value node.Value) (question, error) {
 		rated := []string{rubric}
 		return question{"The reply meets the rubric below. " + rates(rated, "at least", least), rated}, nil
 	}
-	return question{sentence: rubric}, nil
+	return question{rubric, []string{rubric}}, nil
 }
 
 const gEvalThreshold = 0.7

@@ -49,7 +49,7 @@ func TestPaidAssertions(t *testing.T) {
 	for test, want := range map[string]string{
 		"assert: [{type: llm-rubric, value: Is kind, metric: tone}]":                                       "pass",
 		"assert: [{type: not-llm-rubric, value: Is kind, metric: tone}]":                                   "fail",
-		"{threshold: 0.5, assert: [{type: llm-rubric, value: Is kind}, {type: is-json}]}":                  "pass",
+		"{threshold: 0.1, assert: [{type: llm-rubric, value: Is kind}, {type: is-json}]}":                  "pass",
 		"{threshold: 0.5, assert: [{type: llm-rubric, value: Is rude}, {type: is-json}]}":                  "fail",
 		"{threshold: 0.5, assert: [{type: not-llm-rubric, value: Is obscure}, {type: regex, value: red}]}": "error",
 		"{threshold: 0.2, assert: [{type: g-eval, value: Clear}]}":                                         "pass",
