@@ -16,15 +16,18 @@ func asserting(test string) files {
 const asserted = "promptfooconfig/c"
 
 func TestPromptfoosJudgesAreRecorded(t *testing.T) {
-	for name, test := range map[string]string{
-		"as criteria": "  assert: [{type: llm-rubric, value: Is kind}, {type: factuality, value: A fox}]",
-		"in a mean":   "  threshold: 0.5\n  assert: [{type: llm-rubric, value: Is kind}, {type: is-json}]",
+	for name, tt := range map[string]struct {
+		test     string
+		criteria int
+	}{
+		"as criteria": {"  assert: [{type: llm-rubric, value: Is kind}, {type: factuality, value: A fox}]", 2},
+		"in a mean":   {"  threshold: 0.5\n  assert: [{type: llm-rubric, value: Is kind}, {type: is-json}]", 10},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, asserting(test)).serve(obliging)
+			r := newRig(t, asserting(tt.test)).serve(obliging)
 			assert.Equal(t, map[string]string{asserted: "pass"}, r.record().outcomes())
 			_, judged := r.requests()
-			assert.Len(t, judged, 1)
+			assert.Len(t, judged[0].Criteria(), tt.criteria)
 
 			t.Setenv("OPENAI_BASE_URL", "")
 			t.Setenv("OPENAI_API_KEY", "")
