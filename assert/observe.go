@@ -24,6 +24,9 @@ type Traffic struct {
 	// Provided names the case's own tools, whose calls are all in the output,
 	// whatever else is hidden.
 	Provided []string `json:"provided,omitempty"`
+	// UnseenTurns are the turns, from 1, whose tool calls they did not show,
+	// though they showed another's.
+	UnseenTurns []int `json:"-"`
 }
 
 // Plus returns what t and u showed together.
@@ -32,7 +35,10 @@ func (t Traffic) Plus(u Traffic) Traffic {
 	slices.Sort(unlisted)
 	provided := slices.Concat(t.Provided, u.Provided)
 	slices.Sort(provided)
-	return Traffic{t.Observed || u.Observed, cmp.Or(t.Hidden, u.Hidden), cmp.Or(t.Unfinished, u.Unfinished), slices.Compact(unlisted), slices.Compact(provided)}
+	return Traffic{
+		Observed: t.Observed || u.Observed, Hidden: cmp.Or(t.Hidden, u.Hidden), Unfinished: cmp.Or(t.Unfinished, u.Unfinished),
+		Unlisted: slices.Compact(unlisted), Provided: slices.Compact(provided), UnseenTurns: slices.Concat(t.UnseenTurns, u.UnseenTurns),
+	}
 }
 
 // Observe returns run's output, with the tool calls, model and usage that its

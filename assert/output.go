@@ -102,6 +102,9 @@ type ToolCall struct {
 	Args   json.RawMessage `json:"args,omitempty"`   // valid JSON, or empty
 	Result string          `json:"result,omitempty"` // what the tool returned, where that is known
 	Failed bool            `json:"failed,omitempty"`
+	// Turn is the turn that it was made in, from 1, where there are several. Zero
+	// is not known. Only an agent that holds the conversation itself need set it.
+	Turn int `json:"-"`
 }
 
 // A Change is a file that differs after the agent's run.

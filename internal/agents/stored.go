@@ -18,6 +18,8 @@ type run struct {
 	TextOnly  bool           `json:"text_only,omitempty"`
 	MoreTools bool           `json:"more_tools,omitempty"`
 	Traffic   assert.Traffic `json:"traffic,omitzero"`
+	// UnseenTurns is Traffic's, which its JSON leaves out.
+	UnseenTurns []int `json:"unseen_turns,omitempty"`
 	// Failure is the text of an [ErrFailed].
 	Failure string `json:"failure,omitempty"`
 
@@ -58,6 +60,7 @@ type toolCall struct {
 	Args   json.RawMessage `json:"args,omitempty"`
 	Result text            `json:"result,omitempty"`
 	Failed bool            `json:"failed,omitempty"`
+	Turn   int             `json:"turn,omitempty"`
 }
 
 type text = workspace.Text
@@ -67,9 +70,9 @@ func newRun(out assert.Output) run {
 	for _, t := range out.FollowUps {
 		r.Turns = append(r.Turns, turn{text(t.Prompt), text(t.Reply), t.Simulated})
 	}
-	r.UserEnd = out.UserEnd
+	r.UserEnd, r.UnseenTurns = out.UserEnd, out.Traffic.UnseenTurns
 	for _, call := range out.ToolCalls {
-		r.ToolCalls = append(r.ToolCalls, toolCall{call.Name, call.Args, text(call.Result), call.Failed})
+		r.ToolCalls = append(r.ToolCalls, toolCall{call.Name, call.Args, text(call.Result), call.Failed, call.Turn})
 	}
 	if out.Changes != nil {
 		r.Reported = &reported{Changes: []workspace.Change{}}
@@ -85,9 +88,9 @@ func (r *run) output() assert.Output {
 	for _, t := range r.Turns[1:] {
 		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: string(t.Prompt), Reply: string(t.Reply), Simulated: t.Simulated})
 	}
-	out.UserEnd = r.UserEnd
+	out.UserEnd, out.Traffic.UnseenTurns = r.UserEnd, r.UnseenTurns
 	for _, call := range r.ToolCalls {
-		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: call.Args, Result: string(call.Result), Failed: call.Failed})
+		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: call.Args, Result: string(call.Result), Failed: call.Failed, Turn: call.Turn})
 	}
 	if r.Reported != nil && r.Reported.Changes != nil {
 		out.Changes = []assert.Change{}

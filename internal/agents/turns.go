@@ -22,6 +22,7 @@ func Converse(ctx context.Context, task Task, answer func(context.Context, Task)
 		return out, err
 	}
 	reply := out.Reply
+	var unseen []int
 	for i := 0; i < len(followUps) || user != nil; i++ {
 		if err := decided(ctx); err != nil {
 			return out, err
@@ -34,14 +35,32 @@ func Converse(ctx context.Context, task Task, answer func(context.Context, Task)
 			return out, err
 		}
 		turn, err := Observed(ctx, task, answer)
+		if i == 0 {
+			unseen = number(&out, 1, unseen)
+		}
+		unseen = number(&turn, i+2, unseen)
 		reply = turn.Reply
 		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: task.Prompt, Reply: reply, Simulated: simulated})
-		addWork(&out, &turn)
+		if addWork(&out, &turn); out.HiddenCalls() == nil {
+			out.Traffic.UnseenTurns = unseen
+		}
 		if err != nil {
 			return out, fmt.Errorf("follow-up %d: %w", i+1, err)
 		}
 	}
 	return out, nil
+}
+
+// number marks the calls in turn as those of turn n, and adds n to unseen if there may be more.
+func number(turn *assert.Output, n int, unseen []int) []int {
+	turn.ToolCalls = slices.Clone(turn.ToolCalls)
+	for i := range turn.ToolCalls {
+		turn.ToolCalls[i].Turn = n
+	}
+	if turn.HiddenCalls() != nil {
+		return append(unseen, n)
+	}
+	return unseen
 }
 
 // addWork adds to out what the agent did in a later turn.

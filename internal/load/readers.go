@@ -5,10 +5,12 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/adk"
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/evalyaml"
 	"github.com/evals/evals/internal/load/layout"
@@ -37,6 +39,7 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		// A reader already holds the lock when it builds a matcher.
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
+	readers = append(readers, adk.Reader{NoteKeys: opts.NoteKeys})
 	checks := native.NewChecks(matchers)
 	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
 }
@@ -70,7 +73,7 @@ func (l *loader) readCandidate(file candidate) source.Result {
 	if err != nil && given {
 		return unopened(s, source.Certain, err)
 	} else if err != nil {
-		return unopened(s, file.claims[0].likelihood, err)
+		return unopened(s, slices.MaxFunc(file.claims, func(a, b claim) int { return int(a.likelihood - b.likelihood) }).likelihood, err)
 	}
 	var r source.Result
 	for _, claim := range file.claims {

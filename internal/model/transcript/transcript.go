@@ -45,7 +45,7 @@ func rewrite(out assert.Output, edit func(string) string) assert.Output {
 		out.FollowUps[i] = assert.Turn{Prompt: edit(turn.Prompt), Reply: edit(turn.Reply), Simulated: turn.Simulated}
 	}
 	for i, call := range out.ToolCalls {
-		out.ToolCalls[i] = assert.ToolCall{Name: edit(call.Name), Args: compactJSON(edit(string(call.Args))), Result: edit(call.Result), Failed: call.Failed}
+		out.ToolCalls[i] = assert.ToolCall{Name: edit(call.Name), Args: compactJSON(edit(string(call.Args))), Result: edit(call.Result), Failed: call.Failed, Turn: call.Turn}
 	}
 	for i, change := range out.Changes {
 		out.Changes[i].Path, out.Changes[i].Diff = edit(change.Path), edit(change.Diff)

@@ -1,0 +1,124 @@
+// Package adk reads the eval files of Google's Agent Development Kit. Each case
+// is a conversation with the host's agent, so no skill owns it.
+package adk
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/spec"
+)
+
+// maxExpanded bounds what a file's cases come to, with the config's rubrics on every turn.
+const maxExpanded = 256 << 20
+
+// A Reader reads eval sets and test files.
+type Reader struct {
+	// NoteKeys are the keys that the settings say hold no check.
+	NoteKeys []string
+}
+
+// Recognize takes JSON whose name or place has to do with tests or evals.
+func (Reader) Recognize(at source.Location) source.Likelihood {
+	if layout.FormatOf(at.Name) != layout.JSON {
+		return source.Unrecognized
+	}
+	switch place := strings.ToLower(at.Dir + "/" + at.Name); {
+	case isSetName(at.Name):
+		return source.Certain
+	case at.InEvals, at.Dir == ".", strings.Contains(place, "test"), strings.Contains(place, "eval"):
+		return source.Possible
+	}
+	return source.Unrecognized
+}
+
+// Read goes by the content, since other tools use the same names.
+func (r Reader) Read(file *source.File) source.Result {
+	if !mayBeADK(file) {
+		return source.Result{}
+	}
+	parsed, errs := node.ParseJSON(file.Text)
+	if parsed == nil {
+		return source.ResultOf(file.NewSuite(file.SyntaxProblems(errs)...))
+	}
+	d := &decoder{file: file, notes: r.NoteKeys, problems: file.SyntaxProblems(errs)}
+	entries, read := d.shapeOf(node.Value{Node: parsed})
+	switch {
+	case read == nil:
+		return source.Result{}
+	case len(entries) == 0:
+		return source.Result{Problems: append(d.problems, file.Warnf(1, "the file holds no cases; write some, or remove it"))}
+	}
+	suite, config := file.NewSuite(), d.findConfig()
+	if config.path != "" {
+		suite.Datasets = []string{config.path}
+	}
+	size, perTurn := 0, config.size()
+	for _, entry := range entries {
+		own := &decoder{file: file, notes: r.NoteKeys}
+		talk := read(own, entry)
+		if size += len(talk.turns) * (perTurn + sizeOf(talk.rubrics)); size > maxExpanded {
+			suite.Cases, suite.Problems = nil, []spec.Problem{file.Errorf(entry.Line, "with their rubrics, the cases expand to over %d MiB; split the file", maxExpanded>>20)}
+			return source.ResultOf(suite)
+		}
+		suite.Cases = append(suite.Cases, own.caseOf(talk, config))
+	}
+	source.AddToCases(suite, d.problems)
+	return source.ResultOf(suite)
+}
+
+func isSetName(name string) bool  { return strings.HasSuffix(strings.ToLower(name), ".evalset.json") }
+func isTestName(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".test.json") }
+
+// mayBeADK spares other JSON the parser, and decides for a file that does not parse.
+func mayBeADK(file *source.File) bool {
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(file.Text, key) })
+	}
+	return isSetName(file.Path) || has(`"expected_tool_use"`, `"expectedToolUse"`) ||
+		isTestName(file.Path) && has(`"query"`) && has(`"reference"`) ||
+		has("eval_cases", "evalCases") && has("eval_set_id", "evalSetId", "user_content", "userContent", "conversation_scenario", "conversationScenario")
+}
+
+// shapeOf returns the cases in root and how to read one, which is nil if root is another tool's.
+func (d *decoder) shapeOf(root node.Value) ([]node.Value, func(*decoder, node.Value) conversation) {
+	named := isSetName(d.file.Path) || isTestName(d.file.Path)
+	isOldTurn := func(v node.Value) bool {
+		asks, calls := v.Get("query").IsText(), v.Get("expectedtooluse").IsList()
+		return asks && calls || named && (calls || asks && !v.Get("reference").IsNull())
+	}
+	isSet := !root.Get("evalsetid").IsNull()
+	isCase := func(v node.Value) bool {
+		turns := v.Get("conversation")
+		return isSet && !turns.IsNull() || !v.Get("conversationscenario").IsNull() ||
+			some(turns, func(turn node.Value) bool { return !turn.Get("usercontent").IsNull() })
+	}
+	switch cases := root.Get("evalcases"); {
+	case isSet && named, some(cases, isCase):
+		d.allow(root, "the eval set", "eval_set_id eval_cases creation_timestamp")
+		return d.list(cases, "eval_cases"), (*decoder).evalCase
+	case !root.IsList():
+	case some(root, isOldTurn):
+		return []node.Value{root}, (*decoder).oldTest
+	case some(root, func(v node.Value) bool { return some(v.Get("data"), isOldTurn) }):
+		return d.list(root, "the file"), (*decoder).oldCase
+	}
+	return nil, nil
+}
+
+func some(list node.Value, is func(node.Value) bool) bool {
+	return slices.ContainsFunc(slices.Collect(list.Items()), is)
+}
+
+// baseName returns "dice" for dice.test.json.
+func baseName(file string) string {
+	stem := layout.Stem(file)
+	if isSetName(file) || isTestName(file) {
+		return strings.TrimSuffix(stem, path.Ext(stem))
+	}
+	return stem
+}
