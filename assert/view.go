@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -46,7 +47,11 @@ func On(description string, view func(context.Context, Output) (Output, error), 
 
 // viewOf keeps whole's folder, and its reasons to doubt what is absent.
 func (o Output) viewOf(whole Output) Output {
-	o.Dir, o.Traffic, o.TextOnly = cmp.Or(o.Dir, whole.Dir), whole.Traffic, o.TextOnly || whole.TextOnly
+	o.Dir, o.TextOnly = cmp.Or(o.Dir, whole.Dir), o.TextOnly || whole.TextOnly
+	if reflect.ValueOf(o.Traffic).IsZero() { // one that is set may hold doubts of the view's own
+		o.Traffic = whole.Traffic
+	}
+	o.Traffic.Hidden, o.Traffic.Unfinished = cmp.Or(o.Traffic.Hidden, whole.Traffic.Hidden), cmp.Or(o.Traffic.Unfinished, whole.Traffic.Unfinished)
 	return o
 }
 

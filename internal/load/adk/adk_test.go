@@ -176,7 +176,7 @@ func TestProblems(t *testing.T) {
 		return edit(`"conversation"`, `"rubrics": [{"type": "`+kind+`", "rubric_content": {"text_property": "x"}}], "conversation"`)
 	}
 	for _, tt := range []struct{ file, criteria, want string }{
-		{evalSet[:200], "", "a.test.json:3: error: invalid JSON"},
+		{evalSet[:200], "", "a.test.json:4: error: invalid JSON"},
 		{edit(`"welcome"`, `null`), "", "a.test.json:6: error: response_match_score needs a reference"},
 		{edit(`"welcome"`, `""`), `"final_response_match_v2": 1`, "a.test.json:6: error: final_response_match_v2 needs a reference"},
 		{edit(`"inline_data": null`, `"inline_data": {"data": "x"}`), "", `a.test.json:4: error: "inline_data" in a user's message is not supported`},
