@@ -37,7 +37,7 @@ func TestFuncAddsUpItsTurnsAndStopsAtAnError(t *testing.T) {
 		return evals.Output{ToolCalls: []evals.ToolCall{{Name: task.Prompt}}, Usage: evals.Usage{InputTokens: 2}}, nil
 	}).Run(t.Context(), agent.Task{Prompt: "a", FollowUps: []string{"b", "c", "d"}})
 	assert.EqualError(t, err, "follow-up 2: broken")
-	assert.Equal(t, []evals.ToolCall{{Name: "a"}, {Name: "b"}}, out.ToolCalls)
+	assert.Equal(t, []evals.ToolCall{{Name: "a", Turn: 1}, {Name: "b", Turn: 2}}, out.ToolCalls)
 	assert.Equal(t, 4, out.Usage.Tokens())
 }
 

@@ -43,7 +43,7 @@ func TestOpenAIConversation(t *testing.T) {
 	loading.Text = "one"
 	out, requests, err := scriptedRun(t.Context(), t, task, loading, scripted.Text("two"), scripted.Text(""))
 	require.NoError(t, err)
-	call := assert.ToolCall{Name: "load_skill", Args: []byte(`{"name":"sql"}`), Result: "SQL BODY"}
+	call := assert.ToolCall{Name: "load_skill", Args: []byte(`{"name":"sql"}`), Result: "SQL BODY", Turn: 1}
 	require.Equal(t, assert.Output{
 		Tools: []string{"load_skill", "read_file", "list_files", "write_file"},
 		Reply: "one\n\ntwo", FollowUps: []assert.Turn{{Prompt: "and?"}},
