@@ -17,6 +17,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
+	"github.com/evals/evals/internal/load/waza"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -38,7 +39,9 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
 	checks := native.NewChecks(matchers)
-	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
+	table := &synonyms.Reader{NoteKeys: opts.NoteKeys}
+	readers = append(readers, waza.Reader{Triggers: table})
+	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
 }
 
 // A candidate is a file that may hold evals.
