@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -73,7 +74,7 @@ func (l *loader) readCandidate(file candidate) source.Result {
 	if err != nil && given {
 		return unopened(s, source.Certain, err)
 	} else if err != nil {
-		return unopened(s, file.claims[0].likelihood, err)
+		return unopened(s, slices.MaxFunc(file.claims, func(a, b claim) int { return int(a.likelihood - b.likelihood) }).likelihood, err)
 	}
 	var r source.Result
 	for _, claim := range file.claims {

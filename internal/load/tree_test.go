@@ -125,6 +125,11 @@ func readText(around *spec.Catalog, name, text string, options Options) *spec.Ca
 	l := newLoader(source.Tree{Catalog: around}, &options)
 	l.setTargets(around.Targets, nil, nil)
 	file := &source.File{Catalog: l.catalog, Owners: l, Path: name, Text: text, Likelihood: source.Certain}
-	result := l.claimsOn(source.Location{Dir: path.Dir(name), Name: path.Base(name), InEvals: true})[0].reader.Read(file)
+	var result source.Result
+	for _, claim := range l.claimsOn(source.Location{Dir: path.Dir(name), Name: path.Base(name), InEvals: true}) {
+		if result = claim.reader.Read(file); result.Suites != nil || result.Problems != nil {
+			break
+		}
+	}
 	return &spec.Catalog{Suites: result.Suites, Problems: result.Problems}
 }

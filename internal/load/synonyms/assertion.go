@@ -101,8 +101,9 @@ func (c *caseDecoder) readNested(item, sentence node.Value, negate bool) (read [
 
 // readKeyedCriteria reads {contains: x}, {must_not: [...]} and {accuracy: "..."}.
 func (c *caseDecoder) readKeyedCriteria(item node.Value, negate bool) {
-	if len(item.Content) == 0 {
+	if _, weighs := item.Get("weight", "maxscore").Number(); len(item.Content) == 0 || len(item.Content) == 2 && weighs {
 		c.addCriterion(spec.Criterion{Line: item.Line})
+		return
 	}
 	for key, value := range item.Pairs() {
 		// Alone, "Summary: is short" is a sentence that YAML took for a map.

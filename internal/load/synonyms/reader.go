@@ -4,6 +4,7 @@ package synonyms
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -42,6 +43,9 @@ func (*Reader) Recognize(at source.Location) source.Likelihood {
 
 // Read passes over data that only looks like evals.
 func (r *Reader) Read(s *source.File) source.Result {
+	if path.Base(s.Path) == "criteria.json" && strings.Contains(s.Text, `"weighted_checklist"`) {
+		s.Likelihood = source.Certain
+	}
 	if s.Likelihood != source.Certain && !mayHoldCases(s.Text) {
 		return source.Result{}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,8 +43,9 @@ func (d *decoder) behavior(v node.Value) {
 
 func maxIterations(n int) assert.Matcher {
 	return assert.Func(fmt.Sprint("max_iterations ", n), func(_ context.Context, out assert.Output) (assert.Result, error) {
-		if out.Usage.Calls == 0 {
-			return assert.Result{}, errors.New("the agent reported no model calls")
+		// Each message takes a model call, and the use of tools at least one more.
+		if out.Usage.Calls < 1+len(out.FollowUps)+min(len(out.ToolCalls), 1) {
+			return assert.Result{}, errors.New("the agent does not report each of its model calls")
 		}
 		return assert.Result{Pass: out.Usage.Calls <= n, Found: plain.Count(out.Usage.Calls, "model call")}, nil
 	})
@@ -180,9 +182,12 @@ func (d *decoder) actionSequence(v node.Value) {
 	}))
 }
 
-// skill reads the name of a skill, which must exist.
+// skill reads the name of a skill, which the agent is then left to choose.
 func (d *decoder) skill(name node.Value) string {
-	if d.Owners.Named(spec.Skill, name.Word(), d.home.Path) == nil {
+	d.chooses = true
+	if target := d.Owners.Named(spec.Skill, name.Word(), d.home.Path); target != nil {
+		d.skills = append(d.skills, path.Dir(target.Path))
+	} else {
 		d.problems = append(d.problems, d.Unresolved(spec.Skill, name.Word(), name.Line))
 	}
 	return name.Word()
@@ -190,7 +195,6 @@ func (d *decoder) skill(name node.Value) string {
 
 func (d *decoder) skillInvocation(v node.Value) {
 	config := d.fields(v, "a skill_invocation grader", "required_skills forbidden_skills mode allow_extra")
-	d.chooses = true // or the suite's own skill would always count as loaded
 	for _, name := range d.texts(config["forbidden_skills"]) {
 		d.checkRun(name.Line, assert.Not(assert.SkillLoaded(d.skill(name))))
 	}

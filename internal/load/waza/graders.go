@@ -21,13 +21,14 @@ type grading struct {
 	onRun    []spec.Check
 	criteria []spec.Criterion
 	judges   []string // the model that each criterion's grader names, or ""
-	// chooses is set if the agent is left to load its skill.
+	// chooses is set if the agent is left to load its skill, from the folders in skills.
 	chooses bool
+	skills  []string
 }
 
 // clipped returns a copy to which a task can add.
 func (g grading) clipped() grading {
-	return grading{slices.Clip(g.onReply), slices.Clip(g.onRun), slices.Clip(g.criteria), slices.Clip(g.judges), g.chooses}
+	return grading{slices.Clip(g.onReply), slices.Clip(g.onRun), slices.Clip(g.criteria), slices.Clip(g.judges), g.chooses, slices.Clip(g.skills)}
 }
 
 func (g *grading) size() int { return len(g.onReply) + len(g.onRun) + len(g.criteria) }
@@ -36,6 +37,9 @@ func (g *grading) giveTo(c *spec.Case) {
 	c.Checks, c.Criteria = slices.Clip(slices.Concat(g.onReply, g.onRun)), slices.Clip(g.criteria)
 	for i := 0; len(c.FollowUps) > 0 && i < len(g.onReply); i++ {
 		c.Checks[i].Turn = 1 + len(c.FollowUps)
+	}
+	if g.chooses {
+		c.Skills = slices.Clip(g.skills)
 	}
 	if len(g.judges) > 0 && g.judges[0] != "" {
 		c.Judge = providerOf(g.judges[0], c.Line)
@@ -55,7 +59,9 @@ func (d *decoder) checkReply(line int, m assert.Matcher) {
 	d.onReply = append(d.onReply, d.newCheck(line, m))
 }
 
-func (d *decoder) checkRun(line int, m assert.Matcher) { d.onRun = append(d.onRun, d.newCheck(line, m)) }
+func (d *decoder) checkRun(line int, m assert.Matcher) {
+	d.onRun = append(d.onRun, d.newCheck(line, m))
+}
 
 // graderTypes holds the reader of each type's config.
 var graderTypes = map[string]func(*decoder, node.Value){

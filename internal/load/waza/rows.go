@@ -86,27 +86,33 @@ var (
 
 // render fills in the variables of a Go template. The rest of that language is
 // refused, since it has loops and the time of day.
-func (h *home) render(template, taskName string, lookUp func(string) (string, bool)) (prompt string, err error) {
-	prompt = action.ReplaceAllStringFunc(template, func(written string) string {
+func (h *home) render(template, taskName string, lookUp func(string) (string, bool)) (string, error) {
+	var pieces []string
+	for {
+		at := action.FindStringIndex(template)
+		if at == nil {
+			break
+		}
+		written := template[at[0]:at[1]]
 		parts := variable.FindStringSubmatch(written)
 		if parts == nil {
-			err = cmp.Or(err, fmt.Errorf("%s in a prompt is not supported; use {{.Vars.name}} or {{.TaskName}}", plain.Quote(written, 80)))
-			return ""
+			return "", fmt.Errorf("%s in a prompt is not supported; use {{.Vars.name}} or {{.TaskName}}", plain.Quote(written, 80))
 		}
 		value, ok := taskName, true
 		if parts[3] == "" {
 			value, ok = lookUp(parts[1] + parts[2])
 		}
 		if !ok {
-			err = cmp.Or(err, fmt.Errorf("there is no column or input named %s", plain.Word(parts[1]+parts[2])))
+			return "", fmt.Errorf("there is no column or input named %s", plain.Word(parts[1]+parts[2]))
 		}
-		if h.grow(len(value)) != nil {
-			return ""
+		if err := h.grow(len(value)); err != nil {
+			return "", err
 		}
-		return value
-	})
-	if err == nil && strings.TrimSpace(prompt) == "" {
-		err = errors.New("the row has no prompt; write one in a column of that name")
+		pieces, template = append(pieces, template[:at[0]], value), template[at[1]:]
 	}
-	return prompt, err
+	prompt := strings.Join(append(pieces, template), "")
+	if strings.TrimSpace(prompt) == "" {
+		return "", errors.New("the row has no prompt; write one in a column of that name")
+	}
+	return prompt, nil
 }

@@ -2,12 +2,14 @@ package waza
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
@@ -63,6 +65,23 @@ func (d *decoder) assign(skill node.Value) {
 		}
 	}
 	d.problems = append(d.problems, d.Owners.Assign(d.File, d.home.suite, declared)...)
+	if target := d.home.suite.Target; target != nil && target.Kind == spec.Skill {
+		d.skills = []string{path.Dir(target.Path)}
+	}
+}
+
+// skillsIn adds the skill that a folder is, or those that it holds.
+func (d *decoder) skillsIn(dir node.Value) {
+	found, err := d.Locate("skill directory", dir.Word(), d.Folders())
+	if err != nil {
+		d.warn(dir.Line, "%v", err)
+		return
+	}
+	inside, _ := filepath.Glob(filepath.Join(literal(d.Catalog.Abs(found)), "*", layout.SkillFile)) // the pattern is valid
+	d.skills = append(d.skills, found)
+	for _, file := range inside {
+		d.skills = append(d.skills, repo.Rel(d.Catalog.Dir, filepath.Dir(file)))
+	}
 }
 
 func (d *decoder) config(v node.Value) spec.Case {
@@ -71,10 +90,15 @@ func (d *decoder) config(v node.Value) spec.Case {
 	if attempts := config["max_attempts"]; d.count(attempts) > 1 {
 		d.warn(attempts.Line, "a failed trial is not tried again, whatever max_attempts says")
 	}
-	for _, name := range d.texts(config["required_skills"]) {
-		d.skill(name)
-	}
 	d.chooses = !d.flag(config["inject_skill_body"], true)
+	for _, name := range d.texts(config["required_skills"]) {
+		if !spec.AnswersTo(d.home.suite.Target, name.Word()) {
+			d.skill(name)
+		}
+	}
+	for _, dir := range d.texts(config["skill_directories"]) {
+		d.skillsIn(dir)
+	}
 	d.home.suite.JudgeEffort = d.text(config["judge_reasoning_effort"])
 	return spec.Case{
 		Trials: d.count(config["trials_per_task"]), PassRate: 1, Timeout: d.seconds(config["timeout_seconds"]),
@@ -114,12 +138,12 @@ func (d *decoder) tasks(globs node.Value, shared *defaults) {
 			unmatched = append(unmatched, glob)
 		}
 		for _, abs := range files {
-			path := repo.Rel(d.Catalog.Dir, abs)
-			if seen[path] {
+			file := repo.Rel(d.Catalog.Dir, abs)
+			if seen[file] {
 				continue
 			}
-			seen[path], suite.Datasets = true, append(suite.Datasets, path)
-			if c, enabled := d.home.readTask(path, glob.Line, shared); enabled {
+			seen[file], suite.Datasets = true, append(suite.Datasets, file)
+			if c, enabled := d.home.readTask(file, glob.Line, shared); enabled {
 				suite.Cases = append(suite.Cases, c)
 			}
 		}

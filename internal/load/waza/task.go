@@ -15,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -112,14 +113,14 @@ func (d *decoder) fixture(c *spec.Case, v node.Value, folders []string) {
 		return
 	}
 	// Empty content gives way to a file of that name.
-	if exists := layout.Exists(folders[0], f.Path); f.Content == "" && (exists || file["content"].IsNull()) {
+	switch {
+	case f.Content != "":
+	case layout.Exists(folders[0], f.Path):
 		var err error
-		if f.From, err = d.home.Fixture(f.Path, folders); !exists {
-			d.fail(v.Line, "the fixture %s is not in the suite's fixtures folder; add it, or give its content", plain.Quote(f.Path, 200))
-			return
-		} else if !d.ok(v.Line, err) {
-			return
-		}
+		f.From, err = d.home.Fixture(f.Path, folders)
+		d.ok(v.Line, err)
+	case file["content"].IsNull():
+		d.fail(v.Line, "the fixture %s is not in %s; add it, or give its content", plain.Quote(f.Path, 200), repo.Rel(d.Catalog.Dir, folders[0]))
 	}
 	c.Fixtures = append(c.Fixtures, f)
 }

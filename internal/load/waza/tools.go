@@ -54,7 +54,7 @@ func namesOf(ctx context.Context, tool string) []string {
 		return []string{"glob", tool}
 	}
 	for _, t := range copilotTools {
-		if isKind(ctx, t.kind, tool) {
+		if tool != t.kind && isKind(ctx, t.kind, tool) { // a host's own search is not grep
 			return append(slices.Clone(t.names), tool)
 		}
 	}

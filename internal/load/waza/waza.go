@@ -51,7 +51,6 @@ var (
 	globs     = regexp.MustCompile(`(?m)^["']?tasks["']?:(\s|#.*)*[-\[]?\s*["']?[^\s:]+\.ya?ml\b`)
 	otherKey  = regexp.MustCompile(`(?m)^["']?(stimuli|cases|scenarios|tests|evals)["']?:`)
 	inputsKey = regexp.MustCompile(`(?m)^["']?inputs["']?:`)
-	promptKey = regexp.MustCompile(`\bprompt(_file)?["']?:`)
 )
 
 func isSuite(text string) bool {
@@ -71,7 +70,11 @@ func isSuite(text string) bool {
 }
 
 func isTask(text string) bool {
-	return strings.Contains(text, "inputs") && inputsKey.MatchString(text) && promptKey.MatchString(text)
+	if !strings.Contains(text, "inputs") || !strings.Contains(text, "prompt") || !inputsKey.MatchString(text) || otherKey.MatchString(text) {
+		return false
+	}
+	root, _ := node.ParseYAML(text)
+	return node.Value{Node: root}.Get("inputs").Get("prompt", "promptfile").IsText()
 }
 
 // suiteIn opens the suite that has the usual name in a folder, if there is one.
