@@ -69,7 +69,7 @@ func TestTesslChecklistMustBeMetInFull(t *testing.T) {
 	}).serve(obliging)
 	assert.Equal(t, map[string]string{
 		"whole/whole": "pass", "nearly/nearly": "fail", "zero/zero": "fail",
-		"blank/blank": "error invalid", "empty/empty": "error invalid", "evals_torn_criteria.json": "error invalid",
+		"blank/blank": "error invalid", "empty/empty": "error invalid", "evals-torn-criteria.json": "error invalid",
 	}, r.live().outcomes())
 	agent, _ := r.requests()
 	for _, req := range agent {

@@ -110,17 +110,6 @@ func TestSynonyms(t *testing.T) {
 	}
 }
 
-func TestATaskGetsTheGradersOfItsSet(t *testing.T) {
-	const task = "id: a\ninputs: {prompt: p}\nexpected: {output_contains: [page]}\n"
-	c := fileTree{
-		"pdf/SKILL.md":           plainSkill,
-		"pdf/evals/eval.yaml":    "graders:\n- {type: regex, pattern: done}\ntasks: [./tasks/*.yaml]\n",
-		"pdf/evals/tasks/a.yaml": task,
-		"pdf/evals/other/a.yaml": task,
-	}.load(t, ".")
-	assert.Equal(t, []string{`a | contains "page"`, `a | contains "page" | matches-cased "done"`}, caseLines(c))
-}
-
 func TestForeignProblems(t *testing.T) {
 	tests := []struct {
 		name, file, text string

@@ -2,18 +2,14 @@ package synonyms
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/text/suggest"
-	"github.com/evals/evals/internal/text/textfile"
 )
 
 // This file finds the cases in a file, wherever its format keeps them.
@@ -247,36 +243,4 @@ func gradedWithin(value node.Value, levels int) bool {
 		}
 	}
 	return false
-}
-
-// inheritGraders gives a file of one case the graders of the eval.yaml above it,
-// if that lists the file under "tasks". Without them the case would pass too easily.
-func (f *fileDecoder) inheritGraders() {
-	if len(f.entries) != 1 || f.entries[0].Node != f.root.Node {
-		return
-	}
-	folder := path.Dir(f.Path)
-	for _, name := range []string{"eval.yaml", "eval.yml"} {
-		text, err := textfile.Read(f.Catalog.Abs(path.Join(folder, "..", name)))
-		if err != nil {
-			continue
-		}
-		root, _ := node.ParseYAML(text) // its problems are reported when it is read for itself
-		own := path.Join(path.Base(f.Catalog.FolderOf(f.Path)), path.Base(f.Path))
-		lists := slices.ContainsFunc(slices.Collect(node.Value{Node: root}.Get("tasks").Items()), func(glob node.Value) bool {
-			matched, _ := doublestar.Match(path.Clean(glob.Word()), own)
-			return matched
-		})
-		if graders := (node.Value{Node: root}).Get("graders"); lists && graders.IsList() {
-			moveTo(graders.Node, f.root.Line) // a check's line is one of its case's file
-			f.entries[0].common = append(f.entries[0].common, caseField{knownKey: caseKeys.lookup("graders"), key: graders, value: graders})
-		}
-	}
-}
-
-func moveTo(n *yaml.Node, line int) {
-	n.Line = line
-	for _, child := range n.Content {
-		moveTo(child, line)
-	}
 }

@@ -43,13 +43,17 @@ func (*Reader) Recognize(at source.Location) source.Likelihood {
 
 // Read passes over data that only looks like evals.
 func (r *Reader) Read(s *source.File) source.Result {
-	if path.Base(s.Path) == "criteria.json" && strings.Contains(s.Text, `"weighted_checklist"`) {
+	checklist := path.Base(s.Path) == "criteria.json" && strings.Contains(s.Text, `"weighted_checklist"`)
+	if checklist {
 		s.Likelihood = source.Certain
 	}
 	if s.Likelihood != source.Certain && !mayHoldCases(s.Text) {
 		return source.Result{}
 	}
 	f, problems := r.parse(s)
+	if checklist && len(problems) == 0 && !f.holdsCases() {
+		return source.Result{Problems: []spec.Problem{s.Warnf(1, "the checklist is not run; put its prompt in a task.md beside it")}}
+	}
 	if labels.Are(f.root) || len(problems) == 0 && (f.isSchemaOrResults() || f.isRubric()) {
 		return source.Result{}
 	}
@@ -160,7 +164,6 @@ func (f *fileDecoder) readSuite() {
 		f.declared = declared.Name
 	}
 	f.share(f.Owners.Assign(f.File, f.suite, declared)...)
-	f.inheritGraders()
 	f.share(f.unreadAround(f.unknownKeys)...)
 
 	f.hasPrompts = slices.ContainsFunc(f.entries, caseEntry.hasPrompt)

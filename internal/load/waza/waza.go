@@ -48,7 +48,7 @@ func (r Reader) Read(file *source.File) source.Result {
 var (
 	ownKey    = regexp.MustCompile(`(?m)^["']?tasks_from["']?:|^[^#\n]*\btrials_per_task["']?:`)
 	suiteKey  = regexp.MustCompile(`(?m)^["']?(skill|graders|metrics)["']?:`)
-	globs     = regexp.MustCompile(`(?m)^["']?tasks["']?:(\s|#.*)*[-\[]?\s*["']?[^\s:]+\.ya?ml\b`)
+	globs     = regexp.MustCompile(`(?m)^["']?tasks["']?:(\s|#.*)*[-\[]?\s*["']?[^\s:]*(\*|\.(ya?ml|json)\b)`)
 	otherKey  = regexp.MustCompile(`(?m)^["']?(stimuli|cases|scenarios|tests|evals)["']?:`)
 	inputsKey = regexp.MustCompile(`(?m)^["']?inputs["']?:`)
 )

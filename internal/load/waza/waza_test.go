@@ -97,6 +97,8 @@ func TestSuiteIsKnownByContent(t *testing.T) {
 		assert.Equal(t, []string{"save"}, names(c.Suites[0]))
 	}
 	assert.Contains(t, problems(read(t, files{"qa/smoke.yml": suite + "graders: [\n"})), "qa/smoke.yml:6: error: invalid YAML")
+	bare := read(t, files{"evals/eval.yaml": "graders: [{type: text, config: {contains: [a]}}]\ntasks:\n  - ./tasks/*\n", "evals/tasks/a.yaml": anyTask})
+	assert.Len(t, bare.Suites[0].Cases[0].Checks, 1)
 	assert.Empty(t, read(t, files{
 		"play.yml":     "- include_role:\n    tasks_from: a.yml\n",
 		"Taskfile.yml": "tasks:\n  build: {cmds: [make]}\n",
