@@ -19,6 +19,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
+	"github.com/evals/evals/internal/load/waza"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -41,7 +42,9 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 	}
 	readers = append(readers, adk.Reader{NoteKeys: opts.NoteKeys})
 	checks := native.NewChecks(matchers)
-	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
+	table := &synonyms.Reader{NoteKeys: opts.NoteKeys}
+	readers = append(readers, waza.Reader{Triggers: table})
+	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
 }
 
 // A candidate is a file that may hold evals.
