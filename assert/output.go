@@ -14,6 +14,9 @@ import (
 type Output struct {
 	// Prompt is the user's first message, and Reply the agent's answer to it.
 	Prompt, Reply string
+	// LastMessage is the end of Reply, where the agent said that in several
+	// messages, between its tool calls. Otherwise it is empty.
+	LastMessage string `json:"-"`
 	// FollowUps are the later turns of the conversation.
 	FollowUps []Turn
 	// UserEnd says how a simulated user's conversation ended, and is empty in any other.

@@ -21,6 +21,8 @@ type run struct {
 	// Failure is the text of an [ErrFailed].
 	Failure string `json:"failure,omitempty"`
 
+	LastMessage text `json:"last_message,omitempty"`
+
 	Provided *provided `json:"provided,omitempty"`
 
 	Files []workspace.Change `json:"files,omitempty"`
@@ -67,7 +69,7 @@ func newRun(out assert.Output) run {
 	for _, t := range out.FollowUps {
 		r.Turns = append(r.Turns, turn{text(t.Prompt), text(t.Reply), t.Simulated})
 	}
-	r.UserEnd = out.UserEnd
+	r.UserEnd, r.LastMessage = out.UserEnd, text(out.LastMessage)
 	for _, call := range out.ToolCalls {
 		r.ToolCalls = append(r.ToolCalls, toolCall{call.Name, call.Args, text(call.Result), call.Failed})
 	}
@@ -85,7 +87,7 @@ func (r *run) output() assert.Output {
 	for _, t := range r.Turns[1:] {
 		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: string(t.Prompt), Reply: string(t.Reply), Simulated: t.Simulated})
 	}
-	out.UserEnd = r.UserEnd
+	out.UserEnd, out.LastMessage = r.UserEnd, string(r.LastMessage)
 	for _, call := range r.ToolCalls {
 		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: call.Args, Result: string(call.Result), Failed: call.Failed})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/claudeplugin"
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
@@ -99,7 +100,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 	targets, aliases := l.readTargets(files)
 	l.setTargets(targets, aliases, candidates)
 	candidates = slices.DeleteFunc(candidates, func(file candidate) bool {
-		return file.results != "" && l.LoadedSkill(file.results, file.path) == nil
+		return file.results != "" && l.LoadedSkill(file.results, file.path) == nil && !claudeplugin.IsCase(c.Abs(file.path))
 	})
 	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
 	readings := mapConcurrently(candidates, l.readCandidate)

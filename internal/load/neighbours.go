@@ -14,10 +14,10 @@ import (
 // This file finds what the loaded folder depends on and does not hold.
 
 // rootFor returns the repository that holds dir. Outside git, a skill's evals
-// folder would be a repository by itself, so there the search starts at the skill.
+// folder would be a repository by itself, so there the search starts at the skill or plugin.
 func rootFor(dir string) string {
 	root := repo.Root(dir)
-	skill, ok := repo.Above(dir, layout.SkillFile)
+	skill, ok := repo.Above(dir, layout.SkillFile, ".claude-plugin")
 	if !ok || repo.Contains(root, skill) || layout.Exists(root, ".git") {
 		return root
 	}

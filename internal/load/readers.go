@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/claudeplugin"
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/evalyaml"
 	"github.com/evals/evals/internal/load/layout"
@@ -38,7 +39,7 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
 	checks := native.NewChecks(matchers)
-	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
+	return append(readers, claudeplugin.NewReader(), evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
 }
 
 // A candidate is a file that may hold evals.

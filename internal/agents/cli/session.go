@@ -164,6 +164,9 @@ func asText(prompt string) string {
 func (s *session) collect(t *turn) {
 	s.id = cmp.Or(t.session, s.id)
 	s.out.Model = cmp.Or(t.model, s.out.Model)
+	if t.lastMessage > 0 {
+		s.out.LastMessage = s.sanitize(t.reply()[t.lastMessage:])
+	}
 	for _, call := range t.calls {
 		call.Args, call.Result = s.sanitizeJSON(call.Args), s.sanitize(call.Result)
 		s.out.ToolCalls = append(s.out.ToolCalls, call.ToolCall)

@@ -25,6 +25,7 @@ type turn struct {
 	session, model string
 	text           strings.Builder
 	midMessage     bool // more text would carry on the last message
+	lastMessage    int  // where in text that starts
 	calls          []call
 	skills         []string
 	usage          map[string]tape.Usage // by model
@@ -78,6 +79,7 @@ func (t *turn) sayMore(piece string) {
 	}
 	if !t.midMessage && t.text.Len() > 0 {
 		t.text.WriteString("\n\n")
+		t.lastMessage = t.text.Len()
 	}
 	t.text.WriteString(piece)
 	t.midMessage = true

@@ -38,6 +38,8 @@ type Answer struct {
 	Line int `json:"-"`
 	// With is a JSON object that the arguments must hold. Empty matches any.
 	With string `json:"with,omitempty"`
+	// Where holds further conditions, which must all be met.
+	Where []Condition `json:"where,omitempty"`
 	// Result is for every call, unless there is a Sequence, which has one for each.
 	Result   Result   `json:"result,omitzero"`
 	Sequence []Result `json:"sequence,omitempty"`
@@ -46,6 +48,8 @@ type Answer struct {
 // A Result is what one call returns.
 type Result struct {
 	Text string `json:"text"`
+	// Inserts follow Text, in order.
+	Inserts []Insert `json:"inserts,omitempty"`
 	// Failed makes Text an error.
 	Failed bool `json:"failed,omitempty"`
 	// From is the file that Text was read from, if any.
@@ -119,9 +123,9 @@ func (p *player) call(_ context.Context, args json.RawMessage) (string, error) {
 		result = answer.Sequence[p.used[i]-1]
 	}
 	if result.Failed {
-		return "", errors.New(result.Text)
+		return "", errors.New(result.textFor(args))
 	}
-	return result.Text, nil
+	return result.textFor(args), nil
 }
 
 func (p *player) miss(args json.RawMessage, why string) error {
@@ -136,5 +140,5 @@ func (a Answer) matches(args json.RawMessage) bool {
 	const name = "tool"
 	out := assert.Output{ToolCalls: []assert.ToolCall{{Name: name, Args: args}}}
 	result, err := assert.ToolCalled(name).With(cmp.Or(a.With, "{}")).Match(context.Background(), out)
-	return err == nil && result.Pass
+	return err == nil && result.Pass && !slices.ContainsFunc(a.Where, func(c Condition) bool { return !c.holds(args) })
 }

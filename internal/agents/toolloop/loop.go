@@ -86,7 +86,9 @@ func (c *conversation) answer(ctx context.Context) error {
 		if strings.TrimSpace(reply.Text) != "" {
 			said = append(said, reply.Text)
 		}
-		c.out.Reply = strings.Join(said, "\n\n")
+		if c.out.Reply = strings.Join(said, "\n\n"); len(said) > 1 {
+			c.out.LastMessage = said[len(said)-1]
+		}
 		switch {
 		case err != nil || len(reply.Calls) == 0:
 			return err

@@ -32,6 +32,7 @@ func Masked(out assert.Output) assert.Output {
 // rewrite returns a copy of out with edit applied to each text.
 func rewrite(out assert.Output, edit func(string) string) assert.Output {
 	out.Prompt, out.Reply, out.Model, out.Skills = edit(out.Prompt), edit(out.Reply), edit(out.Model), slices.Clone(out.Skills)
+	out.LastMessage = edit(out.LastMessage)
 	out.Traffic.Hidden, out.Traffic.Unfinished = edit(out.Traffic.Hidden), edit(out.Traffic.Unfinished)
 	for i, name := range out.Skills {
 		out.Skills[i] = edit(name)

@@ -1,0 +1,174 @@
+package claudeplugin
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
+	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/private"
+	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/textfile"
+)
+
+func (d *caseDecoder) readContext(f fields) {
+	if script := f["scaffold_script"]; script.isSet() {
+		d.readScaffold(script)
+	}
+	if history := f["history_file"]; history.isSet() {
+		d.readHistory(history)
+	}
+	for item := range f["add_dirs"].Items() {
+		d.addDir(f["add_dirs"].inner(item))
+	}
+}
+
+func (d *caseDecoder) addDir(f field) {
+	dir := d.locate(f, d.dir)
+	if dir == "" {
+		return
+	}
+	name := repo.Rel(d.dir, dir)
+	switch info, err := os.Stat(dir); {
+	case err != nil || !info.IsDir() || private.Named(name+"/"):
+		d.errorf(f, "add_dirs: %s is not a folder that an agent may read", plain.Word(name))
+	case dir == d.dir || !repo.Contains(d.dir, dir) || name == gradersFolder || name == mocksFolder:
+		d.errorf(f, "add_dirs: %s must be a folder inside the case's, other than its graders and mocks", plain.Word(name))
+	default:
+		d.c.Fixtures = append(d.c.Fixtures, spec.Fixture{Path: name, From: d.rel(dir)})
+	}
+}
+
+// readScaffold runs the script from a copy of the repository, where it finds the files around it.
+func (d *caseDecoder) readScaffold(f field) {
+	script := d.locate(f, d.dir)
+	if script == "" {
+		return
+	}
+	sum, err := d.scaffoldDigest(script)
+	if err != nil {
+		d.errorf(f, "scaffold_script: cannot read the files beside it: %s", textfile.Cause(err))
+	}
+	line := 1
+	if f.path == d.file.Path {
+		line = f.line
+	}
+	d.c.World.SetupFolders = map[string]string{"EVALS_SCAFFOLD_DIR": repo.Rel(d.file.Catalog.Root, filepath.Dir(script))}
+	d.c.World.Setup = []spec.Script{{
+		Line: line, Text: `bash "$EVALS_SCAFFOLD_DIR/$EVALS_SCAFFOLD"`,
+		Values: []string{"EVALS_SCAFFOLD=" + filepath.Base(script), "EVALS_SCAFFOLD_DIGEST=" + sum},
+	}}
+}
+
+// scaffoldDigest stales recordings when the script changes, or what it may use: the
+// files of its case, and those among the evals that belong to no case.
+func (d *caseDecoder) scaffoldDigest(script string) (string, error) {
+	type outcome struct {
+		sum string
+		err error
+	}
+	shared := once(&d.reader.digests, d.evals, func() (o outcome) {
+		o.sum, o.err = d.digestOf(d.evals)
+		return o
+	})
+	own, err := d.digestOf(d.dir)
+	if err != nil {
+		return "", err
+	}
+	text, err := textfile.Read(script)
+	if err != nil {
+		return "", err
+	}
+	return digest.Of(text, own, shared.sum), shared.err
+}
+
+// digestOf fingerprints the files below top, less other cases and what no script is given.
+func (d *caseDecoder) digestOf(top string) (string, error) {
+	var parts []string
+	var isPrivate private.Filter
+	leftOut := slices.Concat(layout.OutputFolders, []string{promptFile, caseFile, gradersFolder, mocksFolder, resultsFolder, "README.md"})
+	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == top {
+			isPrivate = private.New(d.file.Catalog.Root).Under(top)
+			return err
+		}
+		skip := slices.Contains(leftOut, entry.Name()) || entry.IsDir() && IsCase(filepath.Join(name, promptFile))
+		if !skip {
+			skip, err = isPrivate(name)
+		}
+		switch {
+		case err == nil && skip && entry.IsDir():
+			return fs.SkipDir
+		case err != nil || skip || !entry.Type().IsRegular():
+			return err
+		}
+		sum, err := workspace.File{Source: name}.Digest()
+		parts = append(parts, repo.Rel(top, name), sum)
+		return err
+	})
+	return digest.Of(parts...), err
+}
+
+func (d *caseDecoder) readHistory(f field) {
+	file := d.locate(f, d.dir)
+	if file == "" {
+		return
+	}
+	text, ok := d.read(f, file)
+	at := d.startOf(file)
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" && !d.addMessage(at, line) {
+			return
+		}
+		at.line++
+	}
+	if ok && len(d.c.History) == 0 {
+		d.errorf(f, "history_file holds no messages")
+	}
+	d.suite.Uses = append(d.suite.Uses, d.rel(file))
+}
+
+// addMessage reads a line of a session's file, which also has entries that are not messages.
+func (d *caseDecoder) addMessage(at field, line string) (ok bool) {
+	if !gjson.Valid(line) {
+		d.errorf(at, "the line is not valid JSON")
+		return false
+	}
+	message := gjson.Parse(line)
+	if inner := message.Get("message"); inner.IsObject() {
+		message = inner
+	}
+	var texts []string
+	for _, block := range message.Get("content").Array() {
+		switch kind := block.Get("type").Str; {
+		case !block.IsObject():
+			texts = append(texts, block.String())
+		case kind == "text":
+			texts = append(texts, block.Get("text").Str)
+		case !strings.HasSuffix(kind, "thinking"):
+			d.errorf(at, "a history may hold only text; %s is not supported", plain.Word(kind))
+			return false
+		}
+	}
+	switch text, role := agents.Paragraphs(texts...), message.Get("role").Str; {
+	case text == "":
+	case role == "user":
+		d.c.History = append(d.c.History, assert.Turn{Prompt: text})
+	case role != "assistant":
+	case len(d.c.History) > 0 && d.c.History[len(d.c.History)-1].Reply == "":
+		d.c.History[len(d.c.History)-1].Reply = text
+	default:
+		d.c.History = append(d.c.History, assert.Turn{Reply: text})
+	}
+	return true
+}
