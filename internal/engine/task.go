@@ -30,12 +30,13 @@ func (t *trial) task() agents.Task {
 	if h := t.hook(); h != nil {
 		task.Instructions = agents.Paragraphs(task.Instructions, h.Instructions())
 	}
+	followed := t.followed()
 	for _, s := range t.offered() {
 		offered := s.Skill
 		if task.TriggerOnly {
 			offered.Body = ""
 		}
-		if task.Skills = append(task.Skills, offered); s.Target == t.target && t.follows {
+		if task.Skills = append(task.Skills, offered); followed != nil && s.Target == followed {
 			task.Follow = s.Name
 		}
 	}
@@ -43,6 +44,19 @@ func (t *trial) task() agents.Task {
 		task.Instructions = agents.Paragraphs(task.Instructions, t.skills().Instructions(t.target, task.Prompt, t.startDir()))
 	}
 	return task
+}
+
+// followed returns the skill that the agent is told to follow, if any.
+func (t *trial) followed() *discover.Target {
+	if t.follows {
+		return t.target
+	}
+	if t.spec.Follow != "" {
+		if named := t.skills().In([]string{t.spec.Follow}); len(named) > 0 {
+			return named[0].Target
+		}
+	}
+	return nil
 }
 
 // instructs reports whether the target's text is the agent's instructions, as a command's is.

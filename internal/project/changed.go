@@ -143,6 +143,9 @@ func (p *Project) uses(file string) bool {
 func (c *Changes) named(suite *discover.Suite) bool {
 	catalog := c.project.Catalog
 	uses := append(spec.FilesUsedBy(suite), suite.Path)
+	for i := range suite.Cases {
+		uses = append(uses, suite.Cases[i].Skills...)
+	}
 	for _, home := range homes(suite) {
 		if suite.Agent+suite.Flow == "" {
 			break

@@ -45,7 +45,7 @@ func (d *caseDecoder) decode() {
 		d.errorf(version, "only schema_version 1.x is supported")
 	}
 	d.readPlugins(f["plugins"])
-	d.refuseCommand(f["prompt"])
+	d.expandCommand(f["prompt"])
 	d.readTools(f["allowed_tools"], f["disallowed_tools"])
 	d.readEnv(f["env"])
 	d.readContext(d.fields(f["context"], "scaffold_script", "history_file", "add_dirs"))
@@ -106,15 +106,6 @@ func (d *caseDecoder) readPlugins(named field) {
 				d.terms.skills[name] = p.spellings(s)
 			}
 		}
-	}
-}
-
-var slashCommand = regexp.MustCompile(`^\s*/([\w.-]+(?::[\w.-]+)*)(?:\s|$)`)
-
-// refuseCommand reports a prompt that Claude Code would expand, and we would send as text.
-func (d *caseDecoder) refuseCommand(prompt field) {
-	if typed := slashCommand.FindStringSubmatch(d.c.Prompt); typed != nil {
-		d.errorf(prompt, "a prompt that starts with a slash command, %s, is not supported; write the request in words", plain.Word("/"+typed[1]))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -70,36 +71,30 @@ func (d *caseDecoder) readScaffold(f field) {
 	}}
 }
 
-// scaffoldDigest stales recordings when the script changes, or what it may use: the
-// files of its case, and those among the evals that belong to no case.
+// scaffoldDigest stales recordings when the script changes, or what it may use: the files
+// of its case and, if it reaches out of that, those among the evals that belong to no case.
 func (d *caseDecoder) scaffoldDigest(script string) (string, error) {
-	type outcome struct {
-		sum string
-		err error
-	}
-	shared := once(&d.reader.digests, d.evals, func() (o outcome) {
-		o.sum, o.err = d.digestOf(d.evals)
-		return o
-	})
-	own, err := d.digestOf(d.dir)
-	if err != nil {
-		return "", err
-	}
 	text, err := textfile.Read(script)
 	if err != nil {
 		return "", err
 	}
-	return digest.Of(text, own, shared.sum), shared.err
+	own, err := d.digestOf(d.dir)
+	if err != nil || !strings.Contains(text, "..") && repo.Contains(d.dir, script) {
+		return digest.Of(text, own), err
+	}
+	shared, err := once(&d.reader.digests, d.evals, func() func() (string, error) {
+		return sync.OnceValues(func() (string, error) { return d.digestOf(d.evals) })
+	})()
+	return digest.Of(text, own, shared), err
 }
 
 // digestOf fingerprints the files below top, less other cases and what no script is given.
 func (d *caseDecoder) digestOf(top string) (string, error) {
 	var parts []string
-	var isPrivate private.Filter
+	isPrivate := private.New(d.file.Catalog.Root).Under(top)
 	leftOut := slices.Concat(layout.OutputFolders, []string{promptFile, caseFile, gradersFolder, mocksFolder, resultsFolder, "README.md"})
 	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == top {
-			isPrivate = private.New(d.file.Catalog.Root).Under(top)
 			return err
 		}
 		skip := slices.Contains(leftOut, entry.Name()) || entry.IsDir() && IsCase(filepath.Join(name, promptFile))

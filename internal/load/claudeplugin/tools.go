@@ -46,6 +46,8 @@ func (d *caseDecoder) selector(at, tool, input field) selector {
 		d.errorf(tool, "no mock answers %s, and a plugin's own servers are not started; add mocks/<server>/<tool>.md", plain.Word(s.tool))
 	case s.tool == skillTool && len(d.terms.skills) == 0:
 		d.errorf(tool, "the plugin has no skill that the agent could load")
+	case s.tool == skillTool && !d.terms.anySkillMatches(s) && d.anyCommandMatches(s):
+		d.errorf(input, "the agent's own choice of a plugin's command is not supported; only skills are offered")
 	case d.withholds(s.tool):
 		d.errorf(tool, "the agent cannot call %s, so this grader tells nothing; add the tool to allowed_tools, or remove the grader", s.tool)
 	}

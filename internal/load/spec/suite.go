@@ -145,8 +145,9 @@ type Case struct {
 	Prepare func(context.Context) (Case, error)
 
 	// Skills, unless nil, are the folders of the skills that the agent is offered.
-	// It chooses among them for itself, and is told to follow none.
+	// It chooses among them for itself, unless the prompt invokes the one in Follow.
 	Skills []string
+	Follow string
 	// NoShell withholds the shell where the run allows it. ReadOnly withholds all that writes.
 	NoShell, ReadOnly bool
 

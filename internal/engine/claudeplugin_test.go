@@ -1,0 +1,108 @@
+package engine_test
+
+import (
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/testutil/scripted"
+)
+
+func shopPlugin(t *testing.T, calls ...scripted.Call) *rig {
+	return newRig(t, files{
+		".claude-plugin/plugin.json":  `{"name": "shop"}`,
+		"skills/refund/SKILL.md":      "---\nname: refund\ndescription: Refunds.\n---\nApologise first.",
+		"skills/track/SKILL.md":       "---\nname: track\ndescription: Tracks.\n---\nGive the place.",
+		"evals/mocks/orders/find.md":  "---\nexpect: {id: string}\n---\n{{input.id}} is lost",
+		"evals/late/prompt.md":        "Where is 1001?",
+		"evals/late/graders/skill.md": "---\ntype: tool_used\ntool: Skill\ninput_match: shop:refund\n---\n",
+		"evals/late/graders/last.md":  "---\ntype: regex\nmatch: not_contains\n---\nLet me",
+		"evals/late/graders/kind.md":  "---\ntype: llm\n---\nIs kind.\n\nIs brief.",
+	}).serve(func(req scripted.Request) scripted.Reply {
+		switch {
+		case req.IsJudge():
+			return req.PassAll()
+		case len(req.Results()) == 0:
+			return scripted.Reply{Text: "Let me look.", Calls: calls}
+		}
+		return scripted.Text("Sorry, it is lost.")
+	})
+}
+
+var loadRefund = scripted.Tool("load_skill", "name", "refund")
+
+func TestAPluginsCaseIsRecordedAndReplayed(t *testing.T) {
+	r := shopPlugin(t, loadRefund, scripted.Tool("find", "id", "1001"))
+	r.configure = func(c *config.Config) { c.Shell = true }
+	r.write(files{
+		"evals/late/graders/as-good.md": "---\ntype: baseline\nbaseline_file: old.jsonl\n---\nIs as clear.",
+		"evals/late/old.jsonl":          `{"text": "an earlier answer"}`,
+	})
+	run := r.record()
+	require.Equal(t, map[string]string{"late/late": "pass"}, run.outcomes(), run.text("late/late"))
+	require.Len(t, run.get("late/late").Trials, 3)
+	asked, judged := r.requests()
+	require.Equal(t, []string{"load_skill", "read_file", "list_files", "find"}, asked[0].Tools)
+	require.Contains(t, asked[0].System(), "- track: Tracks.")
+	require.NotContains(t, asked[0].System(), "Apologise")
+	require.Contains(t, asked[1].Results(), "1001 is lost")
+	require.Contains(t, judged[0].Material(), "an earlier answer")
+	last := judged[len(judged)-1]
+	require.Len(t, last.Criteria(), 1)
+	require.NotContains(t, last.Material(), "1001 is lost", "the judge sees its focus alone")
+
+	r.server.Close()
+	require.Equal(t, map[string]string{"late/late": "pass"}, r.replay().outcomes())
+	r.edit("skills/track/SKILL.md", "place", "time")
+	require.Equal(t, result.Stale, r.replay().get("late/late").Cause)
+}
+
+func TestAPluginsCaseFails(t *testing.T) {
+	for why, calls := range map[string][]scripted.Call{
+		"tool_used":         {scripted.Tool("load_skill", "name", "track")},
+		"no answer matches": {loadRefund, {Name: "find", Args: `{"id": 1001}`}},
+	} {
+		run := shopPlugin(t, calls...).live()
+		require.Equal(t, map[string]string{"late/late": "fail"}, run.outcomes())
+		require.Contains(t, run.text("late/late"), why)
+	}
+}
+
+func TestTheRunWithoutSkillsLeavesOutTheirChecks(t *testing.T) {
+	r := shopPlugin(t, loadRefund)
+	r.configure = func(c *config.Config) { c.Compare = true }
+	c := r.live().get("late/late")
+	require.Equal(t, []any{result.Pass, 3, 2}, []any{c.NoSkill[0].Outcome, len(c.Trials[0].Checks), len(c.NoSkill[0].Checks)})
+}
+
+func TestAPromptMayInvokeAPluginsSkill(t *testing.T) {
+	r := shopPlugin(t, loadRefund)
+	r.write(files{"evals/late/prompt.md": "/shop:track 1001"})
+	r.live()
+	asked, _ := r.requests()
+	require.Contains(t, asked[0].System(), "Give the place.")
+}
+
+func TestAScaffoldRunsOnlyWithTheShell(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip(err)
+	}
+	r := shopPlugin(t, loadRefund, scripted.Tool("read_file", "path", "order.txt"))
+	r.write(files{
+		"evals/late/case.yaml":   "schema_version: '1.1'\nruns: 1\ncontext: {scaffold_script: scaffold.sh}",
+		"evals/late/scaffold.sh": `cp "$(dirname "$0")/../shared/order.txt" .`,
+		"evals/shared/order.txt": "a kettle",
+	})
+	require.Equal(t, result.NotRunnable, r.record().get("late/late").Cause)
+	r.configure = func(c *config.Config) { c.Shell = true }
+	run := r.record()
+	require.Equal(t, result.Pass, run.get("late/late").Outcome, run.text("late/late"))
+	asked, _ := r.requests()
+	require.Contains(t, asked[1].Results(), "a kettle")
+	require.Equal(t, result.Pass, r.replay().get("late/late").Outcome)
+	r.edit("evals/shared/order.txt", "kettle", "toaster")
+	require.Equal(t, result.Stale, r.replay().get("late/late").Cause)
+}
