@@ -52,6 +52,9 @@ func (*Reader) Recognize(at source.Location) source.Likelihood {
 	return source.Possible
 }
 
+// taken is the result for a file that gives no suite, and that no other reader may have.
+var taken = source.Result{Suites: []*spec.Suite{}}
+
 // Read implements [source.Reader].
 func (r *Reader) Read(file *source.File) source.Result {
 	dir := file.Catalog.FolderOf(file.Path)
@@ -59,12 +62,12 @@ func (r *Reader) Read(file *source.File) source.Result {
 		return source.Result{}
 	}
 	if path.Base(file.Path) == caseFile && file.Catalog.File == "" && layout.Exists(dir, promptFile) {
-		return source.Result{} // the suite of prompt.md takes it in
+		return taken // by the suite of prompt.md
 	}
 	d := &caseDecoder{decoder: decoder{file: file}, reader: r, dir: dir, suite: file.NewSuite()}
 	d.home, d.evals = homeOf(file)
 	if top, _, _ := strings.Cut(repo.Rel(d.evals, dir), "/"); top == resultsFolder || top == mocksFolder {
-		return source.Result{}
+		return taken
 	}
 	d.decode()
 	return source.ResultOf(d.suite)

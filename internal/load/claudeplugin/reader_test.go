@@ -204,7 +204,7 @@ func TestGradersMeanTheSameForEveryAgent(t *testing.T) {
 	const id = `{"id":"1001"}`
 	outputs := map[string]assert.Output{
 		"openai": {Tools: []string{"load_skill", "write_file", "run_command"}, ToolCalls: calls("load_skill", `{"name":"refund"}`, "find", id, "run_command", `{"command":"git log"}`, "write_file", `{"path":"a.md"}`)},
-		"claude": {Tools: []string{"Skill", "Write", "Bash"}, ToolCalls: calls("Skill", `{"skill":"shop:refund"}`, "find", id, "Bash", `{"command":"git log"}`, "Write", `{"file_path":"a.md"}`)},
+		"claude": {Tools: []string{"Skill", "Write", "Bash"}, ToolCalls: calls("Skill", `{"skill":"/plugin:refund"}`, "find", id, "Bash", `{"command":"git log"}`, "Write", `{"file_path":"a.md"}`)},
 		"gemini": {Tools: []string{"activate_skill", "write_file", "run_shell_command"}, ToolCalls: calls("activate_skill", `{"name":"refund"}`, "find", id, "run_shell_command", `{"command":"git log"}`, "write_file", `{"file_path":"a.md"}`)},
 		"codex":  {Tools: []string{"command_execution", "file_change"}, ToolCalls: calls("command_execution", `{"command":"cat refund/SKILL.md"}`, "find", id, "command_execution", `{"command":"/bin/bash -lc 'git log'"}`, "file_change", `{"changes":[{"path":"a.md"}]}`)},
 		"host":   {ToolCalls: calls("find", id, "bash", `{"command":"git log"}`, "write_file", `{"path":"a.md"}`)},

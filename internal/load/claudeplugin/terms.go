@@ -73,7 +73,8 @@ func (t terms) restate(made assert.ToolCall) call {
 	switch {
 	case c.Name == skillTool:
 		name := cmp.Or(args.Get("skill").Str, args.Get("name").Str)
-		for _, spelling := range t.skills[name] {
+		// The staged plugin may have another name.
+		for _, spelling := range t.skills[name[strings.LastIndexAny(name, ":/")+1:]] {
 			c.inputs = append(c.inputs, strings.TrimSuffix(string(skillInput(spelling)), "}")+argsOf(args)+"}")
 		}
 		if c.inputs == nil {
