@@ -44,8 +44,10 @@ func (s *session) turnError(t *turn, result proc.Result) error {
 		return fmt.Errorf("%s gave an empty reply, so it cannot be told whether it would load a skill", name)
 	case t.decided, t.atLimit && s.task.TriggerOnly:
 		return nil
+	case t.atLimit && s.config.MaxTurns <= 0 && s.task.Generation.MaxTurns > 0:
+		return fmt.Errorf("%s reached the case's limit of %s before it finished", name, plain.Count(s.task.Generation.MaxTurns, "turn"))
 	case t.atLimit:
-		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns, or maxTurns in the settings, or the case's own limit", name)
+		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns, or maxTurns in the settings", name)
 	case !t.ended:
 		return fmt.Errorf("%s ended (%s) with no final event%s", name, exit(result), s.stderr(result))
 	case result.ExitCode != 0:

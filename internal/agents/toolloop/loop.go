@@ -92,6 +92,8 @@ func (c *conversation) answer(ctx context.Context) error {
 		switch {
 		case err != nil || len(reply.Calls) == 0:
 			return err
+		case turn == limit && c.MaxTurns <= 0 && c.task.Generation.MaxTurns > 0:
+			return fmt.Errorf("the model was still calling tools at the case's limit of %s", plain.Count(limit, "turn"))
 		case turn == limit:
 			return fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
 		}

@@ -46,7 +46,7 @@ func TestOpenAIConversation(t *testing.T) {
 	call := assert.ToolCall{Name: "load_skill", Args: []byte(`{"name":"sql"}`), Result: "SQL BODY"}
 	require.Equal(t, assert.Output{
 		Tools: []string{"load_skill", "read_file", "list_files", "write_file"},
-		Reply: "one\n\ntwo", FollowUps: []assert.Turn{{Prompt: "and?"}},
+		Reply: "one\n\ntwo", LastMessage: "two", FollowUps: []assert.Turn{{Prompt: "and?"}},
 		ToolCalls: []assert.ToolCall{call, call}, Skills: []string{"sql"},
 		Model: scripted.Model, Usage: assert.Usage{Calls: 3, InputTokens: 30, OutputTokens: 15},
 	}, out)
