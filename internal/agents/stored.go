@@ -23,6 +23,8 @@ type run struct {
 	// Failure is the text of an [ErrFailed].
 	Failure string `json:"failure,omitempty"`
 
+	LastMessage text `json:"last_message,omitempty"`
+
 	Provided *provided `json:"provided,omitempty"`
 
 	Files []workspace.Change `json:"files,omitempty"`
@@ -71,6 +73,7 @@ func newRun(out assert.Output) run {
 		r.Turns = append(r.Turns, turn{text(t.Prompt), text(t.Reply), t.Simulated})
 	}
 	r.UserEnd, r.UnseenTurns = out.UserEnd, out.Traffic.UnseenTurns
+	r.LastMessage = text(out.LastMessage)
 	for _, call := range out.ToolCalls {
 		r.ToolCalls = append(r.ToolCalls, toolCall{call.Name, call.Args, text(call.Result), call.Failed, call.Turn})
 	}
@@ -89,6 +92,7 @@ func (r *run) output() assert.Output {
 		out.FollowUps = append(out.FollowUps, assert.Turn{Prompt: string(t.Prompt), Reply: string(t.Reply), Simulated: t.Simulated})
 	}
 	out.UserEnd, out.Traffic.UnseenTurns = r.UserEnd, r.UnseenTurns
+	out.LastMessage = string(r.LastMessage)
 	for _, call := range r.ToolCalls {
 		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: call.Args, Result: string(call.Result), Failed: call.Failed, Turn: call.Turn})
 	}

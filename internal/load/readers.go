@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/adk"
+	"github.com/evals/evals/internal/load/claudeplugin"
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/evalyaml"
 	"github.com/evals/evals/internal/load/layout"
@@ -40,11 +41,10 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		// A reader already holds the lock when it builds a matcher.
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
-	readers = append(readers, adk.Reader{NoteKeys: opts.NoteKeys})
-	checks := native.NewChecks(matchers)
-	table := &synonyms.Reader{NoteKeys: opts.NoteKeys}
-	readers = append(readers, waza.Reader{Triggers: table})
-	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
+	checks, table := native.NewChecks(matchers), &synonyms.Reader{NoteKeys: opts.NoteKeys}
+	return append(readers,
+		claudeplugin.NewReader(), adk.Reader{NoteKeys: opts.NoteKeys}, waza.Reader{Triggers: table},
+		evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
 }
 
 // A candidate is a file that may hold evals.
