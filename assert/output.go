@@ -17,6 +17,10 @@ type Output struct {
 	// LastMessage is the end of Reply, where the agent said that in several
 	// messages, between its tool calls. Otherwise it is empty.
 	LastMessage string `json:"-"`
+	// Structured is set if the agent answered with a value, of which Reply is the JSON.
+	Structured bool `json:",omitempty"`
+	// Metadata is JSON that the agent reported beside its reply, for checks that are code.
+	Metadata json.RawMessage `json:",omitempty"`
 	// FollowUps are the later turns of the conversation.
 	FollowUps []Turn
 	// UserEnd says how a simulated user's conversation ended, and is empty in any other.

@@ -23,7 +23,9 @@ type run struct {
 	// Failure is the text of an [ErrFailed].
 	Failure string `json:"failure,omitempty"`
 
-	LastMessage text `json:"last_message,omitempty"`
+	LastMessage text            `json:"last_message,omitempty"`
+	Structured  bool            `json:"structured,omitempty"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
 
 	Provided *provided `json:"provided,omitempty"`
 
@@ -77,6 +79,7 @@ func newRun(out assert.Output) run {
 	for _, call := range out.ToolCalls {
 		r.ToolCalls = append(r.ToolCalls, toolCall{call.Name, call.Args, text(call.Result), call.Failed, call.Turn})
 	}
+	r.Structured, r.Metadata = out.Structured, out.Metadata
 	if out.Changes != nil {
 		r.Reported = &reported{Changes: []workspace.Change{}}
 		for _, c := range out.Changes {
@@ -96,6 +99,7 @@ func (r *run) output() assert.Output {
 	for _, call := range r.ToolCalls {
 		out.ToolCalls = append(out.ToolCalls, assert.ToolCall{Name: call.Name, Args: call.Args, Result: string(call.Result), Failed: call.Failed, Turn: call.Turn})
 	}
+	out.Structured, out.Metadata = r.Structured, r.Metadata
 	if r.Reported != nil && r.Reported.Changes != nil {
 		out.Changes = []assert.Change{}
 		for _, c := range r.Reported.Changes {

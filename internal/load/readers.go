@@ -17,6 +17,7 @@ import (
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/markdown"
 	"github.com/evals/evals/internal/load/native"
+	"github.com/evals/evals/internal/load/promptfoo"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
@@ -43,7 +44,7 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 	}
 	checks, table := native.NewChecks(matchers), &synonyms.Reader{NoteKeys: opts.NoteKeys}
 	return append(readers,
-		claudeplugin.NewReader(), adk.Reader{NoteKeys: opts.NoteKeys}, waza.Reader{Triggers: table},
+		promptfoo.Reader{PassEnv: opts.PassEnv}, claudeplugin.NewReader(), adk.Reader{NoteKeys: opts.NoteKeys}, waza.Reader{Triggers: table},
 		evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
 }
 

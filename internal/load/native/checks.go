@@ -52,6 +52,7 @@ func builtinChecks() []Check {
 		{Name: "rouge-l", build: ofRouge(assert.RougeL), Subject: "value", yields: true},
 		{Name: "similar-to", build: ofReference(similarTo, "model"), Subject: "value", yields: true},
 		{Name: "score", build: buildScore, Subject: "metric", yields: true},
+		{Name: "mean", build: buildMean, Subject: "min", yields: true},
 		{Name: "valid-json", build: buildValidJSON},
 		{Name: "json-equals", build: of(json, assert.JSONEquals)},
 		{Name: "json-subset", build: of(json, assert.JSONSubset)},

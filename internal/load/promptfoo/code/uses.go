@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/script"
@@ -21,22 +22,19 @@ type Context struct {
 	// Prompt is the rendered one.
 	Prompt                       string
 	Vars, Test, Config, Provider node.Value
-	// Response is the provider's whole answer, with output, metadata, tokenUsage and cost.
-	Response node.Value
+
+	response response
 }
 
 type promptInfo struct {
-	Raw   string `json:"raw"`
-	Label string `json:"label"`
+	Raw    string          `json:"raw"`
+	Label  string          `json:"label"`
+	Config json.RawMessage `json:"config,omitempty"`
 }
 
 // Assert returns what an assertion's code, or a computed value's, makes of output.
 // An exception is a [*script.Thrown].
 func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Value, error) {
-	response := raw(c.Response)
-	if response == nil {
-		response = json.RawMessage(`{"output":` + output.JSON() + `}`)
-	}
 	body := r.inline
 	if r.fn.Language == script.JavaScript {
 		body = strings.TrimRight(body, " \t\r\n")
@@ -49,10 +47,10 @@ func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Val
 		Vars     json.RawMessage `json:"vars"`
 		Test     json.RawMessage `json:"test"`
 		Provider json.RawMessage `json:"provider,omitempty"`
-		Response json.RawMessage `json:"providerResponse"`
+		Response response        `json:"providerResponse"`
 		Config   json.RawMessage `json:"config,omitempty"`
 		Metadata json.RawMessage `json:"metadata,omitempty"`
-	}{c.Prompt, object(c.Vars), object(c.Test), raw(c.Provider), response, raw(c.Config), raw(Field(c.Response, "metadata"))})
+	}{c.Prompt, object(c.Vars), object(c.Test), raw(c.Provider), c.response, raw(c.Config), c.response.Metadata})
 }
 
 var (
@@ -89,7 +87,7 @@ func (r Ref) Transform(ctx context.Context, input node.Value, c Context) (node.V
 		Vars     json.RawMessage `json:"vars"`
 		Prompt   promptInfo      `json:"prompt"`
 		Metadata json.RawMessage `json:"metadata,omitempty"`
-	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt}, raw(Field(c.Response, "metadata"))})
+	}{object(c.Vars), promptInfo{Raw: c.Prompt, Label: c.Prompt}, c.response.Metadata})
 }
 
 // TransformVars returns what a transform makes of a test's variables.
@@ -169,21 +167,20 @@ func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, 
 	}
 }
 
-// Answer returns what a provider's code responds to c.Prompt: a map with an
-// output. c.Provider holds its options. Only this code gets the user's keys.
-func (r Ref) Answer(ctx context.Context, c Context) (node.Value, error) {
+// Answer returns what a provider's code responds to c.Prompt. c.Provider holds
+// its options. Only this code gets the user's keys.
+func (r Ref) Answer(ctx context.Context, c Context) (assert.Output, error) {
 	r.fn.Keys = true
 	f, options := r.fn, object(c.Provider)
 	told := struct {
 		Vars   json.RawMessage `json:"vars"`
 		Prompt promptInfo      `json:"prompt"`
 		Test   json.RawMessage `json:"test"`
-	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt}, object(c.Test)}
+	}{object(c.Vars), promptInfo{c.Prompt, c.Prompt, raw(c.Config)}, object(c.Test)}
 	switch {
 	case r.argv != nil:
 		out, err := r.run(ctx, r.argv, c.Prompt, string(options), jsonenc.Compact(told))
-		root, _ := node.ParseJSON(`{"output":` + jsonenc.Compact(out) + `}`)
-		return node.Value{Node: root}, err
+		return assert.Output{Reply: out, TextOnly: true}, err
 	case f.Language == script.JavaScript:
 		f.Params = []string{"prompt", "options", "context"}
 		f.Body = "return new this(options).callApi(prompt, { ...context, logger: console }, {})"
@@ -198,5 +195,9 @@ func (r Ref) Answer(ctx context.Context, c Context) (node.Value, error) {
 	case Field(response, "output").IsNull():
 		err = errors.New("the provider must return an object with an output or an error")
 	}
-	return response, err
+	out := outputFrom(response)
+	if err != nil {
+		return assert.Output{Usage: out.Usage}, err
+	}
+	return out, nil
 }
