@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -12,7 +13,12 @@ import (
 	"github.com/evals/evals/judge"
 )
 
-func (t *trial) judgeModel() string { return t.config.JudgeModelFor(t.writtenJudge()) }
+func (t *trial) judgeModel() string {
+	if p := t.spec.Judge; p != nil && p.Model != "" { // an id, and never a tier
+		return cmp.Or(t.config.JudgeModel, t.config.Model, p.Model)
+	}
+	return t.config.JudgeModelFor(t.suite.JudgeModel)
+}
 
 func rubricOf(criteria []discover.Criterion, threshold float64) judge.Rubric {
 	rubric := judge.Rubric{Threshold: threshold}

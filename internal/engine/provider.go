@@ -45,6 +45,14 @@ func (r *caseRun) writtenModel() string {
 	return r.suite.Model
 }
 
+// agentModel returns the model for one that is written. A provider's is an id, and never a tier.
+func (r *caseRun) agentModel(written string) string {
+	if p := r.spec.Provider; p != nil && p.Model != "" && p.Model == written {
+		return cmp.Or(r.config.Model, written)
+	}
+	return r.config.AgentModel(written)
+}
+
 // takesProvidersModel reports whether the chosen agent is the one that p asks for, or is the host's code.
 func (r *caseRun) takesProvidersModel(p *discover.Provider) bool {
 	spec := agents.SpecOf(r.subject.agent)

@@ -269,7 +269,7 @@ func (t *trial) models() (asked string, named bool) {
 	var ids []string
 	named = true
 	for _, model := range written {
-		id := t.config.AgentModel(model)
+		id := t.agentModel(model)
 		ids, named = append(ids, id), named && isNamed(id, model, t.config.Model)
 	}
 	slices.Sort(ids)

@@ -19,7 +19,7 @@ import (
 
 // task returns the case as its agent sees it.
 func (t *trial) task() agents.Task {
-	task := agents.Task{Prompt: t.spec.Prompt, Model: t.config.AgentModel(t.writtenModel()), Effort: cmp.Or(t.config.Effort, t.spec.Generation.Effort), TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
+	task := agents.Task{Prompt: t.spec.Prompt, Model: t.agentModel(t.writtenModel()), Effort: cmp.Or(t.config.Effort, t.spec.Generation.Effort), TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
 	task.Vars, task.Instructions = maps.Clone(t.spec.Vars), agents.Paragraphs(t.config.Instructions, t.spec.Instructions)
 	task.History, task.Generation = slices.Clone(t.spec.History), t.spec.Generation
 	task.Tools = mock.Start(t.tools())
