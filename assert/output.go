@@ -14,6 +14,9 @@ import (
 type Output struct {
 	// Prompt is the user's first message, and Reply the agent's answer to it.
 	Prompt, Reply string
+	// LastMessage is the end of Reply, where the agent said that in several
+	// messages, between its tool calls. Otherwise it is empty.
+	LastMessage string `json:"-"`
 	// Structured is set if the agent answered with a value, of which Reply is the JSON.
 	Structured bool `json:",omitempty"`
 	// Metadata is JSON that the agent reported beside its reply, for checks that are code.
@@ -106,6 +109,9 @@ type ToolCall struct {
 	Args   json.RawMessage `json:"args,omitempty"`   // valid JSON, or empty
 	Result string          `json:"result,omitempty"` // what the tool returned, where that is known
 	Failed bool            `json:"failed,omitempty"`
+	// Turn is the turn that it was made in, from 1, where there are several. Zero
+	// is not known. Only an agent that holds the conversation itself need set it.
+	Turn int `json:"-"`
 }
 
 // A Change is a file that differs after the agent's run.

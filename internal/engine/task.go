@@ -19,7 +19,7 @@ import (
 
 // task returns the case as its agent sees it.
 func (t *trial) task() agents.Task {
-	task := agents.Task{Prompt: t.spec.Prompt, Model: t.config.AgentModel(t.writtenModel()), Effort: cmp.Or(t.config.Effort, t.spec.Generation.Effort), TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
+	task := agents.Task{Prompt: t.spec.Prompt, Model: t.agentModel(t.writtenModel()), Effort: cmp.Or(t.config.Effort, t.spec.Generation.Effort), TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
 	task.Vars, task.Instructions = maps.Clone(t.spec.Vars), agents.Paragraphs(t.config.Instructions, t.spec.Instructions)
 	task.History, task.Generation = slices.Clone(t.spec.History), t.spec.Generation
 	task.Tools = mock.Start(t.tools())
@@ -31,12 +31,13 @@ func (t *trial) task() agents.Task {
 	if h := t.hook(); h != nil {
 		task.Instructions = agents.Paragraphs(task.Instructions, h.Instructions())
 	}
+	followed := t.followed()
 	for _, s := range t.offered() {
 		offered := s.Skill
 		if task.TriggerOnly {
 			offered.Body = ""
 		}
-		if task.Skills = append(task.Skills, offered); s.Target == t.target && t.follows {
+		if task.Skills = append(task.Skills, offered); followed != nil && s.Target == followed {
 			task.Follow = s.Name
 		}
 	}
@@ -44,6 +45,19 @@ func (t *trial) task() agents.Task {
 		task.Instructions = agents.Paragraphs(task.Instructions, t.skills().Instructions(t.target, task.Prompt, t.startDir()))
 	}
 	return task
+}
+
+// followed returns the skill that the agent is told to follow, if any.
+func (t *trial) followed() *discover.Target {
+	if t.follows {
+		return t.target
+	}
+	if t.spec.Follow != "" {
+		if named := t.skills().In([]string{t.spec.Follow}); len(named) > 0 {
+			return named[0].Target
+		}
+	}
+	return nil
 }
 
 // instructs reports whether the target's text is the agent's instructions, as a command's is.

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/load/adk"
+	"github.com/evals/evals/internal/load/claudeplugin"
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/evalyaml"
 	"github.com/evals/evals/internal/load/layout"
@@ -19,6 +21,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
+	"github.com/evals/evals/internal/load/waza"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -39,9 +42,10 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 		// A reader already holds the lock when it builds a matcher.
 		readers = append(readers, custom.Adapt(reader, c, native.NewChecks(opts.Matchers), &host))
 	}
-	checks := native.NewChecks(matchers)
-	readers = append(readers, promptfoo.Reader{PassEnv: opts.PassEnv})
-	return append(readers, evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, &synonyms.Reader{NoteKeys: opts.NoteKeys})
+	checks, table := native.NewChecks(matchers), &synonyms.Reader{NoteKeys: opts.NoteKeys}
+	return append(readers,
+		promptfoo.Reader{PassEnv: opts.PassEnv}, claudeplugin.NewReader(), adk.Reader{NoteKeys: opts.NoteKeys}, waza.Reader{Triggers: table},
+		evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
 }
 
 // A candidate is a file that may hold evals.

@@ -87,7 +87,9 @@ func (c *conversation) answer(ctx context.Context) error {
 		if strings.TrimSpace(reply.Text) != "" {
 			said = append(said, reply.Text)
 		}
-		c.out.Reply = strings.Join(said, "\n\n")
+		if c.out.Reply = strings.Join(said, "\n\n"); len(said) > 1 {
+			c.out.LastMessage = said[len(said)-1]
+		}
 		switch {
 		case err != nil:
 			return err
@@ -97,6 +99,8 @@ func (c *conversation) answer(ctx context.Context) error {
 		case slices.ContainsFunc(reply.Calls, c.callsFunction):
 			c.replyWithCalls(reply.Calls)
 			return nil
+		case turn == limit && c.MaxTurns <= 0 && c.task.Generation.MaxTurns > 0:
+			return fmt.Errorf("the model was still calling tools at the case's limit of %s", plain.Count(limit, "turn"))
 		case turn == limit:
 			return fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
 		}

@@ -35,6 +35,7 @@ func Masked(out assert.Output) assert.Output {
 // rewrite returns a copy of out with edit applied to each text.
 func rewrite(out assert.Output, edit func(string) string) assert.Output {
 	out.Prompt, out.Reply, out.Model, out.Skills = edit(out.Prompt), edit(out.Reply), edit(out.Model), slices.Clone(out.Skills)
+	out.LastMessage = edit(out.LastMessage)
 	out.Traffic.Hidden, out.Traffic.Unfinished = edit(out.Traffic.Hidden), edit(out.Traffic.Unfinished)
 	for i, name := range out.Skills {
 		out.Skills[i] = edit(name)
@@ -49,7 +50,7 @@ func rewrite(out assert.Output, edit func(string) string) assert.Output {
 		out.FollowUps[i] = assert.Turn{Prompt: edit(turn.Prompt), Reply: edit(turn.Reply), Simulated: turn.Simulated}
 	}
 	for i, call := range out.ToolCalls {
-		out.ToolCalls[i] = assert.ToolCall{Name: edit(call.Name), Args: compactJSON(edit(string(call.Args))), Result: edit(call.Result), Failed: call.Failed}
+		out.ToolCalls[i] = assert.ToolCall{Name: edit(call.Name), Args: compactJSON(edit(string(call.Args))), Result: edit(call.Result), Failed: call.Failed, Turn: call.Turn}
 	}
 	for i, change := range out.Changes {
 		out.Changes[i].Path, out.Changes[i].Diff = edit(change.Path), edit(change.Diff)
