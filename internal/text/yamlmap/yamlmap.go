@@ -112,6 +112,16 @@ type SyntaxError struct {
 // Document returns the root of text's one document, which is null if there is
 // none. It checks only the syntax: an alias may hold itself, and a key repeat.
 func Document(text string) (*yaml.Node, *SyntaxError) {
+	root, err := decode(text)
+	if err != nil {
+		if retried := withQuestionMarks(text); retried != nil {
+			return retried, nil
+		}
+	}
+	return root, err
+}
+
+func decode(text string) (*yaml.Node, *SyntaxError) {
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {

@@ -42,3 +42,11 @@ func TestPairsMerge(t *testing.T) {
 	}
 	assert.Equal(t, []string{"5:x=5", "1:y=2", "2:z=4"}, got)
 }
+
+func TestAQuestionMarkInBracesIsText(t *testing.T) {
+	root, err := Document("a: {q: Why? Who ??, url: /x?y=1}\nb: [How?, 'So?']\n? c\n: d\n")
+	require.Nil(t, err)
+	var got map[string]any
+	require.NoError(t, root.Decode(&got))
+	assert.Equal(t, map[string]any{"a": map[string]any{"q": "Why? Who ??", "url": "/x?y=1"}, "b": []any{"How?", "So?"}, "c": "d"}, got)
+}
