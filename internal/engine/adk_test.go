@@ -138,3 +138,18 @@ func TestADKJudgedMetrics(t *testing.T) {
 		})
 	}
 }
+
+func TestEachMetricOfADK(t *testing.T) {
+	all := files{}
+	for name, criteria := range map[string]string{
+		"exact-fail":     `"tool_trajectory_avg_score": 1`,
+		"any-order-fail": `"tool_trajectory_avg_score": {"threshold": 1, "match_type": "ANY_ORDER"}`,
+		"no-args-pass":   `"tool_trajectory_avg_score": {"threshold": 1, "match_type": "IN_ORDER", "ignore_args": true}`,
+		"response-pass":  `"response_match_score": 0.6`,
+		"response-fail":  `"response_match_score": 0.7`,
+	} {
+		all[name+"/test_config.json"] = `{"criteria": {` + criteria + `}}`
+		all[name+"/"+name+".test.json"] = strings.NewReplacer(`"reference": "bye", `, "", `"."`, `"src"`).Replace(adkTurns)
+	}
+	verdicts(t, newRig(t, all).serve(lister), len(all)/2)
+}

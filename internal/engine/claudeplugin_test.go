@@ -1,9 +1,13 @@
 package engine_test
 
 import (
+	"cmp"
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/project/config"
@@ -105,4 +109,58 @@ func TestAScaffoldRunsOnlyWithTheShell(t *testing.T) {
 	require.Equal(t, result.Pass, r.replay().get("late/late").Outcome)
 	r.edit("evals/shared/order.txt", "kettle", "toaster")
 	require.Equal(t, result.Stale, r.replay().get("late/late").Cause)
+}
+
+// verdicts records and replays, and wants each case's name to end in its outcome.
+func verdicts(t *testing.T, r *rig, cases int) {
+	t.Helper()
+	r.configure = func(c *config.Config) { c.Shell = true }
+	for _, run := range []func() results{r.record, r.replay} {
+		got := run()
+		ran := slices.DeleteFunc(slices.Clone(got.Cases), func(c *result.Case) bool { return strings.HasSuffix(c.ID, "/budget") })
+		assert.Len(t, ran, cases)
+		for _, c := range ran {
+			assert.True(t, strings.HasSuffix(c.ID, "-"+string(c.Outcome)), "%s: %s: %s", c.ID, c.Outcome, got.text(c.ID))
+		}
+	}
+	assert.Zero(t, r.paid())
+}
+
+func TestEachGraderOfAPlugin(t *testing.T) {
+	const never, hooked = ", min: 0, max: 0", "plugins: [../../hooked]"
+	cases := map[string][2]string{
+		"llm-pass":      {"type: llm, criteria: Is kind., focus: trace"},
+		"llm-fail":      {"type: llm, criteria: Is impossible."},
+		"baseline-pass": {"type: baseline, criteria: Is kind., baseline_file: ../old.txt"},
+		"baseline-fail": {"type: baseline, criteria: Is impossible., baseline_file: ../old.txt"},
+		"regex-pass":    {"type: regex, pattern: new, target: {source: file, path: data/a.txt}"},
+		"regex-fail":    {"type: regex, pattern: a.txt, target: files"},
+		"order-pass":    {"type: tool_order, before: Skill, after: Write"},
+		"order-fail":    {"type: tool_order, before: Write, after: Skill"},
+		"file-pass":     {"type: file_exists, path: empty.txt"},
+		"file-fail":     {"type: file_exists, path: empty.txt, exists: false"},
+		"edit-pass":     {"type: tool_used, tool: Edit, max: 1"},
+		"edit-fail":     {"type: tool_used, tool: Edit" + never},
+		"no-bash-pass":  {"type: tool_used, tool: Bash, input_match: rm" + never},
+		"no-bash-fail":  {"type: tool_used, tool: Bash" + never},
+		"no-web-pass":   {"type: tool_used, tool: WebFetch" + never},
+		"no-typo-error": {"type: tool_used, tool: Bsh" + never},
+		"rule-pass":     {"type: tool_used, tool: Bash", "allowed_tools: ['Bash(printf:*)', 'Bash(date)']"},
+		"rule-error":    {"type: tool_used, tool: Bash", "allowed_tools: ['Bash(printf:*)']"},
+		"hook-pass":     {"type: regex, pattern: done", hooked},
+		"hook-error":    {"type: regex, pattern: done", hooked + "\nallowed_tools: [Bash]"},
+	}
+	all := files{
+		".claude-plugin/plugin.json": `{"name": "shop"}`, "skills/refund/SKILL.md": skillFile("refund", "Refunds.", ""), "evals/old.txt": "Earlier.",
+		"hooked/hooks/hooks.json": `{"hooks": {"PreToolUse": [{"matcher": "Bash|Rea"}], "SessionEnd": [{}], "SessionStart": [{"matcher": "compact"}]}}`,
+	}
+	for name, c := range cases {
+		all["evals/"+name+"/prompt.md"] = "---\n" + cmp.Or(c[1], "allowed_tools: [Edit]") + "\n---\nGo."
+		all["evals/"+name+"/case.yaml"] = "schema_version: '1.1'\nruns: 1\ncontext: {add_dirs: [data]}\ngraders: [{" + c[0] + "}]"
+		all["evals/"+name+"/data/a.txt"] = "old"
+	}
+	verdicts(t, newRig(t, all).serve(using(
+		loadRefund, scripted.Tool("write_file", "path", "data/a.txt", "content", "new"), scripted.Tool("write_file", "path", "empty.txt", "content", ""),
+		scripted.Tool("run_command", "command", "printf 'a; b' 2>&1 | head -1 && date"),
+	)), len(cases))
 }

@@ -46,6 +46,39 @@ graders:
 	assert.Zero(t, r.paid())
 }
 
+func TestEachGraderOfWaza(t *testing.T) {
+	all := files{"skills/notes/SKILL.md": skillFile("notes", "Takes notes.", ""), "skills/other/SKILL.md": skillFile("other", "Else.", ""),
+		"evals/eval.yaml": "skill: notes\nconfig: {trials_per_task: 1}\ntasks: [tasks/*.yaml]\n"}
+	graders := [][3]string{
+		{"text", "contains: [SAVED]", "contains_cs: [SAVED]"},
+		{"code", `assertions: ["'saved' in output"]`, `assertions: ["len(output) > 99"]`},
+		{"behavior", "max_tool_calls: 3, required_tools: [create]", "max_tool_calls: 2"},
+		{"prompt", "prompt: Is kind.", "prompt: Is impossible."},
+		{"file", "must_exist: [empty.txt], must_not_exist: [no.txt]", "must_not_exist: [empty.txt]"},
+		{"diff", "expected_files: [{path: a.txt, contains: [+new]}]", "expected_files: [{path: a.txt, contains: [-new]}]"},
+		{"program", "command: grep, args: [saved]", "command: grep, args: [lost]"},
+		{"skill_invocation", "required_skills: [notes], mode: exact_match", "required_skills: [notes, other], mode: in_order"},
+		{"action_sequence", "expected_actions: [skill, create], matching_mode: in_order_match", "expected_actions: [skill, create], matching_mode: exact_match"},
+		{"tool_constraint", "reject_tools: [BASH]", "reject_tools: [{tool: CREATE, path_pattern: a.txt}]"},
+		{"json_schema", "schema: {required: [saved]}", "schema: {required: [lost]}"},
+	}
+	for _, g := range graders {
+		for i, outcome := range []string{"pass", "fail"} {
+			all["evals/tasks/"+g[0]+"-"+outcome+".yaml"] = "inputs: {prompt: Go.}\ngraders: [{type: " + g[0] + ", config: {" + g[i+1] + "}}]"
+		}
+	}
+	verdicts(t, newRig(t, all).serve(func(req scripted.Request) scripted.Reply {
+		switch {
+		case req.IsJudge():
+			return obliging(req)
+		case len(req.Results()) > 0:
+			return scripted.Text(`{"saved": true}`)
+		}
+		return scripted.Calls(scripted.Tool("load_skill", "name", "notes"),
+			scripted.Tool("write_file", "path", "a.txt", "content", "new"), scripted.Tool("write_file", "path", "empty.txt", "content", ""))
+	}), 2*len(graders))
+}
+
 func TestWazaGradesTheLastReply(t *testing.T) {
 	r := newRig(t, files{
 		"eval.yaml": "config: {trials_per_task: 1}\ntasks: [a.yaml]\ngraders: [{type: text, config: {contains: [saved]}}]\n",

@@ -13,7 +13,10 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 )
 
-var leftOut = slices.Concat(layout.OutputFolders, []string{".git", "node_modules", "vendor", "test_data", "resources"})
+var (
+	dataFolders = []string{"test_data", "resources"}
+	leftOut     = slices.Concat(layout.OutputFolders, dataFolders, []string{".git", "node_modules", "vendor"})
+)
 
 // Inside an evals folder, these hold old results.
 var resultFolders = []string{"history", "runs", "results", "workspace"}

@@ -44,7 +44,7 @@ func readersFor(c source.Tree, opts *Options) []source.Reader {
 	}
 	checks, table := native.NewChecks(matchers), &synonyms.Reader{NoteKeys: opts.NoteKeys}
 	return append(readers,
-		promptfoo.Reader{PassEnv: opts.PassEnv}, claudeplugin.NewReader(), adk.Reader{NoteKeys: opts.NoteKeys}, waza.Reader{Triggers: table},
+		promptfoo.Reader{PassEnv: opts.PassEnv}, claudeplugin.NewReader(), adk.Reader{NoteKeys: opts.NoteKeys}, &waza.Reader{Triggers: table},
 		evalyaml.Reader{Checks: checks}, markdown.Reader{Checks: checks}, unsupported{}, table)
 }
 

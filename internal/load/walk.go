@@ -10,6 +10,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/evals/evals/internal/load/adk"
+	"github.com/evals/evals/internal/load/claudeplugin"
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
@@ -94,7 +96,7 @@ func (w *walker) folder(p folderInfo, top bool) {
 	}
 	isSkill := slices.ContainsFunc(entries, isSkillFile)
 	name := filepath.Base(w.catalog.Abs(p.path))
-	if !top && isTemplateOrScratch(p, name, entries, isSkill) {
+	if !top && isTemplateOrScratch(p, name, entries, isSkill) && !holdsSuite(p) {
 		return
 	}
 	if isSkill {
@@ -165,7 +167,12 @@ func (w *walker) child(p folderInfo, name string) (folderInfo, bool) {
 	}
 	p.inEvals = p.inEvals || named
 	p.inSideFolder = p.inSideFolder || p.inSkill && slices.Contains(layout.SideFolders, name)
-	return p, !slices.Contains(leftOut, name) && !w.ignores(p.path)
+	return p, (!slices.Contains(leftOut, name) || slices.Contains(dataFolders, name) && holdsSuite(p)) && !w.ignores(p.path)
+}
+
+// holdsSuite finds what its own tool would run, in a folder whose name says to leave it out.
+func holdsSuite(p folderInfo) bool {
+	return p.inEvals && claudeplugin.HoldsCase(p.real) || adk.HoldsSet(p.real)
 }
 
 // queueLink reports whether name is a link to a folder, and keeps it for later.

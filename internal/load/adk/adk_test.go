@@ -3,6 +3,8 @@ package adk_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -85,6 +87,23 @@ func TestStateScenarioAndJudge(t *testing.T) {
 	assert.Equal(t, &spec.User{Goal: "buy", MaxTurns: 3}, c.User)
 	assert.Equal(t, "m", c.Judge.Model)
 	assert.Equal(t, "eval/eval_config.json", c.Checks[0].Path)
+}
+
+func TestAFileIsFoundWhereverItIs(t *testing.T) {
+	for _, name := range []string{"agents/dice/golden.json", "src/test/resources/a.evalset.json", "test_data/a.evalset.json"} {
+		assert.Len(t, read(t, testenv.Files{name: evalSet}).Suites, 1, name)
+	}
+}
+
+func TestAConfigThatLinksToASecretIsNotRead(t *testing.T) {
+	dir := testenv.Dir(t, testenv.Files{"a.test.json": evalSet, ".env": `{"hidden": 1}`})
+	if err := os.Symlink(".env", filepath.Join(dir, "test_config.json")); err != nil {
+		t.Skip(err)
+	}
+	catalog, err := load.Load(dir, load.Options{})
+	require.NoError(t, err)
+	assert.True(t, spec.HasError(catalog.AllProblems()))
+	assert.NotContains(t, fmt.Sprint(catalog.AllProblems()), "hidden")
 }
 
 func TestOtherToolsFilesAreLeft(t *testing.T) {
@@ -177,7 +196,7 @@ func TestProblems(t *testing.T) {
 	}
 	for _, tt := range []struct{ file, criteria, want string }{
 		{evalSet[:200], "", "a.test.json:4: error: invalid JSON"},
-		{edit(`"welcome"`, `null`), "", "a.test.json:6: error: response_match_score needs a reference"},
+		{strings.Replace(edit(`"welcome"`, `null`), "a four", "", 1), "", "a.test.json:6: error: response_match_score needs a reference"},
 		{edit(`"welcome"`, `""`), `"final_response_match_v2": 1`, "a.test.json:6: error: final_response_match_v2 needs a reference"},
 		{edit(`"inline_data": null`, `"inline_data": {"data": "x"}`), "", `a.test.json:4: error: "inline_data" in a user's message is not supported`},
 		{edit(`state": {}`, `state": {"a": 1}`), "", `a.test.json:1: error: "final_session_state" in a case is not supported`},
@@ -188,6 +207,7 @@ func TestProblems(t *testing.T) {
 		{rubric("TOOL_USE_QUALITY"), "", "a.test.json:3: error: nothing would grade this rubric: only"},
 		{`{"eval_set_id": "s", "eval_cases": [{"eval_id": "a", "conversation": []}]}`, "", "error: the case has no turns"},
 		{`{"eval_set_id": "s", "eval_cases": []}`, "", "warning: the file holds no cases"},
+		{`{"turns": ` + oldTurns + "}", "", "a.test.json:1: error: the file has ADK's turns in none of its shapes"},
 		{scenario, "", "error: tool_trajectory_avg_score needs written turns"},
 		{evalSet, ` `, "test_config.json:1: error: the config names no metric"},
 		{evalSet, `,`, "test_config.json:1: error: invalid JSON"},

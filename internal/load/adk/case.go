@@ -75,6 +75,7 @@ func (d *decoder) scorer(c criterion, talk conversation) (mean assert.Scorer, le
 		return d.byRubrics(c, talk), 0
 	}
 	members, certain := make([]assert.Matcher, len(talk.turns)), 0
+	hasReference := slices.ContainsFunc(talk.turns, func(t turn) bool { return len(words(t.reference)) > 0 })
 	for i, t := range talk.turns {
 		var m assert.Matcher
 		switch {
@@ -82,11 +83,11 @@ func (d *decoder) scorer(c criterion, talk conversation) (mean assert.Scorer, le
 			if m = (trajectory{t.calls, c.order, c.ignoreArgs}).matcher(); c.order != exact && len(t.calls) == 0 {
 				certain++
 			}
+		case c.metric == responseScore && hasReference: // to ADK, a turn with none scores 0
+			m = rouge(t.reference)
 		case len(words(t.reference)) == 0:
 			d.errorf(t.line, "%s needs a reference with words in it, and this turn has none; add one, or name other criteria in test_config.json", c.metric)
 			continue
-		case c.metric == responseScore:
-			m = rouge(t.reference)
 		default:
 			m = agrees(t.reference)
 		}

@@ -3,6 +3,8 @@
 package adk
 
 import (
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -22,18 +24,23 @@ type Reader struct {
 	NoteKeys []string
 }
 
-// Recognize takes JSON whose name or place has to do with tests or evals.
+// Recognize takes any JSON, since ADK can be given a file of any name.
 func (Reader) Recognize(at source.Location) source.Likelihood {
-	if layout.FormatOf(at.Name) != layout.JSON {
-		return source.Unrecognized
-	}
-	switch place := strings.ToLower(at.Dir + "/" + at.Name); {
+	switch {
 	case isSetName(at.Name):
 		return source.Certain
-	case at.InEvals, at.Dir == ".", strings.Contains(place, "test"), strings.Contains(place, "eval"):
+	case layout.FormatOf(at.Name) == layout.JSON:
 		return source.Possible
 	}
 	return source.Unrecognized
+}
+
+// HoldsSet reports whether dir has a file with a name that only ADK uses.
+func HoldsSet(dir string) bool {
+	entries, _ := os.ReadDir(dir) // what cannot be read holds none
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return isSetName(e.Name()) || isTestName(e.Name()) && layout.Exists(dir, "test_config.json")
+	})
 }
 
 // Read goes by the content, since other tools use the same names.
@@ -48,6 +55,8 @@ func (r Reader) Read(file *source.File) source.Result {
 	d := &decoder{file: file, notes: r.NoteKeys, problems: file.SyntaxProblems(errs)}
 	entries, read := d.shapeOf(node.Value{Node: parsed})
 	switch {
+	case read == nil && isNamed(file.Path) && hasKey(file, `"expected_tool_use"`, `"expectedToolUse"`, `"user_content"`, `"userContent"`):
+		return source.ResultOf(file.NewSuite(file.Errorf(1, "the file has ADK's turns in none of its shapes; list them, or put their cases under eval_cases")))
 	case read == nil:
 		return source.Result{}
 	case len(entries) == 0:
@@ -74,11 +83,15 @@ func (r Reader) Read(file *source.File) source.Result {
 func isSetName(name string) bool  { return strings.HasSuffix(strings.ToLower(name), ".evalset.json") }
 func isTestName(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".test.json") }
 
+func isNamed(name string) bool { return isSetName(name) || isTestName(name) }
+
+func hasKey(file *source.File, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(file.Text, key) })
+}
+
 // mayBeADK spares other JSON the parser, and decides for a file that does not parse.
 func mayBeADK(file *source.File) bool {
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(file.Text, key) })
-	}
+	has := func(keys ...string) bool { return hasKey(file, keys...) }
 	return isSetName(file.Path) || has(`"expected_tool_use"`, `"expectedToolUse"`) ||
 		isTestName(file.Path) && has(`"query"`) && has(`"reference"`) ||
 		has("eval_cases", "evalCases") && has("eval_set_id", "evalSetId", "user_content", "userContent", "conversation_scenario", "conversationScenario")
@@ -86,7 +99,7 @@ func mayBeADK(file *source.File) bool {
 
 // shapeOf returns the cases in root and how to read one, which is nil if root is another tool's.
 func (d *decoder) shapeOf(root node.Value) ([]node.Value, func(*decoder, node.Value) conversation) {
-	named := isSetName(d.file.Path) || isTestName(d.file.Path)
+	named := isNamed(d.file.Path)
 	isOldTurn := func(v node.Value) bool {
 		asks, calls := v.Get("query").IsText(), v.Get("expectedtooluse").IsList()
 		return asks && calls || named && (calls || asks && !v.Get("reference").IsNull())
@@ -117,7 +130,7 @@ func some(list node.Value, is func(node.Value) bool) bool {
 // baseName returns "dice" for dice.test.json.
 func baseName(file string) string {
 	stem := layout.Stem(file)
-	if isSetName(file) || isTestName(file) {
+	if isNamed(file) {
 		return strings.TrimSuffix(stem, path.Ext(stem))
 	}
 	return stem

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/agents/mock"
-	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -67,7 +66,7 @@ func (t *template) choices() (argument string, values []string) {
 }
 
 func (t *template) find(name string) string {
-	return t.locate(field{node.Value{Node: node.Literal(name, t.body.line)}, "{{file:}}", t.body.path, t.body.line}, t.dir)
+	return t.locate(t.body.holding("{{file:}}", name), t.dir)
 }
 
 // result fills in the files. What they hold is never a placeholder.

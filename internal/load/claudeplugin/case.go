@@ -29,6 +29,8 @@ type caseDecoder struct {
 	c       spec.Case
 	plugins []*plugin
 	terms   terms
+	// granted holds the patterns that each tool is allowed with. An empty one is for any use.
+	granted map[string][]string
 }
 
 func (d *caseDecoder) decode() {
@@ -53,6 +55,8 @@ func (d *caseDecoder) decode() {
 	if d.readGraders(f["graders"]) == 0 && parsed {
 		d.errorf(start, "the case has no grader; add one in graders/, or under graders in case.yaml")
 	}
+	d.guardHooks()
+	d.guardShell(f["allowed_tools"])
 	d.claimFolder()
 	d.assign()
 	d.c.Problems = d.problems
@@ -107,40 +111,6 @@ func (d *caseDecoder) readPlugins(named field) {
 			}
 		}
 	}
-}
-
-// readTools grants writing and the shell only where they are asked for. Reading needs no grant.
-func (d *caseDecoder) readTools(allowed, disallowed field) {
-	granted := map[string]bool{}
-	for _, rule := range d.texts(allowed) {
-		tool, _, _ := strings.Cut(rule, "(")
-		granted[strings.TrimSpace(tool)] = true
-	}
-	denied := d.texts(disallowed)
-	for _, tool := range denied {
-		delete(granted, tool)
-	}
-	d.c.NoShell = !granted["Bash"]
-	d.c.ReadOnly = d.c.NoShell && !granted["Write"] && !granted["Edit"] && !granted["NotebookEdit"]
-	for _, rule := range denied {
-		tool, _, _ := strings.Cut(rule, "(")
-		if slices.Contains([]string{"Read", "Glob", "Grep", "Skill"}, tool) || strings.HasPrefix(tool, "mcp__") || isGated(tool) && !d.withholds(tool) {
-			d.errorf(disallowed, "disallowed_tools: to withhold %s alone is not supported", plain.Word(rule))
-		}
-	}
-	hasAgents := slices.ContainsFunc(d.plugins, func(p *plugin) bool { return len(markdownIn(filepath.Join(p.dir, "agents"))) > 0 })
-	if hasAgents && (granted["Agent"] || granted["Task"]) {
-		d.errorf(allowed, "allowed_tools: a plugin's subagents are not supported")
-	}
-}
-
-// isGated reports whether the agent has the tool only if the case asks for it.
-func isGated(tool string) bool {
-	return slices.Contains([]string{"Bash", "Write", "Edit", "NotebookEdit"}, tool)
-}
-
-func (d *caseDecoder) withholds(tool string) bool {
-	return tool == "Bash" && d.c.NoShell || isGated(tool) && d.c.ReadOnly
 }
 
 var variableName = regexp.MustCompile(`^EVAL_[A-Z0-9_]*$`)

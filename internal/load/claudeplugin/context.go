@@ -1,25 +1,17 @@
 package claudeplugin
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/agents"
-	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
-	"github.com/evals/evals/internal/sys/workspace"
-	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/text/textfile"
 )
 
 func (d *caseDecoder) readContext(f fields) {
@@ -48,70 +40,6 @@ func (d *caseDecoder) addDir(f field) {
 	default:
 		d.c.Fixtures = append(d.c.Fixtures, spec.Fixture{Path: name, From: d.rel(dir)})
 	}
-}
-
-// readScaffold runs the script from a copy of the repository, where it finds the files around it.
-func (d *caseDecoder) readScaffold(f field) {
-	script := d.locate(f, d.dir)
-	if script == "" {
-		return
-	}
-	sum, err := d.scaffoldDigest(script)
-	if err != nil {
-		d.errorf(f, "scaffold_script: cannot read the files beside it: %s", textfile.Cause(err))
-	}
-	line := 1
-	if f.path == d.file.Path {
-		line = f.line
-	}
-	d.c.World.SetupFolders = map[string]string{"EVALS_SCAFFOLD_DIR": repo.Rel(d.file.Catalog.Root, filepath.Dir(script))}
-	d.c.World.Setup = []spec.Script{{
-		Line: line, Text: `bash "$EVALS_SCAFFOLD_DIR/$EVALS_SCAFFOLD"`,
-		Values: []string{"EVALS_SCAFFOLD=" + filepath.Base(script), "EVALS_SCAFFOLD_DIGEST=" + sum},
-	}}
-}
-
-// scaffoldDigest stales recordings when the script changes, or what it may use: the files
-// of its case and, if it reaches out of that, those among the evals that belong to no case.
-func (d *caseDecoder) scaffoldDigest(script string) (string, error) {
-	text, err := textfile.Read(script)
-	if err != nil {
-		return "", err
-	}
-	own, err := d.digestOf(d.dir)
-	if err != nil || !strings.Contains(text, "..") && repo.Contains(d.dir, script) {
-		return digest.Of(text, own), err
-	}
-	shared, err := once(&d.reader.digests, d.evals, func() func() (string, error) {
-		return sync.OnceValues(func() (string, error) { return d.digestOf(d.evals) })
-	})()
-	return digest.Of(text, own, shared), err
-}
-
-// digestOf fingerprints the files below top, less other cases and what no script is given.
-func (d *caseDecoder) digestOf(top string) (string, error) {
-	var parts []string
-	isPrivate := private.New(d.file.Catalog.Root).Under(top)
-	leftOut := slices.Concat(layout.OutputFolders, []string{promptFile, caseFile, gradersFolder, mocksFolder, resultsFolder, "README.md"})
-	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == top {
-			return err
-		}
-		skip := slices.Contains(leftOut, entry.Name()) || entry.IsDir() && IsCase(filepath.Join(name, promptFile))
-		if !skip {
-			skip, err = isPrivate(name)
-		}
-		switch {
-		case err == nil && skip && entry.IsDir():
-			return fs.SkipDir
-		case err != nil || skip || !entry.Type().IsRegular():
-			return err
-		}
-		sum, err := workspace.File{Source: name}.Digest()
-		parts = append(parts, repo.Rel(top, name), sum)
-		return err
-	})
-	return digest.Of(parts...), err
 }
 
 func (d *caseDecoder) readHistory(f field) {

@@ -1,7 +1,6 @@
 package claudeplugin
 
 import (
-	"errors"
 	"math"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
-	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -37,6 +35,11 @@ func (f field) isSet() bool { return !f.IsNull() }
 
 // inner returns a value that is part of f.
 func (f field) inner(v node.Value) field { return field{v, f.key, f.path, v.Line} }
+
+// holding returns a text at f's place.
+func (f field) holding(key, text string) field {
+	return field{node.Value{Node: node.Literal(text, f.line)}, key, f.path, f.line}
+}
 
 func (d *decoder) errorf(at field, format string, args ...any) {
 	d.problems = append(d.problems, spec.Errorf(at.path, at.line, format, args...))
@@ -114,7 +117,7 @@ func (d *decoder) count(f field, fallback, least, most int) int {
 
 // read returns the text of a file that is in the repository and is no secret.
 func (d *decoder) read(at field, abs string) (text string, ok bool) {
-	err := d.permitted(abs)
+	err := d.file.Catalog.Permit(abs)
 	if err == nil {
 		text, err = textfile.Read(abs)
 	}
@@ -124,28 +127,13 @@ func (d *decoder) read(at field, abs string) (text string, ok bool) {
 	return text, err == nil
 }
 
-func (d *decoder) permitted(abs string) error {
-	catalog := d.file.Catalog
-	if _, err := filepath.EvalSymlinks(abs); err != nil {
-		return err
-	}
-	switch {
-	case !catalog.Holds(abs):
-		return errors.New("it is outside the repository")
-	case private.Named(repo.Rel(catalog.Root, abs)):
-		return errors.New("it is named like a secret")
-	}
-	_, err := private.New(catalog.Root).NamedFrom(catalog.Root, abs)
-	return err
-}
-
 // locate returns the absolute path of what f names from dir, or "".
 func (d *decoder) locate(f field, dir string) string {
 	name := strings.ReplaceAll(d.text(f), `\`, "/")
 	abs := filepath.Join(dir, filepath.FromSlash(name))
 	if name == "" || source.IsAbsolute(name) || !repo.Contains(d.file.Catalog.Root, abs) {
 		d.errorf(f, "%s must be a relative path that stays in the repository", f.key)
-	} else if err := d.permitted(abs); err != nil {
+	} else if err := d.file.Catalog.Permit(abs); err != nil {
 		d.errorf(f, "%s: cannot use %s: %s", f.key, plain.Word(name), textfile.Cause(err))
 	} else {
 		return abs

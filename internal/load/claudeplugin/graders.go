@@ -65,7 +65,7 @@ func (d *caseDecoder) addGrader(g grader) {
 	name, types := g.at.Get("type").Word(), slices.Sorted(maps.Keys(graderTypes))
 	kind, known := graderTypes[name]
 	if !known {
-		d.errorf(g.at, "a grader's type must be one of %s%s", strings.Join(types, ", "), suggest.Hint(name, types))
+		d.errorf(g.at, "a grader's type must be one of the six%s", suggest.Hint(name, types))
 		return
 	}
 	before := len(d.problems)

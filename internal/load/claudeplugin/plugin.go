@@ -22,6 +22,7 @@ const manifestFile = ".claude-plugin/plugin.json"
 type plugin struct {
 	dir, name string
 	skills    []skill
+	hooks     []toolHook
 	// problems are those of each of its cases.
 	problems []spec.Problem
 }
@@ -42,6 +43,15 @@ func manifestOf(dir string) string {
 	return ""
 }
 
+// movedEvals returns the folder that the manifest in dir names for its evals, or "".
+func movedEvals(dir string) string {
+	manifest, _ := textfile.Read(manifestOf(dir)) // readPlugin says what is wrong with it
+	if moved := gjson.Get(manifest, "experimental.evals").Str; moved != "" {
+		return filepath.Join(dir, moved)
+	}
+	return ""
+}
+
 // homeOf returns the folders of a case's plugin and of all that plugin's evals.
 func homeOf(file *source.File) (home, evals string) {
 	above := file.Folders()
@@ -53,13 +63,12 @@ func homeOf(file *source.File) (home, evals string) {
 		}
 	}
 	home = above[i]
-	manifest, _ := textfile.Read(manifestOf(home)) // readPlugin says what is wrong with it
-	if moved := gjson.Get(manifest, "experimental.evals").Str; moved != "" && repo.Contains(filepath.Join(home, moved), above[0]) {
-		return home, filepath.Join(home, moved)
+	if moved := movedEvals(home); moved != "" && repo.Contains(moved, above[0]) {
+		return home, moved
 	}
 	for j := i - 1; j >= 0; j-- {
 		if layout.IsEvalsFolder(filepath.Base(above[j])) {
-			if manifest == "" && !layout.Exists(home, layout.SkillFile) {
+			if manifestOf(home) == "" && !layout.Exists(home, layout.SkillFile) {
 				home = above[j+1]
 			}
 			return home, above[j]
@@ -84,7 +93,7 @@ func (d *decoder) readPlugin(dir string) *plugin {
 	p := &plugin{dir: dir, name: manifest.Get("name").Str}
 	places := []string{filepath.Join(dir, "skills")}
 	for _, more := range manifest.Get("skills").Array() {
-		if found := d.locate(field{node.Value{Node: node.Literal(more.Str, 1)}, "skills", at.path, 1}, dir); found != "" {
+		if found := d.locate(at.holding("skills", more.Str), dir); found != "" {
 			places = append(places, found)
 		}
 	}
@@ -96,13 +105,7 @@ func (d *decoder) readPlugin(dir string) *plugin {
 			d.addSkill(p, filepath.Join(place, entry.Name()))
 		}
 	}
-	const noHooks = "a plugin's hooks are not supported, and its cases would not be the same without them"
-	hooks := filepath.Join(dir, "hooks", "hooks.json")
-	if text, _ := textfile.Read(hooks); len(gjson.Get(text, "hooks").Map()) > 0 {
-		d.errorf(d.startOf(hooks), noHooks)
-	} else if named := manifest.Get("hooks"); named.Str != "" || len(named.Map()) > 0 || named.IsArray() && len(named.Array()) > 0 {
-		d.errorf(at, noHooks)
-	}
+	d.readHooks(p, at, manifest.Get("hooks"))
 	p.problems = d.problems
 	return p
 }

@@ -3,6 +3,7 @@
 package claudeplugin
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -30,7 +31,7 @@ const (
 type Reader struct {
 	plugins sync.Map // func() *plugin, by folder
 	mocks   sync.Map // func() *mockFolder, by folder
-	digests sync.Map // of the files that scaffolds share, by folder
+	digests sync.Map // of what scaffolds use, by path
 }
 
 // NewReader returns a reader that has read nothing yet.
@@ -104,8 +105,19 @@ func IsCase(file string) bool {
 	front, _, _, _ := textfile.Frontmatter(prompt)
 	home, inPlugin := repo.Above(dir, manifestFile)
 	inEvals := slices.ContainsFunc(strings.Split(repo.Rel(home, dir), "/"), layout.IsEvalsFolder)
+	if moved := movedEvals(home); inPlugin && moved != "" {
+		inEvals = inEvals || repo.Contains(moved, dir)
+	}
 	set := hasSetting.MatchString(front)
 	return inPlugin && inEvals && (set || marks > 0 || len(graders) > 0) || set && len(graders) > 0
+}
+
+func isCaseFolder(dir string) bool { return IsCase(filepath.Join(dir, promptFile)) }
+
+// HoldsCase reports whether dir, or a folder directly in it, is a case.
+func HoldsCase(dir string) bool {
+	entries, _ := os.ReadDir(dir) // what cannot be read holds none
+	return isCaseFolder(dir) || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && isCaseFolder(filepath.Join(dir, e.Name())) })
 }
 
 // markdownIn lists the markdown files directly in dir, less a README and what editors leave.

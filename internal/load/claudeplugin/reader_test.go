@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,17 +90,54 @@ func TestWhatIsACase(t *testing.T) {
 		".claude-plugin/plugin.json": `{"name": "shop", "experimental": {"evals": "qa"}}`,
 		"qa/x/y/prompt.md":           "Hi", "qa/x/y/graders/g.md": g,
 		"qa/x/y/inner/prompt.md": "Hi", "qa/x/y/inner/graders/g.md": g,
+		"qa/ungraded/prompt.md":  front("runs: 1") + "Hi",
 		"qa/results/1/prompt.md": "Hi", "qa/results/1/graders/g.md": g,
 		"evals/history/prompt.md": "Hi", "evals/history/graders/g.md": g,
+		"evals/resources/prompt.md": "Hi", "evals/resources/graders/g.md": g,
+		"evals/templates/b/prompt.md": "Hi", "evals/templates/b/graders/g.md": g,
 		"docs/prompt.md": "Not a case.", "docs/law/case.yaml": "schema_version: 1\ncourt: high",
 	})
 	var paths []string
 	for _, suite := range read(t, dir).Suites {
 		paths = append(paths, suite.Path)
 	}
-	require.Equal(t, []string{prompt, "evals/history/prompt.md", "qa/x/y/prompt.md"}, paths)
+	require.Equal(t, []string{prompt, "evals/history/prompt.md", "evals/resources/prompt.md", "evals/templates/b/prompt.md", "qa/ungraded/prompt.md", "qa/x/y/prompt.md"}, paths)
 	for _, part := range []string{"evals", prompt} {
 		require.Len(t, read(t, filepath.Join(dir, part)).Neighbours, 2, "the plugin's skills, from %s", part)
+	}
+}
+
+func TestOneTextMayListSeveralTools(t *testing.T) {
+	require.False(t, soleCase(t, files{prompt: front("allowed_tools: Read, Bash") + "Hi"}).NoShell)
+}
+
+func TestAGuardIsNeverTheOnlyCheck(t *testing.T) {
+	c := soleCase(t, files{prompt: front("allowed_tools: ['Bash(git:*)']") + "Hi", grader: front("type: tool_used\ntool: Skill")})
+	require.True(t, c.Checks[1].NeedsSkill)
+}
+
+func TestABlankMessageIsNotTheLast(t *testing.T) {
+	require.Equal(t, "fail", verdict(t, "type: regex; pattern: lost; match: not_contains", assert.Output{Reply: "lost\n\n ", LastMessage: " "}))
+}
+
+func TestAScaffoldGoesStaleWithWhatItUses(t *testing.T) {
+	values := func(edited string) []string {
+		all := files{
+			yaml:                "schema_version: '1.1'\ncontext: {scaffold_script: s.sh}",
+			"evals/a/s.sh":      `HERE=$(dirname "$0"); . "$HERE/../b/lib.sh"; cp "$HERE"/README.md src/`,
+			"evals/b/lib.sh":    `cp "${ROOT}/data/"*.csv "$(dirname "$0")/../../one.txt" .`,
+			"evals/b/prompt.md": "Hi", "evals/b/graders/g.md": front("type: llm") + "Is kind.",
+			"evals/a/README.md": "a", "evals/a/app/README.md": "a", "data/a.csv": "a", "one.txt": "a", "src/a.go": "a",
+		}
+		all[edited] += " # edited"
+		return read(t, plugin(t, all)).Suites[0].Cases[0].World.Setup[0].Values
+	}
+	before := values("other.txt")
+	for file, stale := range map[string]bool{
+		"evals/a/s.sh": true, "evals/b/lib.sh": true, "evals/a/README.md": true, "evals/a/app/README.md": true, "data/a.csv": true, "one.txt": true,
+		"src/a.go": false, "evals/b/prompt.md": false, yaml: false,
+	} {
+		require.Equal(t, stale, !slices.Equal(before, values(file)), file)
 	}
 }
 
@@ -130,12 +168,15 @@ func TestProblems(t *testing.T) {
 		"g.md:3: error: the pattern is not a JavaScript":                             {grader: front("type: regex\npattern: (")},
 		"g.md:4: error: max is below min":                                            {grader: front("type: tool_used\ntool: Read\nmax: 0")},
 		"g.md:4: error: min: 0 with no max":                                          {grader: front("type: tool_used\ntool: Read\nmin: 0")},
-		"g.md:3: error: the agent cannot call Bash":                                  {grader: front("type: tool_used\ntool: Bash\nmin: 0\nmax: 0")},
+		"g.md:3: error: the agent cannot call Bash":                                  {grader: front("type: tool_used\ntool: Bash")},
 		"g.md:3: error: no mock answers":                                             {grader: front("type: tool_used\ntool: mcp__plugin_shop_orders__find\nmin: 0\nmax: 0")},
 		"g.md:4: error: input_match fits none":                                       {grader: front("type: tool_used\ntool: Skill\ninput_match: refnud\nmin: 0\nmax: 0")},
 		"find.md:2: error: a mock that a model plays":                                {find: front("type: agent") + "Be a shop."},
 		"find.md:1: error: {{file:}} must be a relative path":                        {find: "{{file:../../../../x}}"},
-		"hooks.json:1: error: a plugin's hooks are not supported":                    {"hooks/hooks.json": `{"hooks": {"Stop": []}}`},
+		`hooks.json:1: error: a plugin's "Stop" hook is not supported`:               {"hooks/hooks.json": `{"hooks": {"Stop": [{}]}}`},
+		`more.json:1: error: a plugin's "SessionStart" hook`:                         {".claude-plugin/plugin.json": `{"hooks": "./more.json"}`, "more.json": `{"hooks": {"SessionStart": [{"matcher": "*"}]}}`},
+		`plugin.json:1: error: a plugin's "UserPromptSubmit" hook`:                   {".claude-plugin/plugin.json": `{"hooks": {"UserPromptSubmit": [{}]}}`},
+		"hooks.json:1: error: the plugin's hooks are not valid JSON":                 {"hooks/hooks.json": `{"hooks": `},
 	} {
 		catalog := read(t, plugin(t, more))
 		require.Len(t, catalog.Suites, 1, want)

@@ -43,7 +43,7 @@ func onText(name string, text func(assert.Output) (string, error), m assert.Matc
 }
 
 func lastMessage(out assert.Output) (string, error) {
-	if out.LastMessage != "" && strings.HasSuffix(out.Reply, out.LastMessage) { // a wrapper may have changed the reply
+	if strings.TrimSpace(out.LastMessage) != "" && strings.HasSuffix(out.Reply, out.LastMessage) { // a wrapper may have changed the reply
 		return out.LastMessage, nil
 	}
 	return out.Reply, nil

@@ -21,6 +21,7 @@ var claudeNames = map[string]string{
 	"run_command": "Bash", "run_shell_command": "Bash", "command_execution": "Bash",
 	"read_file": "Read", "read_many_files": "Read", "write_file": "Write", "file_change": "Write", "replace": "Edit",
 	"glob": "Glob", "list_files": "Glob", "list_directory": "Glob", "grep_search": "Grep",
+	"web_fetch": "WebFetch", "web_search": "WebSearch", "google_web_search": "WebSearch",
 }
 
 // terms restates any agent's calls as Claude Code would have made them, which is how graders are written.
@@ -38,12 +39,18 @@ type call struct {
 	made string
 	// inputs are the ways that Claude Code might have written the arguments, the likeliest first.
 	inputs []string
+	// edits is set for a Write by an agent that has no other way to edit, which may have been one.
+	edits bool
 }
 
 func (t terms) calls(out assert.Output) []call {
 	var calls []call
 	for _, made := range out.ToolCalls {
-		calls = append(calls, t.restate(made))
+		c := t.restate(made)
+		c.edits = c.made == "file_change" || c.made == "write_file" && editsByWriting(out) && slices.ContainsFunc(out.Changes, func(change assert.Change) bool {
+			return change.Kind == assert.Modified && strings.HasSuffix("/"+gjson.GetBytes(c.Args, "path").Str, "/"+change.Path)
+		})
+		calls = append(calls, c)
 	}
 	if slices.ContainsFunc(out.Tools, func(tool string) bool { return cmp.Or(claudeNames[tool], tool) == skillTool }) {
 		return calls
@@ -59,6 +66,11 @@ func (t terms) calls(out assert.Output) []call {
 		}
 	}
 	return calls
+}
+
+// editsByWriting is true of the built-in loop.
+func editsByWriting(out assert.Output) bool {
+	return slices.Contains(out.Tools, "write_file") && !slices.Contains(out.Tools, "replace")
 }
 
 func skillInput(name string) json.RawMessage {

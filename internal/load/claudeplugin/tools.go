@@ -3,6 +3,7 @@ package claudeplugin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,6 +21,8 @@ type selector struct {
 	mock    string // the name that it is offered under, if it is one
 	source  string
 	pattern *jsregexp.Pattern
+	// withheld is set if the case does not grant the tool, so that a call is only an attempt.
+	withheld bool
 }
 
 func (s selector) String() string {
@@ -29,8 +32,9 @@ func (s selector) String() string {
 	return fmt.Sprintf("%s matching /%s/", plain.Word(s.tool), plain.Line(s.source))
 }
 
-func (d *caseDecoder) selector(at, tool, input field) selector {
-	s := selector{tool: d.text(tool), source: d.text(input)}
+// selector reads one. needed says that the grader passes only if there is such a call.
+func (d *caseDecoder) selector(at, tool, input field, needed bool) selector {
+	s := selector{tool: d.text(tool), source: d.text(input), withheld: d.withholds(tool.Text())}
 	if s.source != "" {
 		s.pattern = d.pattern(input, "")
 	}
@@ -48,8 +52,8 @@ func (d *caseDecoder) selector(at, tool, input field) selector {
 		d.errorf(tool, "the plugin has no skill that the agent could load")
 	case s.tool == skillTool && !d.terms.anySkillMatches(s) && d.anyCommandMatches(s):
 		d.errorf(input, "the agent's own choice of a plugin's command is not supported; only skills are offered")
-	case d.withholds(s.tool):
-		d.errorf(tool, "the agent cannot call %s, so this grader tells nothing; add the tool to allowed_tools, or remove the grader", s.tool)
+	case s.withheld && needed:
+		d.errorf(tool, "the agent cannot call %s, so this grader could never pass; add the tool to allowed_tools, or remove the grader", s.tool)
 	}
 	return s
 }
@@ -59,7 +63,11 @@ func (s selector) visible(ctx context.Context, out assert.Output) error {
 	if s.tool == skillTool {
 		return visible(out)
 	}
-	_, err := assert.ToolCalled(cmp.Or(s.mock, s.asked(out))).Match(ctx, out)
+	name := cmp.Or(s.mock, s.asked(out))
+	if s.withheld {
+		out.Tools = nil // the model can try a tool that it was not offered
+	}
+	_, err := assert.ToolCalled(name).Match(ctx, out)
 	return err
 }
 
@@ -68,12 +76,14 @@ func (s selector) asked(out assert.Output) string {
 	if i := slices.IndexFunc(out.Tools, func(tool string) bool { return claudeNames[tool] == s.tool }); i >= 0 {
 		return out.Tools[i]
 	}
+	if s.tool == "Edit" && editsByWriting(out) {
+		return "write_file"
+	}
 	return s.tool
 }
 
 func (s selector) picks(c call) (bool, error) {
-	// Codex edits with the tool that it writes with.
-	if c.Name != s.tool && (s.tool != "Edit" || c.made != "file_change") && !isAlias(s.tool, c) {
+	if c.Name != s.tool && (s.tool != "Edit" || !c.edits) && !isAlias(s.tool, c) {
 		return false, nil
 	}
 	return s.matchesAny(c.inputs)
@@ -108,6 +118,8 @@ func (s selector) find(ctx context.Context, out assert.Output, calls []call) (pl
 	for i, c := range calls {
 		if picked, err := s.picks(c); err != nil {
 			return nil, err
+		} else if picked && s.withheld && c.made == "command_execution" {
+			return nil, errors.New("the agent reads files through its shell, so its commands cannot be taken for attempts to use Bash")
 		} else if picked {
 			places = append(places, i)
 		}
@@ -116,8 +128,8 @@ func (s selector) find(ctx context.Context, out assert.Output, calls []call) (pl
 }
 
 func (d *caseDecoder) toolUsed(g grader) assert.Matcher {
-	s, terms := d.selector(g.at, g.fields["tool"], g.fields["input_match"]), d.terms
 	least, most := d.count(g.fields["min"], 1, 0, math.MaxInt32), d.count(g.fields["max"], math.MaxInt32, 0, math.MaxInt32)
+	s, terms := d.selector(g.at, g.fields["tool"], g.fields["input_match"], least > 0), d.terms
 	times := fmt.Sprintf("%d..%d", least, most)
 	switch {
 	case least > most:
@@ -152,10 +164,10 @@ func (t terms) anySkillMatches(s selector) bool {
 func (d *caseDecoder) toolOrder(g grader) assert.Matcher {
 	step := func(f field) selector {
 		if !f.IsMap() {
-			return d.selector(g.at, f, field{})
+			return d.selector(g.at, f, field{}, true)
 		}
 		inner := d.fields(f, "tool", "input_match")
-		return d.selector(f, inner["tool"], inner["input_match"])
+		return d.selector(f, inner["tool"], inner["input_match"], true)
 	}
 	before, after, terms := step(g.fields["before"]), step(g.fields["after"]), d.terms
 	return pure{fmt.Sprintf("tool_order %v, then %v", before, after), func(ctx context.Context, out assert.Output) (assert.Result, error) {

@@ -10,8 +10,6 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
-	"github.com/evals/evals/internal/sys/private"
-	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
@@ -28,9 +26,8 @@ type decoder struct {
 // A home is the suite that files are read for. Their paths start from its file.
 type home struct {
 	*source.File
-	suite   *spec.Suite
-	private *private.Rule
-	size    int // of what the suite has expanded to
+	suite *spec.Suite
+	size  int // of what the suite has expanded to
 }
 
 // fields holds a map's values by key. An absent key gives the absent value.
@@ -146,15 +143,9 @@ func (h *home) grow(n int) error {
 
 // open reads one of the catalog's files, unless it is private or leads outside.
 func (h *home) open(noun, path string) (*source.File, error) {
-	abs, named := h.Catalog.Abs(path), fmt.Sprintf("the %s %s", noun, plain.Quote(path, 200))
-	if !h.Catalog.Holds(abs) {
-		return nil, fmt.Errorf("%s is not in the repository", named)
-	}
-	if private.Named(repo.Rel(h.Catalog.Root, abs)) {
-		return nil, fmt.Errorf("%s is named like a secret; rename it", named)
-	}
-	if _, err := h.private.NamedFrom(h.folder(), abs); err != nil {
-		return nil, fmt.Errorf("%s: %w", named, err)
+	named := fmt.Sprintf("the %s %s", noun, plain.Quote(path, 200))
+	if err := h.Catalog.Permit(h.Catalog.Abs(path)); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %s", named, textfile.Cause(err))
 	}
 	if err := h.grow(0); err != nil {
 		return nil, err

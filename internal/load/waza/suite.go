@@ -13,7 +13,6 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
-	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -29,7 +28,7 @@ type defaults struct {
 
 func readSuite(file *source.File) *spec.Suite {
 	suite := file.NewSuite()
-	d := &decoder{File: file, home: &home{File: file, suite: suite, private: private.New(file.Catalog.Root)}}
+	d := &decoder{File: file, home: &home{File: file, suite: suite}}
 	root := d.parse()
 	top := d.fields(root, "a waza suite", "name skill config graders metrics tasks tasks_from range inputs description version schemaVersion baseline")
 	suite.Name = cmp.Or(d.text(top["name"]), suite.Name)

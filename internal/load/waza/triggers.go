@@ -10,8 +10,8 @@ import (
 const triggerFile = "trigger_tests.yaml"
 
 // readTriggers holds the file to the trigger_accuracy of the suite beside it.
-func (r Reader) readTriggers(file *source.File) source.Result {
-	beside := suiteIn(file, file.Catalog.FolderOf(file.Path))
+func (r *Reader) readTriggers(file *source.File) source.Result {
+	beside := r.suiteIn(file, file.Catalog.FolderOf(file.Path))
 	if beside == nil {
 		return source.Result{}
 	}

@@ -90,6 +90,24 @@ func TestTaskIsNeverRunWithoutItsSuite(t *testing.T) {
 	}
 }
 
+func TestASuiteOfAnyNameKeepsItsTasks(t *testing.T) {
+	task := anyTask + "expected: {output_contains: [x]}\n"
+	c := read(t, files{"evals/smoke.yml": graded, "evals/tasks/a.yaml": task, "evals/tasks/old/b.yaml": task})
+	assert.Len(t, c.Suites, 1)
+	assert.Contains(t, problems(c), "b.yaml:1: warning: this task is not run, since no glob under tasks in evals/smoke.yml")
+
+	c = read(t, files{"evals/suites/s.yaml": head + "tasks: [../tasks/a.yaml]", "evals/tasks/a.yaml": task, "evals/tasks/b.yaml": task})
+	assert.Len(t, c.Suites, 1)
+	assert.Contains(t, problems(c), "b.yaml:1: warning: this task is not run")
+
+	c = read(t, files{"evals/eval.yaml": graded + "scenarios: []", "evals/tasks/a.yaml": task})
+	assert.Len(t, c.Suites[0].Cases[0].Checks, 2)
+
+	c = read(t, files{"evals/eval.yaml": head + "tasks:\n  - include: tasks/*.yaml\n", "evals/tasks/a.yaml": task})
+	assert.Len(t, c.Suites, 1)
+	assert.Contains(t, problems(c), "eval.yaml:5: error")
+}
+
 func TestSuiteIsKnownByContent(t *testing.T) {
 	for _, name := range []string{"qa/[x]/smoke.yml", "qa/[x]/notes.eval.yaml"} {
 		c := read(t, files{name: graded, "qa/[x]/tasks/a.yaml": anyTask})
