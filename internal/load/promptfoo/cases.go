@@ -45,7 +45,16 @@ func (c *config) cases(tests []test) []spec.Case {
 	if !c.spend(0) {
 		return nil
 	}
-	names := uniqueNames(len(all), func(i int) []string { return nameParts(all[i].test, all[i].lists.pick(all[i].index)) })
+	digested := 0
+	names := uniqueNames(len(all), func(i int) []string {
+		if digested > maxExpansion {
+			c.spend(digested)
+			return []string{""}
+		}
+		parts, size := nameParts(all[i].test, all[i].lists.pick(all[i].index))
+		digested += size
+		return parts
+	})
 	cases := make([]spec.Case, len(all))
 	for i := 0; i < len(all) && c.spend(0); i++ {
 		cases[i] = c.newCase(all[i].plan, all[i].index, names[i])
@@ -58,7 +67,7 @@ func (c *config) newCase(p *plan, index int, name string) spec.Case {
 	for _, pair := range p.pairs {
 		f := &form{config: c, plan: p, pair: pair, index: index, name: name}
 		variants = append(variants, spec.Variant{Prompt: pair.prompt.name, Provider: pair.column.name, Case: f.read()})
-		if !c.spend(sizeOf(&variants[len(variants)-1].Case)) {
+		if !c.spend(sizeOf(&variants[len(variants)-1].Case, pair.prompt)) {
 			break
 		}
 	}
@@ -69,8 +78,12 @@ func (c *config) newCase(p *plan, index int, name string) spec.Case {
 	return outer
 }
 
-func sizeOf(c *spec.Case) int {
-	size := len(c.Prompt) + len(c.Instructions) + itemBytes*(len(c.Vars)+len(c.Checks)+len(c.Tags)+len(c.Problems))
+func sizeOf(c *spec.Case, p *prompt) int {
+	given := len(p.raw) // which is worked through even if little of it is sent
+	for _, value := range c.Vars {
+		given += len(value)
+	}
+	size := max(given, len(c.Prompt)+len(c.Instructions)) + itemBytes*(len(c.Vars)+len(c.Checks)+len(c.Tags)+len(c.Problems))
 	for _, turn := range c.History {
 		size += len(turn.Prompt) + len(turn.Reply)
 	}
@@ -99,7 +112,7 @@ func (c *config) plan(t *test) *plan {
 	if isTruthy(t.output.Value) {
 		p.answerer = provider.Fixed(t.output.Value)
 	} else if !t.provider.IsNull() {
-		if own := provider.Read(c.file, c.here(t.provider, t.line), c.scope(node.Value{})); len(own) == 1 {
+		if own := provider.Read(c.files.Opener, c.here(t.provider, t.line), c.scope(node.Value{})); len(own) == 1 {
 			p.answerer, c.code = own[0], append(c.code, own[0].Files...)
 		} else {
 			*problems = append(*problems, errorAt(t.provider, "a test's provider is one provider"))

@@ -3,6 +3,7 @@ package promptfoo
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/evals/evals/internal/load/dataset"
@@ -20,6 +21,8 @@ const (
 	maxExpansion = 256 << 20
 	// Beside its text, each of these counts for about the memory that it takes.
 	caseBytes, itemBytes = maxExpansion / dataset.MaxRows, 48
+	// A step of a template counts too, which bounds the time to load.
+	stepBytes = 8
 )
 
 // A config is one file on its way to a suite. Once it is read, a case's
@@ -39,6 +42,8 @@ type config struct {
 	include  includer
 	code     []string // the paths of the code that it names
 	spent    int
+	onSteps  func(int) bool // nil once it is read
+	texts    sync.Map       // of variables' files, by place
 	problems []spec.Problem // those that touch every case
 	lost     []spec.Problem // those that kept tests from being read
 }
@@ -52,12 +57,14 @@ type column struct {
 func newConfig(s *source.File, passEnv []string, problems []spec.Problem) *config {
 	files := newFiles(s)
 	return &config{
-		file: s, files: files, env: &environment{passEnv: passEnv}, assertions: assertion.NewReader(s),
+		file: s, files: files, env: &environment{passEnv: passEnv}, assertions: assertion.NewReader(files.Opener),
 		include: includer{files: files, documents: map[place]written{}}, problems: problems,
 	}
 }
 
 func (c *config) read(suite *spec.Suite, parsed node.Value) {
+	c.onSteps = func(steps int) bool { return c.spend(steps * stepBytes) }
+	defer func() { c.onSteps = nil }()
 	root := written{Path: c.file.Path, Value: parsed}
 	root.Value = c.include.refs(root, parsed, 0)
 	c.problems = append(c.problems, c.include.take()...)
@@ -74,7 +81,7 @@ func (c *config) read(suite *spec.Suite, parsed node.Value) {
 	suite.Cases = c.cases(c.allTests(root))
 	if c.spent > maxExpansion {
 		suite.Cases = nil
-		c.lost = append(c.lost, c.file.Errorf(1, "the config's cases expand past the limit of %d MiB; split it, or shorten its lists", maxExpansion>>20))
+		c.lost = append(c.lost, c.file.Errorf(1, "the config's cases expand past the limit of %d MiB; split it, or shorten its lists and loops", maxExpansion>>20))
 	}
 	if len(suite.Cases)+len(c.lost) == 0 {
 		c.lost = append(c.lost, c.file.Errorf(1, "the config has no tests"))
@@ -91,13 +98,13 @@ func (c *config) spend(bytes int) bool {
 }
 
 func (c *config) scope(vars node.Value) nunjucks.Scope {
-	return nunjucks.Scope{Vars: vars, Env: c.env.lookup}
+	return nunjucks.Scope{Vars: vars, Env: c.env.lookup, Spend: c.onSteps}
 }
 
 func (c *config) readProviders(list node.Value) {
 	var providers []*provider.Provider
 	if !list.IsNull() {
-		providers = provider.Read(c.file, list, c.scope(node.Value{}))
+		providers = provider.Read(c.files.Opener, list, c.scope(node.Value{}))
 	}
 	names := uniqueNames(len(providers), func(i int) []string {
 		id := strings.TrimPrefix(strings.TrimPrefix(providers[i].ID, fileURL), "./")

@@ -56,18 +56,21 @@ func slugOf(vars node.Value) string {
 
 // nameParts names the case that a test is for the values picked from its lists.
 // Only its own variables count, so that a change to defaultTest renames nothing.
-func nameParts(t *test, picked node.Value) []string {
+// size is how much text that took.
+func nameParts(t *test, picked node.Value) (_ []string, size int) {
 	own := merge(t.ownVars, picked)
 	var asserts []string
 	for _, a := range t.ownAsserts {
 		asserts = append(asserts, a.JSON())
 	}
-	vars, checks := shortDigest(own.JSON()), shortDigest(asserts...)
+	values := own.JSON()
+	size = len(values) + len(strings.Join(asserts, ""))
+	vars, checks := shortDigest(values), shortDigest(asserts...)
 	switch {
 	case t.description != "":
-		return []string{t.description + strings.TrimRight(" "+t.scenario, " ") + strings.TrimRight(" "+slugOf(picked), " "), vars, checks}
+		return []string{t.description + strings.TrimRight(" "+t.scenario, " ") + strings.TrimRight(" "+slugOf(picked), " "), vars, checks}, size
 	case len(own.Content) == 0:
-		return []string{strings.TrimSpace("test " + t.scenario), checks}
+		return []string{strings.TrimSpace("test " + t.scenario), checks}, size
 	}
-	return []string{strings.TrimPrefix(slugOf(own)+"-"+vars, "-"), t.scenario, checks}
+	return []string{strings.TrimPrefix(slugOf(own)+"-"+vars, "-"), t.scenario, checks}, size
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -59,7 +60,7 @@ func (c *config) structured(p prompt, file *source.File) prompt {
 	if errs != nil {
 		return p
 	}
-	raw, err := spell(asJSON, c.include.inline(written{Path: file.Path, Value: node.Value{Node: root}}, material))
+	raw, err := nunjucks.JSON(c.include.inline(written{Path: file.Path, Value: node.Value{Node: root}}, material))
 	if p.raw, p.problems = raw, slices.Concat(p.problems, c.include.take()); err != nil {
 		p.problems = append(p.problems, errorAt(p.at, "%v", err))
 	}

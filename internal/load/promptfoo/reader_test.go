@@ -2,6 +2,7 @@ package promptfoo_test
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -87,6 +88,71 @@ func TestAConfigIsKnownByItsContent(t *testing.T) {
 	named, err := load.Load(filepath.Join(catalog.Dir, "examples"), load.Options{})
 	require.NoError(t, err)
 	assert.Empty(t, named.Suites[0].Skip)
+}
+
+func TestWhatSharesAConfigsWords(t *testing.T) {
+	for text, want := range map[string]bool{
+		"prompts: ['hi {{q}}']\ntests: t.csv":                        true,
+		"prompts: [hi]\nproviders: [provider.js]\ntests: [t.csv]":    true,
+		"prompts: [hi]\nproviders: {id: echo}\ntests: t.csv":         true,
+		"providers: [echo]\ntests: [t.csv]":                          true,
+		"# a\n---\n  providers: [echo]\n  'prompts': [hi]":           true,
+		"targets: [dev]\ntests: [{name: a, vars: {a: 1}}]":           false,
+		"prompts: {greet: hi}\ntests: [{assert: [{equals: 1}]}]":     false,
+		"targets: ['app:lib']\ntests: 'app:test'":                    false,
+		"targets: [a]\nscenarios: [{config: {a: 1}, tests: [unit]}]": false,
+		"providers: ['openai:m']\nprompts: [system.md]\nport: 80":    false,
+		"providers:\n{{- if .Values.a }}\ntests:\n  vars: {{ .b }}":  false,
+	} {
+		catalog := catalogOf(t, tree{"a.yaml": text, "t.csv": "q,__expected\na,b"})
+		assert.Equal(t, want, len(catalog.Suites) > 0, text)
+	}
+}
+
+func TestAPartOfAConfigMayBeNamedAfterIt(t *testing.T) {
+	suiteOf(t, with("prompts: [hi]\ntests: promptfooconfig.tests.yaml", tree{
+		"promptfooconfig.tests.yaml": "- vars: {a: 1}", "promptfooconfig-ci.yml": "on: push",
+	}))
+}
+
+func TestNothingReadsAFileThatGitIgnores(t *testing.T) {
+	for _, test := range []string{
+		"{vars: {a: file://local.json}}",
+		"{assert: [{type: llm-rubric, value: file://local.json}]}",
+		"{options: {response_format: file://local.json}}",
+	} {
+		dir := testenv.Dir(t, with("prompts: [hi]\ntests: ["+test+"]", tree{".gitignore": "local.json", "local.json": `{"type": "text"}`}))
+		require.NoError(t, exec.CommandContext(t.Context(), "git", "init", "-q", dir).Run())
+		catalog, err := load.Load(dir, load.Options{})
+		require.NoError(t, err)
+		c := catalog.Suites[0].Cases[0]
+		assert.Contains(t, fmt.Sprint(c.Problems, c.Provider.Problems), "ignore", test)
+	}
+}
+
+func TestAnAgentSDKIsGivenItsToolsAndPlugins(t *testing.T) {
+	catalog := catalogOf(t, tree{
+		"kit/skills/pdf/SKILL.md": "---\nname: pdf\ndescription: Reads PDF files.\n---\nRead it.",
+		configFile: `prompts: [hi]
+tests: [{assert: [{type: skill-used, value: pdf}]}]
+providers:
+  - id: anthropic:claude-agent-sdk
+    config: {max_turns: 4, append_allowed_tools: [Skill, Edit], permission_mode: acceptEdits, plugins: [{type: local, path: kit}]}`,
+	})
+	c := catalog.Suites[0].Cases[0]
+	require.Empty(t, c.Provider.Problems)
+	assert.Equal(t, "[kit/skills/pdf] 4 true false", fmt.Sprint(c.Skills, c.Generation.MaxTurns, c.NoShell, c.ReadOnly))
+}
+
+func TestWorkThatSendsLittleIsBoundedToo(t *testing.T) {
+	many := "[" + strings.Repeat("a,", 300) + "a]"
+	for _, config := range []string{
+		"prompts: ['{% for i in range(9000) %}{% set a = big | length %}{% endfor %}hi']\ntests: [{vars: {big: " + strings.Repeat("x", 9000) + ", a: " + many + "}}]",
+		"prompts: [hi]\ntests: [{vars: {big: file://big.txt, a: " + many + "}}]",
+	} {
+		catalog := catalogOf(t, with(config, tree{"big.txt": strings.Repeat("x", 1<<20)}))
+		assert.Contains(t, fmt.Sprint(catalog.AllProblems()), "expand past the limit of 256 MiB")
+	}
 }
 
 func TestPromptsAsTheyAreSent(t *testing.T) {

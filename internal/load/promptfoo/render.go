@@ -37,7 +37,7 @@ func (c *config) render(template string, vars node.Value) (string, error) {
 		root, _ := node.ParseJSON(template)
 		filled := mapStrings(node.Value{Node: root}, func(s node.Value) string { return fill(s.Value) })
 		if root != nil && failed == nil {
-			return spell(asIndentedJSON, filled)
+			return nunjucks.IndentedJSON(filled)
 		}
 		failed = nil // promptfoo goes on to try it as text
 	}

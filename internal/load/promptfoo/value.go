@@ -9,7 +9,7 @@ import (
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
-	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 )
@@ -52,12 +52,7 @@ func parse(s *source.File) (node.Value, []node.Error) {
 
 // get is exact, since promptfoo takes no other spelling of a key.
 func get(v node.Value, key string) node.Value {
-	for k, value := range v.Pairs() {
-		if k.Value == key {
-			return value
-		}
-	}
-	return node.Value{}
+	return code.Field(v, key)
 }
 
 func has(v node.Value, keys ...string) bool {
@@ -178,17 +173,4 @@ func moved(v node.Value, line int) node.Value {
 		n.Content = append(n.Content, moved(node.Value{Node: child}, line).Node)
 	}
 	return node.Value{Node: n}
-}
-
-// Templates that give JavaScript's own spellings of a value.
-const (
-	asString       = `{{ "" ~ it }}`
-	asJSON         = "{{ it | dump }}"
-	asIndentedJSON = "{{ it | dump(2) }}"
-)
-
-func spell(template string, v node.Value) (string, error) {
-	vars := newMap(1)
-	add(vars, "it", v)
-	return nunjucks.Render(template, nunjucks.Scope{Vars: vars})
 }

@@ -9,10 +9,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -104,6 +106,11 @@ func (c *config) loadFiles(vars node.Value) (node.Value, error) {
 }
 
 func (c *config) fileText(at place) (string, error) {
+	read, _ := c.texts.LoadOrStore(at, sync.OnceValues(func() (string, error) { return c.readText(at) }))
+	return read.(func() (string, error))()
+}
+
+func (c *config) readText(at place) (string, error) {
 	if mediaEnding.MatchString(path.Ext(at.name)) {
 		return "", errors.New("images, sound, video and PDF are not supported")
 	}
@@ -118,7 +125,7 @@ func (c *config) fileText(at place) (string, error) {
 	if errs != nil {
 		return "", fmt.Errorf("%s:%d: %s", file.Path, errs[0].Line, errs[0].Message)
 	}
-	return spell(asJSON, root)
+	return nunjucks.JSON(root)
 }
 
 // runVariables returns vars with the values that code makes. Each sees those before it.
@@ -170,7 +177,7 @@ func resolve(vars node.Value) (node.Value, error) {
 			return value
 		}
 		var with string
-		with, failed = spell(asString, current[value.Value[at[2]:at[3]]])
+		with, failed = nunjucks.String(current[value.Value[at[2]:at[3]]])
 		if added += len(with) + len(value.Value)*(1+strings.Count(with, "$&")+strings.Count(with, "$`")+strings.Count(with, "$'")); added > textfile.MaxSize {
 			failed = fmt.Errorf("the variables expand past the limit of %d MiB", textfile.MaxSize>>20)
 			return value

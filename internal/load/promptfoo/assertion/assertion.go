@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/load/promptfoo/opener"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 )
@@ -25,10 +26,8 @@ type Written struct {
 
 // field returns the value of a key, whose letter case counts. It is absent if null.
 func (w Written) field(name string) Written {
-	for key, value := range w.Pairs() {
-		if key.Value == name && !value.IsNull() {
-			return Written{w.Path, value}
-		}
+	if value := code.Field(w.Value, name); !value.IsNull() {
+		return Written{w.Path, value}
 	}
 	return Written{Path: w.Path}
 }
@@ -47,6 +46,7 @@ type Test struct {
 // It may be used concurrently.
 type Reader struct {
 	config *source.File
+	opener *opener.Opener
 	values memo[node.Value]
 	code   memo[code.Ref]
 	// tests holds those that are dear to compile, by their type and value.
@@ -56,8 +56,10 @@ type Reader struct {
 	files map[string]bool
 }
 
-// NewReader returns a reader whose paths start at config's folder.
-func NewReader(config *source.File) *Reader { return &Reader{config: config, files: map[string]bool{}} }
+// NewReader returns a reader whose paths start at the config's folder.
+func NewReader(o *opener.Opener) *Reader {
+	return &Reader{config: o.Config, opener: o, files: map[string]bool{}}
+}
 
 // Files returns the catalog's paths of those that assertions have named so far.
 func (r *Reader) Files() []string {

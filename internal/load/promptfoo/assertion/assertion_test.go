@@ -65,7 +65,7 @@ func TestMistakes(t *testing.T) {
 		"{type: is-json, value: {$ref: other.json}}":   "nothing outside it is loaded",
 		"{type: contains-json, value: word}":           "must be a JSON Schema",
 		"{type: latency}":                              "needs a threshold",
-		"{type: skill-used, value: {name: a, max: 1}}": "not supported",
+		"{type: skill-used, value: {name: a, min: 0}}": "same verdict",
 		"{type: not-skill-used, value: []}":            "empty",
 		"{type: equals, value: file://none.txt}":       "none.txt",
 		"{type: equals, value: file://../json.go}":     "outside the repository",
@@ -131,17 +131,25 @@ func TestTransformsRunInOrder(t *testing.T) {
 
 func TestChecksOnTheRun(t *testing.T) {
 	out := assert.Output{Duration: time.Second, Usage: assert.Usage{InputTokens: 1, Cost: 0.5}, Skills: []string{"pdf"}, Offered: []string{"pdf", "csv"}}
+	load := assert.ToolCall{Name: "Skill", Args: []byte(`{"skill":"kit:pdf"}`)}
+	out.ToolCalls = []assert.ToolCall{load, load, {Name: load.Name, Args: load.Args, Failed: true}}
 	for written, want := range map[string]bool{
-		"latency, threshold: 1000":               true,
-		"latency, threshold: 999":                false,
-		"cost, threshold: 0.5":                   true,
-		"not-cost, threshold: 0.4":               true,
-		"skill-used, value: pdf":                 true,
-		"skill-used, value: [pdf, csv]":          false,
-		"not-skill-used, value: [pdf, csv]":      false,
-		"skill-used, value: {pattern: 'P?*'}":    true,
-		"not-skill-used, value: {pattern: c*}":   true,
-		"skill-used, value: {name: pdf, max: 0}": false,
+		"latency, threshold: 1000":                          true,
+		"latency, threshold: 999":                           false,
+		"cost, threshold: 0.5":                              true,
+		"not-cost, threshold: 0.4":                          true,
+		"skill-used, value: pdf":                            true,
+		"skill-used, value: [pdf, csv]":                     false,
+		"not-skill-used, value: [pdf, csv]":                 false,
+		"skill-used, value: {pattern: 'P?*'}":               true,
+		"not-skill-used, value: {pattern: c*}":              true,
+		"skill-used, value: {name: pdf, max: 0}":            false,
+		"skill-used, value: {name: pdf, max: 1}":            false,
+		"skill-used, value: {name: csv, max: 1}":            true,
+		"skill-used, value: {name: pdf, min: 3}":            false,
+		"skill-used, value: {pattern: '*', min: 2, max: 2}": true,
+		"not-skill-used, value: {name: pdf, max: 0}":        false,
+		"not-skill-used, value: 'kit:pdf'":                  false,
 	} {
 		pass, _, err := grade(t.Context(), t, read(t, "assert: [{type: "+written+"}]"), out)
 		require.NoError(t, err, written)

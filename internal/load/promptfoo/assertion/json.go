@@ -10,11 +10,12 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 )
 
 // decode returns v as JavaScript holds it: numbers are floats, and the last of two equal keys wins.
 func decode(v node.Value) (decoded any, err error) {
-	text, err := stringify(v)
+	text, err := nunjucks.JSON(v)
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &decoded)
 	}
@@ -67,7 +68,7 @@ func containsJSON(value node.Value) (test, error) {
 }
 
 func fit(ctx context.Context, schema assert.Matcher, value node.Value) (assert.Result, error) {
-	text, err := stringify(value)
+	text, err := nunjucks.JSON(value)
 	if err != nil {
 		return assert.Result{}, err
 	}

@@ -60,7 +60,7 @@ func (a assertion) chooseJudge() error {
 	if named.IsNull() {
 		return nil
 	}
-	chosen, other := provider.Judge(a.config, named.Value, a.Scope), a.c.Judge
+	chosen, other := provider.Judge(a.opener, named.Value, a.Scope), a.c.Judge
 	switch {
 	case chosen == nil:
 	case other == nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
 	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/load/promptfoo/opener"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/testutil/testenv"
@@ -27,7 +28,7 @@ func readerIn(t testing.TB, dir string) *assertion.Reader {
 	t.Helper()
 	dir, err := filepath.Abs(dir)
 	require.NoError(t, err)
-	return assertion.NewReader(&source.File{Catalog: source.Tree{Catalog: &spec.Catalog{Root: dir, Dir: dir}}, Path: config})
+	return assertion.NewReader(opener.New(&source.File{Catalog: source.Tree{Catalog: &spec.Catalog{Root: dir, Dir: dir}}, Path: config}))
 }
 
 func parse(t testing.TB, text string) node.Value {

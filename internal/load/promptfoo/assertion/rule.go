@@ -7,6 +7,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -71,7 +72,7 @@ func (r *rule) Match(ctx context.Context, out assert.Output) (assert.Result, err
 		return assert.Result{}, err
 	}
 	if out.Reply, out.FollowUps, out.Structured = value.Value, nil, !isString(value); out.Structured {
-		if out.Reply, err = stringify(value); err != nil {
+		if out.Reply, err = nunjucks.JSON(value); err != nil {
 			return assert.Result{}, err
 		}
 	}

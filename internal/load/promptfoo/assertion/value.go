@@ -12,8 +12,6 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
-	"github.com/evals/evals/internal/sys/private"
-	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -77,23 +75,11 @@ func (r *Reader) read(name string) (node.Value, error) {
 	case code.Names(name):
 		return fail("code cannot be an item of a list")
 	}
-	catalog, folder := r.config.Catalog, r.config.Catalog.FolderOf(r.config.Path)
-	found, err := r.config.Locate("file", name, []string{folder})
+	file, err := r.opener.Open(name)
 	if err != nil {
 		return node.Value{}, err
 	}
-	// A value goes to the judge, and into reports.
-	if private.Named(repo.Rel(catalog.Root, catalog.Abs(found))) {
-		return fail("it is named like a secret; if it holds none, rename it")
-	}
-	if _, err := private.New(catalog.Root).NamedFrom(folder, catalog.Abs(found)); err != nil {
-		return fail(err)
-	}
-	r.noteFile(found)
-	file, err := r.config.Open(found)
-	if err != nil {
-		return fail(err)
-	}
+	r.noteFile(file.Path)
 	if ending != ".json" && ending != ".yaml" && ending != ".yml" {
 		return literal(trim(file.Text)), nil
 	}
@@ -124,18 +110,10 @@ func isString(v node.Value) bool { return v.IsText() && !v.IsBool() && !isNumber
 
 // stringOf is JavaScript's String, for which 1.0 is "1".
 func stringOf(v node.Value) (string, error) {
-	if isString(v) {
-		return v.Value, nil
+	if isString(v) || v.IsNull() {
+		return v.Text(), nil
 	}
-	return render("{{ v }}", v)
-}
-
-// stringify is JSON.stringify.
-func stringify(v node.Value) (string, error) { return render("{{ v | dump }}", v) }
-
-func render(template string, v node.Value) (string, error) {
-	vars := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{node.Literal("v", 0), v.Node}}
-	return nunjucks.Render(template, nunjucks.Scope{Vars: node.Value{Node: vars}})
+	return nunjucks.String(v)
 }
 
 func shown(v node.Value) string {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/evals/evals/internal/load/node"
 )
 
@@ -32,6 +34,8 @@ type Scope struct {
 	Vars node.Value
 	// Env answers env.NAME. ok is false if it is not set.
 	Env func(name string) (value string, ok bool, err error)
+	// Spend, if set, is told of the steps taken, and reports whether more may be.
+	Spend func(steps int) bool
 }
 
 // Render fills in a template, without escaping. An error is an [*Error].
@@ -40,6 +44,13 @@ func Render(template string, scope Scope) (_ string, err error) {
 		return template, nil
 	}
 	var at int
+	r := renderer{scope: scope, at: &at, vars: frame{}, frames: []frame{{}}}
+	if scope.Spend != nil {
+		if !scope.Spend(len(template) / stepSize) {
+			return "", &Error{Line: 1, Message: "the templates take too many steps"}
+		}
+		defer func() { scope.Spend(r.steps) }()
+	}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -51,8 +62,24 @@ func Render(template string, scope Scope) (_ string, err error) {
 	}()
 	p := parser{lexer: lexer{rest: template, size: len(template), at: &at}}
 	body, _ := p.block()
-	r := renderer{scope: scope, at: &at, vars: frame{}, frames: []frame{{}}}
 	return r.capture(body), nil
+}
+
+// String returns v as JavaScript's String does, for which 1.0 is "1".
+func String(v node.Value) (string, error) { return spell(`{{ "" ~ v }}`, v) }
+
+// JSON returns v as JSON.stringify does.
+func JSON(v node.Value) (string, error) { return spell("{{ v | dump }}", v) }
+
+// IndentedJSON is like [JSON], with two spaces for each level.
+func IndentedJSON(v node.Value) (string, error) { return spell("{{ v | dump(2) }}", v) }
+
+func spell(template string, v node.Value) (string, error) {
+	vars := &yaml.Node{Kind: yaml.MappingNode}
+	if v.Node != nil {
+		vars.Content = []*yaml.Node{node.Literal("v", 0), v.Node}
+	}
+	return Render(template, Scope{Vars: node.Value{Node: vars}})
 }
 
 // A failure unwinds the parser or the renderer as far as Render.

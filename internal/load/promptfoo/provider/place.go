@@ -2,7 +2,6 @@ package provider
 
 import (
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,16 +11,14 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
-	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/promptfoo/opener"
 	"github.com/evals/evals/internal/load/spec"
-	"github.com/evals/evals/internal/sys/private"
-	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 // A place is where a provider is written, with what reading it has met.
 type place struct {
-	base  *source.File // the config, where paths start
+	base  *opener.Opener
 	path  string
 	line  int
 	scope nunjucks.Scope
@@ -41,20 +38,16 @@ func isDataFile(ref string) bool {
 // parse returns the path of a file:// and its value, which is absent after a problem.
 func (at *place) parse(ref string) (string, node.Value) {
 	name := strings.TrimPrefix(ref, "file://")
-	found, err := at.base.Locate("file", name, []string{at.base.Catalog.FolderOf(at.base.Path)})
+	if code.Names(name) {
+		at.errorf(at.line, "%s is code, which a provider's settings cannot come from", plain.Word(name))
+		return "", node.Value{}
+	}
+	file, err := at.base.Open(name)
 	if err != nil {
 		at.errorf(at.line, "%v", err)
 		return "", node.Value{}
 	}
-	if at.isPrivate(found) || code.Names(name) {
-		at.errorf(at.line, "%s is code or a private file, which a provider's settings cannot come from", plain.Word(name))
-		return "", node.Value{}
-	}
-	file, err := at.base.Open(found)
-	if err != nil {
-		at.errorf(at.line, "%s: %v", plain.Word(name), err)
-		return "", node.Value{}
-	}
+	found := file.Path
 	at.files = append(at.files, found)
 	if !isDataFile(ref) {
 		return found, node.Value{Node: node.Literal(file.Text, at.line)}
@@ -69,13 +62,6 @@ func (at *place) parse(ref string) (string, node.Value) {
 		return "", node.Value{}
 	}
 	return found, node.Value{Node: root}
-}
-
-func (at *place) isPrivate(file string) bool {
-	abs := at.base.Catalog.Abs(file)
-	root, _ := filepath.EvalSymlinks(at.base.Catalog.Root)
-	target, err := filepath.EvalSymlinks(abs)
-	return err != nil || private.Named(repo.Rel(at.base.Catalog.Root, abs)) || private.Named(repo.Rel(root, target))
 }
 
 // withFiles returns v with each file:// replaced by the file's value.

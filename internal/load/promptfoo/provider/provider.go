@@ -12,7 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
-	"github.com/evals/evals/internal/load/source"
+	"github.com/evals/evals/internal/load/promptfoo/opener"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -35,10 +35,10 @@ type Provider struct {
 	fill        func(*spec.Case, code.Context)
 }
 
-// Read returns the providers in a value of config: one, a list, or a file of them.
+// Read returns the providers in a value of a config: one, a list, or a file of them.
 // Whatever is wrong with one is among the problems of the cases that it is given.
-func Read(config *source.File, value node.Value, scope nunjucks.Scope) []*Provider {
-	all := entries(place{base: config, path: config.Path, scope: scope}, value)
+func Read(files *opener.Opener, value node.Value, scope nunjucks.Scope) []*Provider {
+	all := entries(place{base: files, path: files.Config.Path, scope: scope}, value)
 	for _, p := range all {
 		if p.target != "" {
 			p.resolve()
@@ -55,7 +55,7 @@ func entries(at place, value node.Value) (all []*Provider) {
 			p.line = item.Line
 		}
 		p.read(item)
-		if !isDataFile(p.target) || at.path != at.base.Path {
+		if !isDataFile(p.target) || at.path != at.base.Config.Path {
 			all = append(all, p)
 			continue
 		}
@@ -120,6 +120,18 @@ func (p *Provider) read(item node.Value) {
 	}
 }
 
+// IsKnown reports whether an entry names a provider as only promptfoo would.
+func IsKnown(entry node.Value) bool {
+	if entry.IsMap() && len(entry.Content) == 2 && code.Field(entry, "id").IsNull() {
+		entry = node.Value{Node: entry.Content[0]}
+	}
+	id := cmp.Or(code.Field(entry, "id"), entry).Word()
+	vendor, _, hasMore := strings.Cut(id, ":")
+	return id == "echo" || code.Names(id) || hasMore && (slices.Contains(vendors, vendor) || slices.Contains(schemes, vendor))
+}
+
+var schemes = []string{"file", "exec", "python", "http", "https", "webhook", "ws", "wss"}
+
 // resolve settles what answers for p.
 func (p *Provider) resolve() {
 	vendor, _, _ := strings.Cut(p.target, ":")
@@ -172,13 +184,13 @@ func answering(name string, out assert.Output) agents.Agent {
 	}
 }
 
-// Judge returns the judge that a value of config names, or nil. Only its model
+// Judge returns the judge that a value of a config names, or nil. Only its model
 // counts: how a judge is asked is ours to say.
-func Judge(config *source.File, value node.Value, scope nunjucks.Scope) *spec.Provider {
+func Judge(files *opener.Opener, value node.Value, scope nunjucks.Scope) *spec.Provider {
 	if text := code.Field(value, "text"); !text.IsNull() || !code.Field(value, "embedding").IsNull() {
 		value = text
 	}
-	all := entries(place{base: config, path: config.Path, scope: scope}, value)
+	all := entries(place{base: files, path: files.Config.Path, scope: scope}, value)
 	if len(all) == 0 {
 		return nil
 	}

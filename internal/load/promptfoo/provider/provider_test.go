@@ -11,13 +11,14 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/load/promptfoo/opener"
 	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
 
-func config(t testing.TB) *source.File {
+func config(t testing.TB) *opener.Opener {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string]string{
@@ -28,7 +29,7 @@ func config(t testing.TB) *source.File {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
-	return &source.File{Catalog: source.Tree{Catalog: &spec.Catalog{Root: dir, Dir: dir}}, Path: "promptfooconfig.yaml"}
+	return opener.New(&source.File{Catalog: source.Tree{Catalog: &spec.Catalog{Root: dir, Dir: dir}}, Path: "promptfooconfig.yaml"})
 }
 
 func filled(t *testing.T, text string) (c spec.Case) {
@@ -71,10 +72,10 @@ func TestProblems(t *testing.T) {
 		"{id: echo, inputs: {}}":                                     `"inputs" is not supported`,
 		"{id: 'openai:m', config: {top_k: 1}}":                       `"top_k" is not supported`,
 		"{id: 'openai:m', config: {seed: x}}":                        "seed must be a number",
-		"{id: 'openai:m', config: {stop: 'file://.env'}}":            "private file",
+		"{id: 'openai:m', config: {stop: 'file://.env'}}":            "named like a secret",
 		"{id: 'openai:m', config: {passthrough: {api_base: x}}}":     `"api_base" is not supported`,
 		"{id: 'openai:m', config: {tools: [{type: web_search}]}}":    "only tools that are functions",
-		"{id: 'anthropic:claude-agent-sdk', config: {plugins: [a]}}": `"plugins" is not supported`,
+		"{id: 'anthropic:claude-agent-sdk', config: {plugins: [a]}}": "a plugin needs a path",
 	} {
 		problems := filled(t, written).Provider.Problems
 		if assert.NotEmpty(t, problems, written) {

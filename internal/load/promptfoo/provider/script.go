@@ -17,7 +17,7 @@ import (
 
 // script makes a paid agent of the code that p names.
 func (p *Provider) script() func(*spec.Case, code.Context) {
-	ref, err := code.Open(p.base, strings.TrimPrefix(p.target, "python:"))
+	ref, err := code.Open(p.base.Config, strings.TrimPrefix(p.target, "python:"))
 	if err != nil {
 		p.errorf(p.line, "%v", err)
 		return nil
