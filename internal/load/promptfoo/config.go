@@ -22,7 +22,7 @@ const (
 	// Beside its text, each of these counts for about the memory that it takes.
 	caseBytes, itemBytes = maxExpansion / dataset.MaxRows, 48
 	// A step of a template counts too, which bounds the time to load.
-	stepBytes = 8
+	stepBytes = 16
 )
 
 // A config is one file on its way to a suite. Once it is read, a case's

@@ -147,7 +147,7 @@ providers:
 func TestWorkThatSendsLittleIsBoundedToo(t *testing.T) {
 	many := "[" + strings.Repeat("a,", 300) + "a]"
 	for _, config := range []string{
-		"prompts: ['{% for i in range(9000) %}{% set a = big | length %}{% endfor %}hi']\ntests: [{vars: {big: " + strings.Repeat("x", 9000) + ", a: " + many + "}}]",
+		"prompts: ['{% for i in range(9000) %}{% set a = big ~ i %}{% endfor %}hi']\ntests: [{vars: {big: " + strings.Repeat("x", 9000) + ", a: " + many + "}}]",
 		"prompts: [hi]\ntests: [{vars: {big: file://big.txt, a: " + many + "}}]",
 	} {
 		catalog := catalogOf(t, with(config, tree{"big.txt": strings.Repeat("x", 1<<20)}))
@@ -164,6 +164,7 @@ func TestPromptsAsTheyAreSent(t *testing.T) {
 		want   []string
 	}{
 		"no prompts":       {"tests: [{vars: {prompt: hi}}]", nil, []string{"hi"}},
+		"numbers":          {"prompts: ['{{a}} {{b}}']\ntests: [{vars: {a: 2024_01, b: 1.10}}]", nil, []string{"2024_01 1.1"}},
 		"no tests":         {"prompts: hi", nil, []string{"hi"}},
 		"like a path":      {"prompts: ['yes/no: {{x}}?', '2 * 3']" + x, nil, []string{`yes/no: a "b"?`, "2 * 3"}},
 		"text is split":    {"prompts: p.txt" + x, tree{"p.txt": "\ufeff one\r\n --- \r\n\r\ntwo\r\n---\r\n"}, []string{"one", "two"}},

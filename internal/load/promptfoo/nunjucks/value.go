@@ -128,7 +128,7 @@ func fromNode(n node.Value) value {
 		return null
 	case n.IsBool():
 		return boolean(n.IsTrue())
-	case n.Tag == "!!int" || n.Tag == "!!float":
+	case (n.Tag == "!!int" || n.Tag == "!!float") && !strings.Contains(n.Value, "_"): // promptfoo's YAML has no 1_000
 		if f, ok := n.Number(); ok || n.Decode(&f) == nil {
 			return number(f)
 		}
