@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -91,4 +92,26 @@ func TestChangedRunsWhatAnEditCanAffect(t *testing.T) {
 			assert.Equal(t, tt.runs, strings.Contains(stdout, "skip   pdf/"), stdout)
 		})
 	}
+}
+
+func TestChangedPicksASuiteWhoseCodeMayImportTheFile(t *testing.T) {
+	const config = "prompts: [hi]\nproviders: [echo]\ntests: [{assert: [%s]}]"
+	t.Chdir(testenv.Repo(t, testenv.Files{
+		"lib/want.js": "", "a/evals/check.js": "module.exports = require('../../lib/want.js')",
+		"a/evals/promptfooconfig.yaml": fmt.Sprintf(config, "{type: javascript, value: 'file://check.js'}"),
+		"b/evals/promptfooconfig.yaml": fmt.Sprintf(config, "{type: equals, value: hi}"),
+	}))
+	testenv.Write(t, ".", testenv.Files{"lib/want.js": "module.exports = () => false"})
+	stdout, _ := cli(t, 0, "run --changed --dry-run")
+	assert.Contains(t, stdout, "0 free, 1 to skip")
+}
+
+func TestADryRunRunsNoCode(t *testing.T) {
+	t.Chdir(testenv.Repo(t, testenv.Files{
+		".evals/config.yml": "shell: true", "f.js": "require('fs').writeFileSync('ran', ''); module.exports = () => 'hi'",
+		"promptfooconfig.yaml": "prompts: [hi, 'file://f.js']\nproviders: [echo]\ntests: [{assert: [{type: equals, value: 'file://f.js'}]}]",
+	}))
+	stdout, _ := cli(t, 0, "run --live --dry-run")
+	assert.Contains(t, stdout, "1 to call, 0 to replay, 1 free")
+	assert.NoFileExists(t, "ran")
 }

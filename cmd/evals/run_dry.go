@@ -19,6 +19,10 @@ func plannedFor(c *result.Case, live bool) plannedCase {
 	trial := c.TrialToShow()
 	wantsModel := trial != nil && (c.Cause == result.NoModel || c.Cause == result.Stale)
 	switch {
+	case trial == nil && c.Cause == result.NoModel && live: // the most that it may cost
+		return plannedCase{c.ID, "call", c.Summary}
+	case trial == nil && c.Cause == result.NoModel:
+		return plannedCase{c.ID, "replay", c.Summary}
 	case wantsModel && live && c.Cause == result.Stale:
 		return plannedCase{c.ID, "call", c.Summary}
 	case wantsModel && live, live && slices.ContainsFunc(c.NoSkill, func(t result.Trial) bool { return t.Outcome == result.Skip }):

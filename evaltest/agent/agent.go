@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/evals/evals/assert"
@@ -51,6 +52,8 @@ func Text(reply func(ctx context.Context, prompt string) (string, error)) Agent 
 		out := assert.Output{Reply: text, TextOnly: true}
 		if given.taken.Load() { // else it never had the tools, and not to call them proves nothing
 			out.Traffic.Provided = agents.ToolNames(task.Tools)
+		} else if err == nil && agents.IsChat(task) {
+			err = errors.New("the case has a system message or earlier turns, which the function never saw; read them with agent.TaskFrom")
 		}
 		return out, err
 	})

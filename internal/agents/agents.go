@@ -62,7 +62,18 @@ type Task struct {
 
 	// Workspace is the case's throwaway folder. It is nil only in a Task made by hand.
 	Workspace Workspace
+
+	chat bool
 }
+
+// AsChat marks task as one whose prompt means nothing without its Instructions and History.
+func AsChat(task Task) Task {
+	task.chat = true
+	return task
+}
+
+// IsChat reports whether task came from [AsChat].
+func IsChat(task Task) bool { return task.chat }
 
 // Generation holds a case's settings for the model. A zero field asks nothing,
 // and an agent built with its own keeps those. Its JSON is an input of recordings.

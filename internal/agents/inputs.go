@@ -233,6 +233,7 @@ func (r *recorder) folderInputs() (tape.Inputs, error) {
 func (r *recorder) changes(ctx context.Context, value json.RawMessage) ([]string, error) {
 	var was struct {
 		Repo      repoInputs        `json:"repo"`
+		Read      tape.Listing      `json:"read"`
 		Programs  map[string]string `json:"programs"`
 		StepJudge string            `json:"step_judge"`
 		StepCLI   string            `json:"step_cli"`
@@ -240,7 +241,10 @@ func (r *recorder) changes(ctx context.Context, value json.RawMessage) ([]string
 		UserModel string `json:"user_model"`
 	}
 	_ = json.Unmarshal(value, &was) // the replay reports a damaged value
-	var changes []string
+	changes, err := r.readChanges(was.Read)
+	if err != nil {
+		return nil, err
+	}
 	if r.StepJudgeNamed && was.StepJudge != "" && was.StepJudge != r.StepJudge {
 		changes = append(changes, fmt.Sprintf("the model that judges the flow's steps is %s, and was %s", r.StepJudge, was.StepJudge))
 	}

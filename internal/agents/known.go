@@ -27,8 +27,8 @@ type Spec struct {
 	Model string
 	// Asks, if set, says which model it asks for in place of the task's.
 	Asks func(Task) string
-	// NoModel and NoInstructions are set if it is never told of the task's.
-	NoModel, NoInstructions bool
+	// NoModel, NoInstructions and NoHistory are set if it is never told of the task's.
+	NoModel, NoInstructions, NoHistory bool
 	// Effort, if set, says which effort it asks for where the task names none.
 	Effort func() string
 	// StepJudge is the model that judges a flow's steps, and StepJudgeNamed says
@@ -50,6 +50,8 @@ type Spec struct {
 	Files []string
 	// FindFiles, if set, returns the absolute paths of more, which take work to find.
 	FindFiles func() ([]string, error)
+	// ReadsFrom is the folder below which it may name more as it runs, with [NoteRead].
+	ReadsFrom string
 	// Source is set if only the test's Go source says what it does.
 	Source bool
 	// AllVars is set if it can read any of Task.Vars. Otherwise Vars names those that it does.
@@ -81,6 +83,7 @@ func SpecOf(a Agent) Spec {
 func (s Spec) Including(part Spec) Spec {
 	s.Private, s.Source, s.Opaque = s.Private || part.Private, s.Source || part.Source, s.Opaque || part.Opaque
 	s.NoModel, s.NoInstructions = s.NoModel && part.NoModel, s.NoInstructions && part.NoInstructions
+	s.NoHistory = s.NoHistory && part.NoHistory
 	s.Files, s.Vars, s.AllVars = slices.Concat(s.Files, part.Files), slices.Concat(s.Vars, part.Vars), s.AllVars || part.AllVars
 	return s
 }

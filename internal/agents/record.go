@@ -33,6 +33,7 @@ type recorder struct {
 	err error
 
 	calls *callLog // of the task's tools
+	read  readLog
 }
 
 func (k *Known) replayOrPay(ctx context.Context, task Task) (assert.Output, error) {
@@ -132,7 +133,7 @@ func (r *recorder) answer(ctx context.Context) (tape.Reply[run], error) {
 		}
 	}
 	elapsed := Stopwatch(r.task)
-	ctx, task, calls := logCalls(ctx, r.task)
+	ctx, task, calls := logCalls(context.WithValue(ctx, readKey{}, &r.read), r.task)
 	r.calls = calls
 	r.out, r.err = calls.settle(Observed(ctx, task, r.Answer))
 	reply := tape.Reply[run]{Model: r.out.Model, Usage: r.out.Usage, Took: r.out.Duration}
@@ -198,6 +199,9 @@ func (r *recorder) store(ctx context.Context) (_ run, err error) {
 	case root == "":
 		stored.Reported = cmp.Or(stored.Reported, &reported{})
 		stored.Reported.Folder, stored.Gaps = true, []string{"."}
+	}
+	if stored.Read, err = r.readInputs(); err != nil {
+		return stored, err
 	}
 	stored.Repo, err = r.repoInputs(ctx, &stored)
 	return stored, err

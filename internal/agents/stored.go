@@ -6,6 +6,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/tape"
 )
 
 // A run is a paid agent's work. The types in this file, with their JSON names,
@@ -37,6 +38,7 @@ type run struct {
 	Reported *reported `json:"reported,omitempty"`
 
 	Repo      repoInputs        `json:"repo,omitzero"`
+	Read      tape.Listing      `json:"read,omitempty"`
 	Programs  map[string]string `json:"programs,omitempty"`
 	StepJudge string            `json:"step_judge,omitempty"`
 	StepCLI   string            `json:"step_cli,omitempty"`

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/evals/evals/internal/agents"
@@ -17,8 +16,6 @@ import (
 const couldNot = "could not evaluate: "
 
 const shellIsOff = "the shell is not allowed (evaltest.WithShell, or shell: true in the settings)"
-
-var errNoShell = fmt.Errorf("a check runs a command, and %s%.0w", shellIsOff, errors.ErrUnsupported)
 
 func skipped(cause result.Cause, reason string) result.Ending {
 	return result.Ending{Outcome: result.Skip, Cause: cause, Summary: reason}
@@ -39,7 +36,7 @@ func endingFor(err error) result.Ending {
 		return skipped(result.NoModel, "it needs a model, and has no recording")
 	case errors.Is(err, agents.ErrOwnFolder):
 		return skipped(result.NoModel, err.Error())
-	case errors.Is(err, project.ErrInGo), errors.Is(err, errNoShell):
+	case errors.Is(err, project.ErrInGo):
 		return skipped(result.NotRunnable, err.Error())
 	}
 	summary, detail, _ := strings.Cut(strings.TrimSpace(secret.Mask(err.Error())), "\n")

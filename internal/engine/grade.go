@@ -83,8 +83,11 @@ func outcomeOf(pass bool) result.Outcome {
 	return result.Fail
 }
 
-// checks returns those of the case that count in this trial. Some always do.
+// checks returns those of the case that count in this trial. Some always do, but in a dry run.
 func (t *trial) checks() []discover.Check {
+	if t.options.DryRun {
+		return slices.DeleteFunc(slices.Clone(t.spec.Checks), func(c discover.Check) bool { return c.NeedsShell })
+	}
 	if t.variant == tape.NoSkill {
 		if fair := slices.DeleteFunc(slices.Clone(t.spec.Checks), func(c discover.Check) bool { return c.NeedsSkill }); len(fair)+len(t.criteria) > 0 {
 			return fair
@@ -100,7 +103,7 @@ func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
 		checks, listed = append(checks, assert.Check{Matcher: readOnly, Output: out}), append(listed, result.Check{File: t.target.Path, Line: 1, Want: readOnly.String()})
 	}
 	for _, c := range t.checks() {
-		checks, listed = append(checks, t.checkFor(c, out)), append(listed, result.Check{File: cmp.Or(c.Path, t.file), Line: c.Line, Want: wantOf(c)})
+		checks, listed = append(checks, checkFor(c, out)), append(listed, result.Check{File: cmp.Or(c.Path, t.file), Line: c.Line, Want: wantOf(c)})
 	}
 	t.waitingFor.Store("a check")
 	outcomes := assert.Grade(ctx, checks...)
@@ -162,10 +165,7 @@ func (t *trial) endingFor(err error) result.Ending {
 }
 
 // checkFor picks the turn that c is about.
-func (t *trial) checkFor(c discover.Check, out assert.Output) assert.Check {
-	if c.NeedsShell && !t.config.Shell {
-		return assert.Check{Matcher: noShell{c.Matcher}}
-	}
+func checkFor(c discover.Check, out assert.Output) assert.Check {
 	if c.Turn > 1 {
 		turn := out.FollowUps[c.Turn-2]
 		out.Prompt, out.Reply = turn.Prompt, turn.Reply
@@ -174,15 +174,6 @@ func (t *trial) checkFor(c discover.Check, out assert.Output) assert.Check {
 		out.FollowUps = nil
 	}
 	return assert.Check{Matcher: c.Matcher, Output: out}
-}
-
-// noShell stands for a check that may not run.
-type noShell struct{ fmt.Stringer }
-
-func (n noShell) Validate() error { return errNoShell }
-
-func (n noShell) Match(context.Context, assert.Output) (assert.Result, error) {
-	return assert.Result{}, errNoShell
 }
 
 // wantOf goes through fmt, which survives a String method that panics.

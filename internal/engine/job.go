@@ -116,9 +116,12 @@ func (e *Engine) evaluate(ctx context.Context, j *job, c *result.Case) result.En
 		if ending, refused := r.subject.refuses(j.kind); refused {
 			return ending
 		}
-		if problems := r.toolProblems(); len(problems) > 0 {
+		if problems := slices.Concat(r.toolProblems(), r.chatProblems()); len(problems) > 0 {
 			return invalid(c, problems)
 		}
+	}
+	if ending, ended := r.loadChecks(ctx); ended {
+		return ending
 	}
 	r.recording = e.recordingOf(j)
 	return r.run(ctx)

@@ -95,3 +95,21 @@ func (t *trial) checkHosts() error {
 	}
 	return nil
 }
+
+// chatProblems says what of the case's conversation would never reach its agent.
+// A provider's own agent is given the whole as text.
+func (r *caseRun) chatProblems() []discover.Problem {
+	var lost string
+	switch spec, p := agents.SpecOf(r.subject.agent), r.spec.Provider; {
+	case p != nil && p.Own != nil && (p.Final || !r.suite.subject().chosen):
+		return nil
+	case spec.NoInstructions && r.spec.Instructions != "":
+		lost = "a system message"
+	case spec.NoHistory && len(r.spec.History) > 0:
+		lost = "earlier turns"
+	default:
+		return nil
+	}
+	return []discover.Problem{{Path: r.file, Line: r.line,
+		Message: "the case has " + lost + ", which its agent is never sent; use a program that speaks JSON, or a service with {{messages}}"}}
+}

@@ -22,6 +22,9 @@ func (t *trial) task() agents.Task {
 	task := agents.Task{Prompt: t.spec.Prompt, Model: t.agentModel(t.writtenModel()), Effort: cmp.Or(t.config.Effort, t.spec.Generation.Effort), TriggerOnly: t.kind == triggerCase, Workspace: t.site.Workspace}
 	task.Vars, task.Instructions = maps.Clone(t.spec.Vars), agents.Paragraphs(t.config.Instructions, t.spec.Instructions)
 	task.History, task.Generation = slices.Clone(t.spec.History), t.spec.Generation
+	if t.spec.Instructions != "" || len(t.spec.History) > 0 {
+		task = agents.AsChat(task)
+	}
 	task.Tools = mock.Start(t.tools())
 	if !task.TriggerOnly {
 		task.FollowUps, task.ReadOnly = slices.Clone(t.spec.FollowUps), t.spec.ReadOnly

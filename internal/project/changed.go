@@ -183,6 +183,7 @@ func (c *Changes) reach(suite *discover.Suite) bool {
 	uses := []string{path.Join(path.Dir(suite.Path), tape.Recordings)}
 	switch {
 	case CopiesRepository(suite), // even with inputs, its agent and its checks may read any file
+		spec.RunsCode(suite),
 		suite.Target == nil && suite.TargetID != "": // it names a target that is not there
 		uses = append(uses, repo.Rel(c.project.Catalog.Dir, c.project.Catalog.Root))
 	case suite.Target == nil, suite.Agent+suite.Flow != "": // its agent, flow or skills lie somewhere beside its evals folder

@@ -57,7 +57,7 @@ func New(config Config) *agents.Known {
 		c.wire = jsonWire{}
 	}
 	spec := agents.Spec{Name: "command", Private: true, Opaque: true, Settings: map[string]string{"command line": portableLine(c.argv)}, Variables: modelVariables(c.argv)}
-	spec.NoTools = true
+	spec.NoTools, spec.NoHistory = true, !config.JSON
 	spec.AllVars, spec.NoModel, spec.NoInstructions = config.JSON, !config.JSON, !config.JSON
 	for i, word := range c.argv {
 		if filepath.IsAbs(word) || i == 0 && filepath.Base(word) == word {

@@ -62,7 +62,7 @@ func New(d config.Service) *agents.Known {
 	maps.Copy(settings, s.request.settings())
 	hideKeys(d) // now, since another agent may run first
 	spec := agents.Spec{Name: "service", Paid: true, Asks: s.model, Settings: settings, Files: d.Files, Vars: s.request.vars()}
-	spec.NoTools = true
+	spec.NoTools, spec.NoHistory = true, !s.request.uses("history") && !s.request.uses("messages")
 	spec.NoModel, spec.NoInstructions = !s.request.uses("model"), !s.request.uses("instructions") && !s.request.uses("messages")
 	return &agents.Known{Spec: spec, Answer: func(ctx context.Context, task agents.Task) (assert.Output, error) {
 		c, err := s.begin(d, task)

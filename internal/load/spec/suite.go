@@ -99,6 +99,18 @@ func FilesUsedBy(suite *Suite) (files []string) {
 	return files
 }
 
+// RunsCode reports whether a suite calls code of the project's, which may read any of its files.
+func RunsCode(suite *Suite) bool {
+	for i := range suite.Cases {
+		for _, c := range Forms(&suite.Cases[i]) {
+			if c.Prepare != nil || c.Provider != nil && c.Provider.RunsCode || slices.ContainsFunc(c.Checks, func(c Check) bool { return len(c.Code) > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // A Rubric is a file of criteria.
 type Rubric struct {
 	Path string
@@ -231,6 +243,8 @@ type Check struct {
 	// NeedsShell is set if the check runs a command from a format that is not
 	// ours. It runs only where the host allows the shell.
 	NeedsShell bool
+	// Code loads each function that the check calls, and says why it cannot be called.
+	Code []func(context.Context) error
 	// NeedsSkill leaves the check out of the run without skills that a case is compared with.
 	NeedsSkill bool
 }

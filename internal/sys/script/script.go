@@ -10,9 +10,12 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/repo"
 )
 
 // A Language is one that code may be in.
@@ -66,6 +69,8 @@ type Func struct {
 	Root string
 	// Keys gives it the user's whole environment, unless there is a sandbox.
 	Keys bool
+	// Read, if set, is told which files a call has loaded or read, as [Sources] would list them.
+	Read func(files []string)
 }
 
 // A Thrown is an exception that the code raised, as against a failure to run it.
@@ -81,6 +86,8 @@ type request struct {
 	Params []string          `json:"params"`
 	Body   string            `json:"body"`
 	Args   []json.RawMessage `json:"args"`
+	// Load asks only whether the function is there.
+	Load bool `json:"load"`
 }
 
 type answer struct {
@@ -90,11 +97,23 @@ type answer struct {
 	Failed string
 	// Clean is set if the worker is as it was before the call.
 	Clean bool
+	// Read holds the absolute paths of the files that the call loaded or read.
+	Read []string
 }
 
 // Call passes args, which are JSON, as data, and returns the function's value.
 // That is nil for JavaScript's undefined.
 func (f Func) Call(ctx context.Context, args ...json.RawMessage) (json.RawMessage, error) {
+	return f.send(ctx, request{Args: append([]json.RawMessage{}, args...)})
+}
+
+// Load says why the function could not be called, and does not call it.
+func (f Func) Load(ctx context.Context) error {
+	_, err := f.send(ctx, request{Load: true})
+	return err
+}
+
+func (f Func) send(ctx context.Context, r request) (json.RawMessage, error) {
 	ctx, cancel := proc.WithDeadline(ctx)
 	defer cancel()
 	at, err := enter(ctx, f.Root, f.Dir, f.File)
@@ -106,14 +125,15 @@ func (f Func) Call(ctx context.Context, args ...json.RawMessage) (json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	got, err := w.call(ctx, request{
-		File: at.path(f.File), Name: f.Name, Body: f.Body,
-		Params: append([]string{}, f.Params...), Args: append([]json.RawMessage{}, args...),
-	})
+	r.File, r.Name, r.Params, r.Body = at.path(f.File), f.Name, append([]string{}, f.Params...), f.Body
+	got, err := w.call(ctx, r)
 	if err == nil && got.Clean && at.scratch == "" {
 		workers.put(w)
 	} else {
 		w.end()
+	}
+	if err == nil {
+		err = f.noteRead(at.root, got.Read)
 	}
 	switch {
 	case err != nil:
@@ -124,4 +144,23 @@ func (f Func) Call(ctx context.Context, args ...json.RawMessage) (json.RawMessag
 		return nil, got.Thrown
 	}
 	return got.Value, nil
+}
+
+func (f Func) noteRead(root string, files []string) error {
+	resolved, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return err
+	}
+	for i, file := range files {
+		if repo.Contains(resolved, file) {
+			files[i] = filepath.Join(root, repo.Rel(resolved, file))
+		}
+		_, _ = os.Stat(files[i]) // go test's cache sees only what this process looks at
+	}
+	if f.Read == nil {
+		return nil
+	}
+	own, err := follow(root, files, func(string) ([]string, error) { return nil, nil })
+	f.Read(own)
+	return err
 }

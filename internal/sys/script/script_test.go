@@ -53,7 +53,7 @@ func outcome(ctx context.Context, f script.Func) string {
 // The rows share workers, in order, so each also shows what the one before left behind.
 func TestInline(t *testing.T) {
 	t.Setenv("SOME_API_KEY", "k")
-	dir := folder(t, map[string]string{"json.py": "raise Exception('shadowed')"})
+	dir := folder(t, map[string]string{"json.py": "raise Exception('shadowed')", "n.mjs": "let n = 0; export default () => ++n"})
 	for _, tt := range []struct {
 		language   script.Language
 		body, want string
@@ -72,6 +72,10 @@ func TestInline(t *testing.T) {
 		{js, `return 'a'.includes('b')`, "value: false."},
 		{js, `process.env.LEFT = 1; return 1`, "value: 1."},
 		{js, `return process.env.LEFT`, "value: ."},
+		{js, `process.left = 1; return 1`, "value: 1."},
+		{js, `return process.left`, "value: ."},
+		{js, `return import('./n.mjs').then(m => m.default())`, "value: 1."},
+		{js, `return import('./n.mjs').then(m => m.default())`, "value: 1."},
 		{js, `setTimeout(() => process.exit(0), 20).unref(); return 1`, "value: 1."},
 		{js, `return new Promise(r => setTimeout(r, 50, 2))`, "value: 2."},
 		{js, `Promise.reject(new Error('late')); return true`, "thrown: late"},

@@ -23,6 +23,7 @@ var (
 	pythonName   = regexp.MustCompile(`[\w.]+`)
 	moduleFile   = regexp.MustCompile(`(?i)\.([cm]?[jt]s|py)$`)
 	codeFile     = regexp.MustCompile(`(?i)(\.([cm]?[jt]sx?|py|sh|bash|rb)|[/\\][^./\\]+)$`)
+	installed    = regexp.MustCompile(`(^|/)(node_modules|site-packages|__pycache__)/`)
 
 	moduleEndings = []string{"", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.ts"}
 )
@@ -31,6 +32,17 @@ var (
 // string, and so on. It only reads, and leaves out installed packages, private
 // files, and all outside root. The code is taken to run in dir.
 func Sources(root, dir string, files ...string) ([]string, error) {
+	return follow(root, files, func(file string) ([]string, error) {
+		if !codeFile.MatchString(file) {
+			return nil, nil
+		}
+		text, err := os.ReadFile(file)
+		return mentioned(root, dir, file, string(text)), err
+	})
+}
+
+// follow returns those of files that are the code's own, and of all that next leads to from them.
+func follow(root string, files []string, next func(file string) ([]string, error)) ([]string, error) {
 	isPrivate, found := private.New(root).Under(root), map[string]bool{}
 	inside, err := filepath.EvalSymlinks(root)
 	if err != nil {
@@ -38,7 +50,7 @@ func Sources(root, dir string, files ...string) ([]string, error) {
 	}
 	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
 		file := queue[0]
-		if found[file] || !repo.Contains(root, file) || strings.Contains(repo.Rel(root, file), "node_modules/") {
+		if found[file] || !repo.Contains(root, file) || installed.MatchString(repo.Rel(root, file)) {
 			continue
 		}
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
@@ -54,13 +66,11 @@ func Sources(root, dir string, files ...string) ([]string, error) {
 		if hidden && (!moduleFile.MatchString(file) || private.Named(repo.Rel(root, file))) { // git ignores built code too
 			continue
 		}
-		if found[file] = true; codeFile.MatchString(file) {
-			text, err := os.ReadFile(file)
-			if err != nil {
-				return nil, err
-			}
-			queue = append(queue, mentioned(root, dir, file, string(text))...)
+		more, err := next(file)
+		if err != nil {
+			return nil, err
 		}
+		found[file], queue = true, append(queue, more...)
 	}
 	return slices.Sorted(maps.Keys(found)), nil
 }

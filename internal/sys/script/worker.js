@@ -8,8 +8,8 @@
   const vm = require('node:vm');
   const { createHook } = require('node:async_hooks');
   const { Readable } = require('node:stream');
-  const { pathToFileURL } = require('node:url');
-  const { Worker } = require('node:worker_threads');
+  const { fileURLToPath, pathToFileURL } = require('node:url');
+  const { MessageChannel, Worker, receiveMessageOnPort } = require('node:worker_threads');
   const { parse, stringify } = JSON;
   const { ownKeys, getOwnPropertyDescriptor: describe } = Reflect;
   const { writeSync } = fs;
@@ -43,15 +43,49 @@
     if (!['console', 'process', 'crypto'].includes(name)) delete globalThis[name];
   }
 
-  // resolve makes a module's own imports as fresh as it is.
+  // Packages stay loaded.
+  const isPackage = (file) => file.includes(`${path.sep}node_modules${path.sep}`);
+
+  // read holds the files that the current call has loaded or read.
+  const read = new Set();
+  function note(file) {
+    if (file instanceof URL || String(file).startsWith('file:')) file = fileURLToPath(file);
+    if (typeof file === 'string' && !isPackage(file)) read.add(path.resolve(file));
+  }
+  for (const [holder, names] of [[fs, ['readFileSync', 'readFile', 'openSync', 'open']], [fs.promises, ['readFile', 'open']]]) {
+    for (const name of names) {
+      holder[name] = new Proxy(holder[name], {
+        apply(original, self, args) {
+          if (name.startsWith('read') || typeof args[1] === 'function' || ['r', 0].includes(args[1] ?? 'r')) note(args[0]);
+          return Reflect.apply(original, self, args);
+        },
+      });
+    }
+  }
+  Module.syncBuiltinESMExports();
+
+  // resolve makes a module's own imports as fresh as it is. What other code imports stays loaded.
   function resolve(specifier, context, next) {
     const call = /\?call=\d+$/.exec(context.parentURL ?? '');
-    const fresh = (found) => call && found.url.startsWith('file:') && !/\/node_modules\/|[?#]/.test(found.url)
-      ? { ...found, url: found.url + call[0] } : found;
+    const fresh = (found) => {
+      if (!found.url.startsWith('file:') || found.url.includes('/node_modules/')) return found;
+      if (call && !/[?#]/.test(found.url)) found = { ...found, url: found.url + call[0] };
+      if ([...context.conditions].includes('import')) imported(found.url);
+      return found;
+    };
     const found = next(specifier, context);
     return found.then ? found.then(fresh) : fresh(found);
   }
-  let hooked = false;
+  let keepsModule = false;
+  function imported(url) {
+    note(url);
+    keepsModule ||= !/\?call=\d+$/.test(url);
+  }
+  // An older node resolves in another thread.
+  const { port1: imports, port2: port } = new MessageChannel();
+  const hooks = `let imported; export const initialize = (port) => { imported = (url) => port.postMessage(url) }; export ${resolve}`;
+  if (Module.registerHooks) Module.registerHooks({ resolve });
+  else Module.register?.('data:text/javascript,' + encodeURIComponent(hooks), { data: port, transferList: [port] });
 
   function isCommonJS(file, source) {
     if (!/\.js$/i.test(file)) return /\.cjs$/i.test(file);
@@ -74,9 +108,6 @@
       if (/ts$/i.test(file) && !process.features.typescript) {
         throw new Error(`node ${process.version} does not run TypeScript; 22.18 and later do`);
       }
-      if (!hooked && Module.registerHooks) Module.registerHooks({ resolve });
-      else if (!hooked) Module.register?.('data:text/javascript,' + encodeURIComponent(`export ${resolve}`));
-      hooked = true;
       all = await import(`${pathToFileURL(file)}?call=${calls}`);
     }
     const main = all.default?.default || all.default || all;
@@ -85,13 +116,14 @@
     return found;
   }
 
-  async function call({ file, name, params, body, args }) {
+  async function call({ file, name, params, body, args, load: onlyLoad }) {
     let exported;
     try {
       exported = file && await load(file, name);
     } catch (err) {
       return stringify({ failed: `${path.basename(file)} cannot be loaded: ${err?.message ?? err}` });
     }
+    if (onlyLoad) return new Function(...params, body) && '{}';
     const value = await (file && !body ? exported(...args) : new Function(...params, body).apply(exported || undefined, args));
     return stringify({ value });
   }
@@ -100,7 +132,10 @@
 
   let calls = 0, token = '', timers = [], isClean;
   function finish(answer, clean) {
-    if (token) write(1, `\n${token}${answer.slice(0, -1)}${answer === '{}' ? '' : ','}"clean":${clean}}\n`);
+    for (let got; (got = receiveMessageOnPort(imports));) imported(got.message);
+    const rest = `"clean":${clean && !keepsModule},"read":${stringify([...read])}}`;
+    if (token) write(1, `\n${token}${answer.slice(0, -1)}${answer === '{}' ? '' : ','}${rest}\n`);
+    read.clear();
     token = '';
     reader.ref();
   }
@@ -108,9 +143,9 @@
   process.on('uncaughtException', (err) => finish(thrown(err), false));
   process.on('beforeExit', () => finish(stringify({ failed: 'the code returned a promise that never settles' }), false));
 
-  // watch returns a function that undoes new globals, and reports whether all else is as it is now.
+  // watch returns a function that reports whether all that is shared is as it is now.
   function watch() {
-    const shared = new Set([globalThis, process.env, console, fs, path]);
+    const shared = new Set([globalThis, process, process.env, console, fs, path]);
     for (const key of ownKeys(globalThis)) {
       const { value } = describe(globalThis, key);
       if (/^[A-Z]/.test(String(key)) && typeof key === 'string' && Object(value) === value) shared.add(value).add(value.prototype ?? value);
@@ -119,7 +154,7 @@
     const state = () => stringify([process.cwd(), process.getActiveResourcesInfo?.().filter((kind) => !/^(Pipe|Message|Immediate|Close)/.test(kind))]);
     const was = state();
     const same = (object, key, old) => {
-      if (!old) return object === globalThis && (typeof key === 'symbol' || !hasPackages() && delete object[key]);
+      if (!old) return object === globalThis && typeof key === 'symbol';
       if (!old.get) return Object.is(object[key], old.value);
       const now = describe(object, key);
       return now.get === old.get || now.value === old.get.call(object); // node loads some on first use
@@ -127,9 +162,6 @@
     return () => state() === was && before.every(([object, old]) =>
       ownKeys(object).every((key) => same(object, key, old.get(key))) && [...old.keys()].every((key) => Object.hasOwn(object, key)));
   }
-  // Packages stay loaded, and may rely on a global that they have set.
-  const isPackage = (file) => file.includes(`${path.sep}node_modules${path.sep}`);
-  const hasPackages = () => hooked || Object.keys(cache).some(isPackage);
 
   reader.on('message', async (line) => {
     const request = parse(line);
@@ -141,7 +173,7 @@
     setImmediate(() => { // by when a rejection that nobody awaits has been seen
       let clean = false;
       try {
-        for (const file of Object.keys(cache)) if (!isPackage(file)) delete cache[file];
+        for (const file of Object.keys(cache)) if (!isPackage(file) && read.add(file)) delete cache[file];
         clean = calls < maxCalls && timers.every((timer) => timer._destroyed) && isClean();
       } finally {
         finish(answer, clean === true);

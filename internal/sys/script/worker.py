@@ -41,12 +41,29 @@ def describe(err):
 
 
 def call(request):
+    """Returns the answer, with the files that were loaded or read for it."""
+    read, library = set(), os.path.dirname(os.__file__) + os.sep
+
+    def note(event, args):
+        if event == "open" and isinstance(args[0], (str, os.PathLike)) and not args[2] & (os.O_WRONLY | os.O_RDWR):
+            read.add(os.path.abspath(args[0]))
+
+    sys.addaudithook(note)
+    answer = evaluate(request)
+    # A module's source is not opened where it has been compiled before.
+    modules = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is types.ModuleType]
+    files = [file for file in [*read, *modules] if isinstance(file, str) and not file.startswith(library) and "site-packages" not in file]
+    return answer[:-1] + ', "read": ' + json.dumps([os.path.abspath(file) for file in files]) + "}"
+
+
+def evaluate(request):
     try:
         function = request["file"] and load(request)
     except Exception as err:
         return json.dumps({"failed": os.path.basename(request["file"]) + " cannot be loaded: " + describe(err)})
     try:
-        value = (function or define(request))(*request["args"])
+        function = function or define(request)
+        value = None if request["load"] else function(*request["args"])
         if isinstance(value, types.CoroutineType):
             import asyncio
 

@@ -133,7 +133,8 @@ func (b *builder) require(p *part) {
 	case p.isCriterion():
 		b.c.Criteria = append(b.c.Criteria, spec.Criterion{Path: cmp.Or(p.at.Path, b.config.Path), Line: p.at.Line, Text: p.criterion, Negate: p.rule.negated})
 	default:
-		check := spec.Check{Line: p.at.Line, Matcher: p.verdict(), NeedsShell: p.runsCode()}
+		check := spec.Check{Line: p.at.Line, Matcher: p.verdict(), Code: p.code()}
+		check.NeedsShell = len(check.Code) > 0
 		if p.at.Path != b.config.Path {
 			check.Path = p.at.Path
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,9 +16,12 @@ import (
 
 // An output is the way from a reply to what assertions see, which a transform may make an object.
 type output struct {
-	of       func(ctx context.Context, out assert.Output) (node.Value, error)
-	runsCode bool
+	of   func(ctx context.Context, out assert.Output) (node.Value, error)
+	code []loader
 }
+
+// A loader says why a piece of code cannot run, without running it.
+type loader = func(context.Context) error
 
 var reply = output{of: func(_ context.Context, out assert.Output) (node.Value, error) { return code.OutputOf(out), nil }}
 
@@ -47,7 +51,7 @@ func (r *Reader) transform(v node.Value) (code.Ref, error) {
 }
 
 func (o output) then(ref code.Ref, c code.Context) output {
-	return output{runsCode: true, of: func(ctx context.Context, out assert.Output) (node.Value, error) {
+	return output{code: append(slices.Clip(o.code), ref.CanTransform), of: func(ctx context.Context, out assert.Output) (node.Value, error) {
 		value, err := o.of(ctx, out)
 		if err != nil {
 			return node.Value{}, err
@@ -64,7 +68,7 @@ func (o output) then(ref code.Ref, c code.Context) output {
 
 // once keeps o's answer for the latest reply, so that a test's assertions share one run of its code.
 func (o output) once() output {
-	if !o.runsCode {
+	if o.code == nil {
 		return o
 	}
 	var (
@@ -72,7 +76,7 @@ func (o output) once() output {
 		latest string
 		value  node.Value
 	)
-	return output{runsCode: true, of: func(ctx context.Context, out assert.Output) (_ node.Value, err error) {
+	return output{code: o.code, of: func(ctx context.Context, out assert.Output) (_ node.Value, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if text := fmt.Sprint(out.Structured, out.Text(), string(out.Metadata)); value.Node == nil || text != latest {

@@ -93,11 +93,17 @@ func (b *builder) checkKeys(w Written, known []string) {
 
 // isCriterion reports whether the case's own call of the judge can decide p.
 func (p *part) isCriterion() bool {
-	return p.criterion != "" && !p.runsCode() && p.metric == "" && p.weight > 0
+	return p.criterion != "" && len(p.code()) == 0 && p.metric == "" && p.weight > 0
 }
 
-func (p *part) runsCode() bool {
-	return p.rule != nil && p.rule.runsCode || slices.ContainsFunc(p.members, (*part).runsCode)
+func (p *part) code() (all []loader) {
+	if p.rule != nil {
+		all = append(all, p.rule.code...)
+	}
+	for _, member := range p.members {
+		all = append(all, member.code()...)
+	}
+	return all
 }
 
 // decides reports whether p could fail. A set's own weight does not excuse it.

@@ -29,7 +29,7 @@ func asking(m assert.Matcher) (test, error) {
 type rule struct {
 	kind, wanted string
 	negated      bool
-	runsCode     bool
+	code         []loader
 	output       output
 	test         test
 	// score is set where a score may be other than 1 or 0, and then stands for test

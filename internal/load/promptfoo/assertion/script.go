@@ -27,7 +27,7 @@ func (a assertion) script(language script.Language) error {
 		ref = &inline
 	}
 	r := a.rule
-	r.runsCode, r.wanted = true, r.wanted+" "+verbatim(text)
+	r.code, r.wanted = append(r.code, ref.CanAssert), r.wanted+" "+verbatim(text)
 	if a.threshold != nil {
 		r.wanted += fmt.Sprintf(", at least %g", *a.threshold)
 	}

@@ -82,14 +82,14 @@ func (b *builder) assertion(w Written, name string) *part {
 		return nil
 	}
 	r := &rule{kind: kind, wanted: kind, negated: negated, output: b.transformed(b.output, w.field("transform"))}
-	r.runsCode = r.output.runsCode
+	r.code = slices.Clip(r.output.code)
 	a := assertion{b, &part{at: w, rule: r, threshold: b.number("threshold", w.field("threshold"))}, b.Context}
 	a.context.Config = w.field("config").Value
 	if err := read(a); err != nil {
 		b.fail(w, fmt.Errorf("%s: %w", name, err))
 		return nil
 	}
-	if r.output.runsCode {
+	if r.output.code != nil {
 		r.wanted += ", after a transform"
 	}
 	return a.part
@@ -124,7 +124,7 @@ func (a assertion) testOf(value node.Value, ref *code.Ref, build fromValue) (tes
 	if ref == nil {
 		return build(value)
 	}
-	a.rule.runsCode = true
+	a.rule.code = append(a.rule.code, ref.CanAssert)
 	return func(ctx context.Context, s subject) (assert.Result, error) {
 		value, err := ref.Assert(ctx, s.value, a.context.After(s.Output))
 		switch {

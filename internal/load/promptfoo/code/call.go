@@ -28,22 +28,25 @@ return import('node:module').then(({ createRequire }) => {
   return new Function(...params, 'process', body)(...args, shim);
 });`
 
-// call calls the file's function, which in Python is fallback unless one is
-// named, or else body, whose parameters are input and context.
-func (r Ref) call(ctx context.Context, fallback, input, body string, args ...any) (node.Value, error) {
-	f, params := r.fn, []string{input, "context"}
-	switch {
-	case r.argv != nil:
-		return node.Value{}, errors.New("exec: is only for prompts and providers")
-	case f.Language == script.JavaScript:
-		if f.File != "" {
-			params = nil
-		}
-		f.Params, f.Body, args = []string{"params", "body", "args"}, adapter, []any{params, body, args}
-	case f.File == "":
-		f.Params, f.Body = params, body
-	default:
+// function returns the file's, which in Python is fallback unless one is named,
+// or else body, whose parameters are input and context.
+func (r Ref) function(fallback, input, body string) script.Func {
+	f := r.fn
+	if f.File == "" {
+		f.Params, f.Body = []string{input, "context"}, body
+	} else if f.Language == script.Python {
 		f.Name = cmp.Or(f.Name, fallback)
+	}
+	return f
+}
+
+// call calls f, which is one of r's functions.
+func (r Ref) call(ctx context.Context, f script.Func, args ...any) (node.Value, error) {
+	if r.argv != nil {
+		return node.Value{}, errors.New("exec: is only for prompts and providers")
+	}
+	if f.Language == script.JavaScript {
+		f.Params, f.Body, args = []string{"params", "body", "args"}, adapter, []any{f.Params, f.Body, args}
 	}
 	return invoke(ctx, f, args...)
 }

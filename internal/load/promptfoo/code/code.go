@@ -109,5 +109,8 @@ func (r Ref) Mentioned(values ...node.Value) ([]string, error) {
 	return script.Sources(r.fn.Root, r.fn.Dir, files...)
 }
 
+// Root returns the folder outside which no file counts as its own.
+func (r Ref) Root() string { return r.fn.Root }
+
 // IsPython reports whether it is a function in Python.
 func (r Ref) IsPython() bool { return r.fn.Language == script.Python }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/script"
@@ -32,9 +33,7 @@ type promptInfo struct {
 	Config json.RawMessage `json:"config,omitempty"`
 }
 
-// Assert returns what an assertion's code, or a computed value's, makes of output.
-// An exception is a [*script.Thrown].
-func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Value, error) {
+func (r Ref) assertion() script.Func {
 	body := r.inline
 	if r.fn.Language == script.JavaScript {
 		body = strings.TrimRight(body, " \t\r\n")
@@ -42,7 +41,16 @@ func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Val
 	if !strings.Contains(body, "\n") {
 		body = returning(r.fn.Language, body)
 	}
-	return r.call(ctx, "get_assert", "output", body, raw(output), struct {
+	return r.function("get_assert", "output", body)
+}
+
+// CanAssert says why [Ref.Assert] would fail on any output.
+func (r Ref) CanAssert(ctx context.Context) error { return r.assertion().Load(ctx) }
+
+// Assert returns what an assertion's code, or a computed value's, makes of output.
+// An exception is a [*script.Thrown].
+func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Value, error) {
+	return r.call(ctx, r.assertion(), raw(output), struct {
 		Prompt   string          `json:"prompt"`
 		Vars     json.RawMessage `json:"vars"`
 		Test     json.RawMessage `json:"test"`
@@ -100,12 +108,19 @@ func (r Ref) TransformVars(ctx context.Context, vars node.Value) (node.Value, er
 	}{UUID: fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])})
 }
 
-func (r Ref) transform(ctx context.Context, name string, input node.Value, told any) (node.Value, error) {
+// CanTransform says why [Ref.Transform] would fail on any output.
+func (r Ref) CanTransform(ctx context.Context) error { return r.transformer("output").Load(ctx) }
+
+func (r Ref) transformer(input string) script.Func {
 	body := r.inline
 	if !strings.Contains(body, "\n") {
 		body = "return " + body
 	}
-	value, err := r.call(ctx, "get_transform", name, body, object(input), told)
+	return r.function("get_transform", input, body)
+}
+
+func (r Ref) transform(ctx context.Context, name string, input node.Value, told any) (node.Value, error) {
+	value, err := r.call(ctx, r.transformer(name), object(input), told)
 	if err == nil && value.IsNull() {
 		err = errors.New("the transform returned no value")
 	}
@@ -152,7 +167,7 @@ func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, 
 	if r.fn.Language == script.JavaScript {
 		args = append(args, raw(c.Provider))
 	}
-	value, err := r.call(ctx, "get_var", "", "", args...)
+	value, err := r.call(ctx, r.function("get_var", "", ""), args...)
 	switch output, failure := Field(value, "output"), Field(value, "error"); {
 	case err != nil:
 		return node.Value{}, err
@@ -170,7 +185,7 @@ func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, 
 // Answer returns what a provider's code responds to c.Prompt. c.Provider holds
 // its options. Only this code gets the user's keys.
 func (r Ref) Answer(ctx context.Context, c Context) (assert.Output, error) {
-	r.fn.Keys = true
+	r.fn.Keys, r.fn.Read = true, func(files []string) { agents.NoteRead(ctx, files) }
 	f, options := r.fn, object(c.Provider)
 	told := struct {
 		Vars   json.RawMessage `json:"vars"`

@@ -46,7 +46,7 @@ func (p *Provider) script() func(*spec.Case, code.Context) {
 		// An agent never sees the checks, so editing one costs nothing.
 		told.Test = filter(told.Test, func(key string) bool { return key == "description" || key == "vars" || key == "metadata" })
 		told.Provider = node.Value{Node: options}
-		known := &agents.Known{Spec: agents.Spec{Name: "script", Paid: true, NoModel: true, NoInstructions: true, NoTools: true}}
+		known := &agents.Known{Spec: agents.Spec{Name: "script", Paid: true, NoModel: true, NoInstructions: true, NoTools: true, ReadsFrom: ref.Root()}}
 		known.Settings = map[string]string{
 			"provider": p.target, "options": told.Provider.JSON(),
 			"prompt": told.Prompt, "vars": told.Vars.JSON(), "test": told.Test.JSON(), "prompt's config": told.Config.JSON(),
