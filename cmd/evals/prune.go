@@ -46,6 +46,11 @@ within an hour and while the plan is unchanged, or --force. A person's cases sta
 		if err != nil {
 			return err
 		}
+		for _, name := range fileVariants(p, p.Config.VariantNames()...) {
+			if slices.Contains(f.retired.Variants, name) {
+				return fmt.Errorf("an eval file still has the variant %q: take it out of that first", name)
+			}
+		}
 		plan, err := upkeep.Prune(p, scope, f.retired)
 		if err == nil && f.apply && !f.force {
 			err = plan.Admit(f.token, time.Now())

@@ -29,10 +29,10 @@ func (f *runFlags) vary(p *project.Project) (all []*project.Project, _ error) {
 			names, variants[name] = append(names, name), config.Variant{Model: model}
 		}
 	case len(f.variants) > 0:
-		known, inFiles := names, engine.FileVariants(p)
+		known, inFiles := names, fileVariants(p, names...)
 		for _, name := range f.variants {
 			if all := slices.Concat(known, inFiles); !slices.Contains(all, name) {
-				return nil, fmt.Errorf("the settings have no variant %q%s", name, suggest.Hint(name, all))
+				return nil, fmt.Errorf("there is no variant %q%s", name, suggest.Hint(name, all))
 			} else if !slices.Contains(known, name) {
 				f.fileVariants = append(f.fileVariants, name)
 			}
@@ -41,6 +41,10 @@ func (f *runFlags) vary(p *project.Project) (all []*project.Project, _ error) {
 			names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(f.variants, name) })
 		} else if len(names) == 0 {
 			return []*project.Project{p}, nil
+		} else {
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return !slices.ContainsFunc(fileVariants(p, name), func(own string) bool { return slices.Contains(f.variants, own) })
+			})
 		}
 	case len(names) == 0 || len(f.models) > 0 || f.agent != "" || f.task != "":
 		return []*project.Project{p}, nil
@@ -55,6 +59,21 @@ func (f *runFlags) vary(p *project.Project) (all []*project.Project, _ error) {
 		all = append(all, &varied)
 	}
 	return all, nil
+}
+
+// fileVariants names those of p's eval files under each of the settings' variants,
+// which may replace their providers, or under none.
+func fileVariants(p *project.Project, under ...string) (names []string) {
+	if len(under) == 0 {
+		return engine.FileVariants(p)
+	}
+	for _, name := range under {
+		varied := *p
+		varied.Config.Vary(name)
+		p.Config.Variants[name].Apply(&varied.Config)
+		names = append(names, engine.FileVariants(&varied)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // overriddenBy returns a flag that v would undo, if there is one.

@@ -73,3 +73,24 @@ variants:
 	}
 	assert.Empty(t, server.Requests())
 }
+
+func TestAFilesVariantsUnderThoseOfTheSettings(t *testing.T) {
+	t.Chdir(testenv.Repo(t, testenv.Files{
+		"promptfooconfig.yaml": "prompts: [{label: a, raw: A}, {label: b, raw: B}]\nproviders: [{id: 'openai:m', label: m}, {id: 'openai:n', label: n}]\n" +
+			"tests: [{assert: [{type: equals, value: ok}]}]",
+		".evals/config.yml": "variants: {x: {instructions: Hi}, y: {model: other}}",
+	}))
+	scripted.Start(t, func(scripted.Request) scripted.Reply { return scripted.Text("ok") }).Setenv(t)
+	t.Setenv("EVALS_MODEL", "")
+	cli(t, 0, "run --live --record")
+	for _, name := range []string{"a", "a+m"} {
+		stdout, _ := cli(t, 0, "run --variant "+name)
+		assert.Contains(t, stdout, "1 passed")
+	}
+
+	_, stderr := cli(t, 1, "prune --variant a+m")
+	assert.Contains(t, stderr, "still has the variant")
+	testenv.Write(t, ".", testenv.Files{".evals/config.yml": "variants: {y: {model: other}}"})
+	stdout, _ := cli(t, 0, "prune --variant x")
+	assert.Contains(t, stdout, "4 runs of the variant x")
+}

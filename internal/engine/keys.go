@@ -88,7 +88,7 @@ func (k *suiteKeys) add(stage result.Stage, key, prompt string) func() bool {
 func (e *Engine) recordingOf(j *job) *tape.Recording {
 	k := j.suite.keys
 	r := &tape.Recording{Store: &e.store, Dir: k.dir, Header: k.headerOf(j.key), Expected: j.peers}
-	if prompt := k.prompts[r.Header.Case]; prompt != "" { // which its variants share
+	if prompt := k.prompts[r.Case]; prompt != "" { // which its variants share
 		r.Prompt = digest.Of(prompt)
 	}
 	return r

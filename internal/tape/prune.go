@@ -62,8 +62,8 @@ func (t *Thinner) Thin(path string) (Thinning, error) {
 		return th, err
 	}
 	f.Runs = slices.DeleteFunc(f.Runs, func(r *run) bool {
-		switch name := r.variantName(); {
-		case name == "" || !slices.Contains(t.Variants, name):
+		switch name := r.variantAmong(t.Variants); {
+		case name == "":
 		case t.stillNames(f.Header, r, name):
 			th.Named = append(th.Named, name)
 		default:
@@ -92,9 +92,14 @@ func (t *Thinner) Thin(path string) (Thinning, error) {
 	return th, err
 }
 
-// variantName returns the variant of the settings, without the control.
-func (r *run) variantName() string {
-	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(r.Variant, SkillAlone), NoSkill))
+// variantAmong returns r's variant of the settings, or that of its file, if it is one of names.
+func (r *run) variantAmong(names []string) string {
+	for name := range strings.FieldsSeq(strings.TrimSuffix(strings.TrimSuffix(r.Variant, SkillAlone), NoSkill)) {
+		if slices.Contains(names, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // stillNames reports whether the test that made r may still name variant. Any doubt says so.

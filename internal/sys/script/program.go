@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,10 +34,6 @@ func (p Program) Files() (files []string) {
 // Run adds args to the command line, and returns what the program printed. It is
 // an error if that fails, or prints only to stderr.
 func (p Program) Run(ctx context.Context, args ...string) (string, error) {
-	// This shows them to go test's cache, which does not see what a child reads.
-	if _, err := Sources(cmp.Or(p.Root, p.Dir), p.Dir, p.Files()...); err != nil {
-		return "", err
-	}
 	at, err := enter(ctx, p.Root, p.Dir, p.Files()...)
 	if err != nil {
 		return "", err

@@ -10,7 +10,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 
@@ -132,7 +131,7 @@ func (f Func) send(ctx context.Context, r request) (json.RawMessage, error) {
 	} else {
 		w.end()
 	}
-	if err == nil {
+	if err == nil && f.Read != nil {
 		err = f.noteRead(at.root, got.Read)
 	}
 	switch {
@@ -155,10 +154,6 @@ func (f Func) noteRead(root string, files []string) error {
 		if repo.Contains(resolved, file) {
 			files[i] = filepath.Join(root, repo.Rel(resolved, file))
 		}
-		_, _ = os.Stat(files[i]) // go test's cache sees only what this process looks at
-	}
-	if f.Read == nil {
-		return nil
 	}
 	own, err := follow(root, files, func(string) ([]string, error) { return nil, nil })
 	f.Read(own)
