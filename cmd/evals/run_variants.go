@@ -37,11 +37,12 @@ func (f *runFlags) vary(p *project.Project) (all []*project.Project, _ error) {
 				f.fileVariants = append(f.fileVariants, name)
 			}
 		}
-		if len(f.fileVariants) < len(f.variants) {
+		switch {
+		case len(f.fileVariants) < len(f.variants):
 			names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(f.variants, name) })
-		} else if len(names) == 0 {
+		case len(names) == 0:
 			return []*project.Project{p}, nil
-		} else {
+		default:
 			names = slices.DeleteFunc(names, func(name string) bool {
 				return !slices.ContainsFunc(fileVariants(p, name), func(own string) bool { return slices.Contains(f.variants, own) })
 			})
