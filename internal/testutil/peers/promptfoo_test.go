@@ -42,7 +42,6 @@ var differences = map[string]string{
 
 	// We do not support these.
 	"judges/rubric-prompt": "rubricPrompt",
-	"node/skill-count":     "counts other than",
 }
 
 func TestPromptfoo(t *testing.T) {
