@@ -36,6 +36,9 @@ func changed(kind ChangeKind, pathOrGlob string) Matcher {
 
 // FileUnchanged wants a matching file to exist, and none to have been created,
 // modified or removed. Where there never was one, it fails under [Not] as well.
+//
+// Like the other checks on changes, it sees into node_modules. __pycache__
+// counts only where the path names it, or .pyc files.
 func FileUnchanged(pathOrGlob string) Matcher {
 	return inDir("file-unchanged", pathOrGlob, func(ctx context.Context, out Output, root folder, g glob) (Result, error) {
 		changes, err := changesFor(ctx, out, g)

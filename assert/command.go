@@ -38,6 +38,14 @@ const (
 // The script gets the reply on standard input, and in the file that
 // $EVALS_REPLY_FILE names. It gets no API keys. A script that cannot start, is
 // not found or is killed is an error, not a failure.
+//
+// These fail under [Not] as well: an earlier line that fails, such as "a && b"
+// or "! a", unless it follows "set +e" or is "a && exit 1"; a command that fails
+// before a pipe or in $(...), except grep, diff or test with status 1, or on a
+// closed pipe; a condition with a status above 1, except ls; a failed cd, cat or
+// "<"; and a crash of Python or Node, other than a failed assertion. Only the
+// final status of "bash -c", eval or a script file is seen, and none of a
+// command that ends in "&".
 func CommandSucceeds(script string) Matcher { return CommandSucceedsWith(script) }
 
 // CommandSucceedsWith is [CommandSucceeds] with more variables, each as

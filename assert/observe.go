@@ -44,6 +44,10 @@ func (t Traffic) Plus(u Traffic) Traffic {
 // Observe returns run's output, with the tool calls, model and usage that its
 // requests through agent.HTTPClient show and that it did not report itself.
 // Every agent of a case is run so.
+//
+// An output that lists its own calls is believed, unless the requests show more.
+// Of two token counts or costs, the larger is used. Requests that overlap count
+// in the order in which they ended when they were recorded.
 func Observe(ctx context.Context, run func(context.Context) (Output, error)) (Output, error) {
 	ctx, traffic := tape.Observe(ctx)
 	out, err := run(ctx)

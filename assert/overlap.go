@@ -35,6 +35,8 @@ func EditDistance(s string) Scorer {
 // Rouge1 scores the words that the reply shares with reference, as an F-measure
 // from 0 to 1. A word is a run of letters and digits, in any letter case; in
 // Chinese, Japanese, Korean, Thai, Lao, Khmer and Burmese it is one character.
+//
+// On ASCII text, the ROUGE scores are those of Google's rouge_score.
 func Rouge1(reference string, opts ...RougeOption) Scorer { return rougeN(1, reference, opts) }
 
 // Rouge2 is [Rouge1] for pairs of neighbouring words.
@@ -57,7 +59,7 @@ type RougeOption func(*rougeOptions)
 type rougeOptions struct{ stem bool }
 
 // Stemmed takes the endings off English words by Porter's rules, so that
-// "refunds" matches "refunded".
+// "refunds" matches "refunded". It adds "-stemmed" to the metric.
 func Stemmed() RougeOption { return func(o *rougeOptions) { o.stem = true } }
 
 func (o rougeOptions) words(text string) []string {

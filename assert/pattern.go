@@ -26,6 +26,10 @@ const backtrackLimit = time.Second
 // The syntax is RE2's, plus lookaround and backreferences, and \w, \s and \b know
 // every script. A pattern that needs to backtrack has a second to finish, and is
 // an error after that.
+//
+// ^ and $ mean the whole text, final line breaks aside, unless it says (?m). A
+// pattern that names characters by code, as \x{2014} does, sees typography as it
+// is. In a script without spaces, a word may end anywhere.
 func Matches(pattern string) Matcher {
 	p := &patternMatcher{source: pattern, form: fold.Accents}
 	if strings.TrimPrefix(pattern, ignoreCase) == "" {

@@ -14,6 +14,10 @@ import (
 
 // A Scorer is a [Matcher] that goes by a number. Give it a threshold with
 // [Scorer.AtLeast] or [Scorer.AtMost], or only a name with [Scorer.As].
+//
+// One with no threshold only measures, so it cannot be negated or stand in
+// [Any]. A score passes through [Not], [JSONPath] and [FileContains]. NaN and
+// infinities are errors.
 type Scorer struct {
 	inner       Matcher
 	least, most *float64

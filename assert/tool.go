@@ -29,6 +29,9 @@ type ToolMatcher struct {
 // ToolCalled wants at least one call of the named tool, failed calls included.
 // Agents' names for the same tool, such as Bash and run_command, are one.
 // mcp__github and mcp__github__* stand for every tool of that MCP server.
+//
+// Under another of a tool's names, the arguments path and file_path are one. A
+// call with 1001 where the check has "1001" fails under [Not] as well.
 func ToolCalled(name string) ToolMatcher { return ToolMatcher{name: name, times: atLeastOnce} }
 
 // Times wants least to most calls. A negative most sets no upper limit.

@@ -30,6 +30,10 @@ type Disagreement = calibration.Disagreement
 // about agents, trials, tags and the baseline change nothing.
 //
 // It logs the figures and returns them, once for each [WithVariant] that ran.
+//
+// The file may also be a JSON list, and keys that start with "_" are ignored.
+// The criteria on one output are asked together, so changing one asks about that
+// output again.
 func Calibrate(t *testing.T, file string, opts ...Option) (all []Calibration) {
 	t.Helper()
 	labels, err := calibration.Read(file)

@@ -16,6 +16,9 @@ import (
 // refused or fails for good decides the test, even if the code under test
 // swallows the error. Call Context in each subtest, so that each has a recording
 // of its own. Before [Run], it covers set-up such as building an index.
+//
+// Subtests may share their parent's context. It is then an error if two ask the
+// same thing and get different answers, since a filter could swap them.
 func Context(t testing.TB) context.Context {
 	t.Helper()
 	scope := gotest.Of(t)

@@ -24,6 +24,14 @@ import (
 //
 // Cases run side by side, so agents, matchers and judges must be safe for
 // concurrent use. They must not use t: they report through what they return.
+//
+// In a subtest's name, white space becomes "_" and a slash "-". A repeated name
+// gains ~2, ~3 and so on, in file order. A file that does not load is a failed
+// subtest named by its path, and the others still run. A folder with no evals is
+// an error, and so is a case with no check.
+//
+// A live run stops paying as soon as it finds that it has no model, no usable
+// judge or no room for its recordings.
 func Run(t *testing.T, dir string, opts ...Option) []Result {
 	t.Helper()
 	c := call{load: project.Open, dir: dir, opts: opts}

@@ -17,6 +17,9 @@ type variant struct {
 // WithVariant runs the cases once more under other options, as the subtest name.
 // Each variant has its own recordings, results and baseline, and evals compare
 // sets two side by side. Any in Go take the place of those in the settings.
+//
+// Variants run one after another, and their options apply after the test's. A
+// model or instructions that cannot reach the agent are an error.
 func WithVariant(name string, opts ...Option) Option {
 	return func(o *options) {
 		v := variant{engine.SubtestName(name), opts}

@@ -20,6 +20,10 @@ const (
 
 // A File is a file that is not text. The built-in judges show their model a PNG,
 // JPEG, GIF or WebP image where they can, and list any other as omitted.
+//
+// An omitted file counts as a cut in the work: a criterion about the text is
+// still graded, if the judge quotes it or says that the file has no bearing. A
+// recording holds only a file's digest.
 type File struct {
 	Name string
 	// Data is empty if the file could not be read, or is too large.

@@ -21,6 +21,9 @@ const maxClaims = 10 * maxCriteria
 // score, named "grounded", is the share of claims that are supported.
 //
 // It is an error if there is no reply, no context, or too much of either to show.
+//
+// A repeated sentence counts once. A reply that states no fact fails, negated or
+// not.
 func Grounded() Matcher { return Matcher{grounded: true, judge: Default(), share: 1} }
 
 func (m Matcher) matchClaims(ctx context.Context, run runJudge, out assert.Output) (assert.Result, error) {

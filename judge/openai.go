@@ -18,6 +18,11 @@ import (
 // else EVALS_MODEL. The endpoint is the [Endpoint] option, else
 // EVALS_JUDGE_BASE_URL and EVALS_JUDGE_API_KEY, else OPENAI_BASE_URL and
 // OPENAI_API_KEY. The variables are read at the first call.
+//
+// Quotes are compared by whole words, whatever their case, spacing and
+// punctuation. The criteria, guidance, context and reference answer are not
+// evidence. A failure whose quote is not found stands, and no negation makes a
+// pass of it.
 func OpenAI(opts ...Option) Judge {
 	o := applyOptions("OpenAI", opts)
 	o.unsuited = o.cliOnly

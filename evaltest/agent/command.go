@@ -10,6 +10,8 @@ import "github.com/evals/evals/internal/agents/program"
 // It runs in the case's throwaway folder. So that it still finds its script,
 // name and any argument that names a file from the test's folder, or a folder
 // written with a leading ./ or ../, are made absolute.
+//
+// Under [Paid], its recordings depend on its command line and its script.
 func Command(name string, args ...string) Agent {
 	return program.New(program.Config{Argv: append([]string{name}, args...)})
 }

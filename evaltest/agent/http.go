@@ -27,6 +27,10 @@ import (
 //
 // An MCP client may use it over streamable HTTP. Its calls are recorded, and it
 // hears nothing that the server sends unasked.
+//
+// A failed request is forgiven if a retry succeeds, or if another model then
+// does the same job. Such a fallback is recorded whole, and so is a 404 from a
+// tool's API.
 func HTTPClient(options ...HTTPOption) *http.Client {
 	return &http.Client{Transport: Transport(nil, options...)}
 }

@@ -17,6 +17,11 @@ import (
 // A change to one of them makes the recordings stale. With none named, they
 // depend on the Go source of the test's package, and of those in its module
 // that it imports. Each test that runs a has answers of its own.
+//
+// It counts as one call against the budget, with the usage in its output, unless
+// it makes gated calls: those are then counted instead. A flow with a paid step
+// is recorded whole, so it depends on the Go source if any of its agents, or its
+// judge, is a function of yours.
 func Paid(a Agent, files ...string) Agent {
 	if a == nil {
 		return Func(func(context.Context, Task) (assert.Output, error) {

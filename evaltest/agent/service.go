@@ -8,6 +8,10 @@ import (
 // HTTP returns the service at a URL as an agent. It sends one request for each
 // turn, and is gated, recorded and replayed like a model. A replay needs neither
 // the service nor its variables. A mistake in s makes every run an error.
+//
+// An HTML page, a body with an "error", and anything but text at Reply are
+// errors. A variable's value is masked unless it is the address or has under 8
+// characters; an answer that holds so short a key is an error.
 func HTTP(s Service) Agent { return service.New(config.Service(s)) }
 
 // A Service says how to ask a service, and where its reply is.

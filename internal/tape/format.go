@@ -90,7 +90,7 @@ type answer struct {
 	By       string `json:"by"`
 	Asked    string `json:"model_asked,omitempty"`
 	OwnModel bool   `json:"own_model,omitempty"`
-	Private  bool   `json:"private,omitempty"`
+	Private  bool   `json:"private,omitempty"` // from the host's paid code, so for its test alone
 	// Within identifies the unfinished call that this one was a step of.
 	Within string `json:"within,omitempty"`
 	// Version1 marks an answer that depends only on what that format kept.

@@ -1,4 +1,8 @@
 // Package markdown reads our markdown format.
+//
+// HTML comments and code fences are notes. A value is literal text, less a pair
+// of straight quotes around it. A check's fields are YAML in braces on its line,
+// or literal values indented below it.
 package markdown
 
 import (

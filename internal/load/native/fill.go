@@ -19,6 +19,11 @@ import (
 // A scope holds what placeholders stand for, while a case that has a dataset or
 // vars is read. The case's nodes are never changed: a value is filled in as it
 // is read, by the reader that knows how to keep it data.
+//
+// A name matches in any letter case, with spaces, "-" or "_". In a pattern a
+// cell is plain text, in a glob a name, and in a JSON path one key. In JSON it
+// is a string, unless JSONL or vars gave it a type. In JSON text it is the JSON
+// that it holds, else a string; between quotes it is escaped.
 type scope struct {
 	vars  map[string]cell // by folded name
 	table *dataset.Table  // nil without a dataset

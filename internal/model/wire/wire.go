@@ -1,5 +1,9 @@
 // Package wire reads the requests and answers of model APIs: tool calls and
 // their results, tokens, text, and whether the answer is whole.
+//
+// Cached and thinking tokens count, and so do tools that the server runs, such
+// as web_search. Legacy completions, background Responses and Gemini's
+// partialArgs are not read.
 package wire
 
 import (

@@ -70,6 +70,9 @@ func Default() Config {
 // Load returns the settings for dir, an absolute path: the defaults, then the
 // nearest settings file, then the environment. A bad value is reported and left
 // as it was, so the Config is usable even with an error.
+//
+// An empty variable counts as unset. Keys may be in any letter case, with or
+// without dashes and underscores.
 func Load(dir string) (Config, error) {
 	c := Default()
 	c.Base = repo.Root(dir)
