@@ -11,6 +11,8 @@ import (
 // a skill. A case's own tool takes the place of one with its name. They may be
 // called by several cases at once, and are not called in a replay of a paid
 // agent, whose recordings then depend on the test's Go source.
+//
+// The model is shown an error that a tool returns. A panic is an error of the case.
 func WithTools(tools ...agent.Tool) Option {
 	return func(o *options) {
 		own := mock.Of(tools, "", 0)

@@ -19,10 +19,17 @@ func Claude(opts ...Option) Agent { return newCLI("Claude", cli.Claude, opts) }
 //
 // Codex reads files and skills through its shell, so that is always on, inside
 // its own sandbox. It cannot honour [MaxTurns].
+//
+// Unless the shell is allowed, a command reads only the workspace, the skills, the
+// system's folders and those on PATH outside the user's home and project. A trigger
+// run is stopped at its first skill, so its tokens may be missing or too few.
 func Codex(opts ...Option) Agent { return newCLI("Codex", cli.Codex, opts) }
 
 // Gemini returns Google's Gemini CLI as an agent. It signs in with
 // GEMINI_API_KEY, at GOOGLE_GEMINI_BASE_URL if that is set.
+//
+// Its telemetry shows the finish reason OTHER as a normal stop, so such a reply is
+// graded.
 func Gemini(opts ...Option) Agent { return newCLI("Gemini", cli.Gemini, opts) }
 
 func newCLI(constructor string, program *cli.CLI, opts []Option) Agent {

@@ -11,6 +11,10 @@ import (
 
 // Listed returns those of task's skills that no coding agent would keep from its
 // model, and the one to follow.
+//
+// Claude Code hides a skill with disable-model-invocation, and one with paths until it
+// touches such a file. Codex hides one whose agents/openai.yaml forbids implicit
+// invocation, unless the prompt says $name. Gemini CLI hides none.
 func Listed(task Task) []Skill {
 	hidden := func(s Skill) bool {
 		if s.Name == task.Follow && !task.TriggerOnly {

@@ -136,6 +136,11 @@ func isRepository(dir string) bool {
 
 // Outdated says why a saved run of the folder dir is not of the files as they
 // are now, or returns "". Committing what was run changes nothing.
+//
+// A run is outdated by a change to a tracked file or its executable bit, other than
+// bookkeeping; to an untracked or ignored file that the evals use, or any that git
+// lists if a case copied the repository; or to a recording, unless it was live. So is
+// a run whose commit the clone lacks. With no commit, digests and dates decide.
 func Outdated(ctx context.Context, dir string, run *result.Run) string {
 	root := repo.Root(dir)
 	head, _ := git.Head(ctx, root)

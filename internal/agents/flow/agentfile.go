@@ -174,6 +174,8 @@ func (p *Project) resolveSkills(a *agentFile) {
 
 // writeInstructions joins the shared prose, widest first, the agent's own, and
 // what its paths mean here.
+//
+// A project in workspaces/<name>/ first gets the AGENTS.md above workspaces/.
 func (p *Project) writeInstructions(a *agentFile) {
 	levels := []string{"."}
 	if account, ok := p.account(); ok {

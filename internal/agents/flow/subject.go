@@ -117,6 +117,8 @@ func (p *Project) resolveNames(f *flowFile, registered []string, agents map[stri
 }
 
 // modelOf returns the model, as written, that an agent runs a step on.
+//
+// A step's wins over the flow's frontmatter, which wins over the agent's.
 func (s *Subject) modelOf(st *step, agent string) string {
 	if agent == "" {
 		return ""

@@ -19,6 +19,9 @@ import (
 // A typedCheck is a machine check in another tool's words. One type name means
 // different things to different tools, so the operand's key decides: a pattern
 // is a regular expression, and a value is text unless the type says otherwise.
+//
+// These formats quote every value, so fewer shapes count as slips in a negated check:
+// "[sorry]", "/sorry/", "a | b" and "**Note**" are looked for as written.
 type typedCheck struct {
 	kind    string
 	line    int

@@ -20,6 +20,10 @@ const (
 
 // EstimateTokens estimates how many tokens a model sees in text.
 // docs/free-checks.md gives its measured error.
+//
+// The constants were fitted to o200k_base (github.com/tiktoken-go/tokenizer v0.10.0)
+// on skills from 29 repositories. The 95th percentile of the error was 8.2%, and the
+// median 4.6% for the five with over a tenth in Chinese or Korean.
 func EstimateTokens(text string) int {
 	total, start, current, previous := 0.0, 0, space, space
 	for i, r := range text {

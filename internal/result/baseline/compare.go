@@ -50,6 +50,11 @@ type Change struct {
 var errAdHoc = errors.New("a single task from the command line is no part of a baseline")
 
 // Compare compares run with the baseline, case by case.
+//
+// These are regressions: a pass that fails, errs, skips, is missing from a full run or
+// has only a stand-in's outcome; a known failure with another failing check; a stage
+// that now fails as a whole; a suite that falls under its minimum, or further; and a
+// retired variant that had passes. A pass that is held back is only counted.
 func Compare(configBase string, run *result.Run) (*Comparison, error) {
 	if run.AdHoc {
 		return nil, errAdHoc

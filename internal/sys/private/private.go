@@ -24,6 +24,9 @@ type Rule struct {
 }
 
 // New returns the rule for the project at root, which need not be in git.
+//
+// Git ignores by .gitignore, .git/info/exclude and the user's global file, and never
+// ignores a file that it tracks.
 func New(root string) *Rule { return &Rule{root: resolve(root)} }
 
 // A Filter reports whether the file, link or folder at an absolute path is

@@ -88,6 +88,8 @@ func (c *clone) copyObjects() (refs string) {
 }
 
 // ignored picks the paths in history that the commit does not track and git ignores.
+//
+// A .gitignore that has been deleted counts as it last was.
 func (c *clone) ignored(versions map[string][]string) map[string]bool {
 	var gone []string
 	rules, seen := map[string]string{}, map[string]bool{}

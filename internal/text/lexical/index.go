@@ -15,6 +15,11 @@ const (
 const unseenTexts = 10
 
 // minStrength is the weakest match that counts; see [Index.Best].
+//
+// It was chosen on 301 trigger cases (accuracy 70.4%, precision 68.5%, recall 79.5%),
+// and docs/skills.md has the figures for 654 others. They came from 20 public
+// repositories, each its own catalogue, with its authors' flags as the truth; 37 more
+// did not load or named an absent skill. Always triggering scores 53.9% on the 955.
 const minStrength = 0.6
 
 // An Index ranks texts against a query by BM25. It may be used by several

@@ -55,6 +55,9 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
+// junit adds a failed case for a stage or suite that fails as a whole, and a skipped
+// one for a partial run. A tolerated miss is skipped, so the suite's properties have
+// the true rate.
 func (r *Report) junit() ([]byte, error) {
 	root := junitRoot{Name: plain.Line(r.Identity().String()), junitCounts: junitCounts{Time: junitTime(r.Seconds)}}
 	var properties []junitProperty

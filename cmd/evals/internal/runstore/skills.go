@@ -22,6 +22,8 @@ const (
 )
 
 // addSkillRuns adds the runs in the project's results folder that have cases of dir.
+//
+// That is the .results beside .evals, or else at the repository's root.
 func (s *Store) addSkillRuns(dir string) (found bool, err error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {

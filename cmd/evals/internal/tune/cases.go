@@ -123,6 +123,8 @@ func splitCases(own []example) (split, error) {
 
 // declaredVal returns the wordings that the files hold out, by a tag or by
 // their folder's name, or nil if they do not divide the cases.
+//
+// A prompt that is on both sides is held out.
 func declaredVal(own []example) map[string]bool {
 	train, val, rest := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, e := range own {

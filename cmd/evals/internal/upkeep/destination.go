@@ -25,6 +25,10 @@ type destination struct {
 }
 
 // A router decides which file each of one target's new cases goes to.
+//
+// A target's JSONL set, *.eval.yaml or list of the same sort takes them. Beside
+// markdown they go to generated.eval.yaml. Otherwise a skill gets evals/evals.json and
+// evals/trigger-evals.json, and any other target evals/<name>.json.
 type router struct {
 	catalog *discover.Catalog
 	target  *discover.Target

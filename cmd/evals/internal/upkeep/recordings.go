@@ -116,6 +116,11 @@ func checkRetired(dir string, variants []string) error {
 }
 
 // thin plans what goes from a recording that stays, and notes the result in after.
+//
+// A retired model is matched exactly, as asked for or as reported. Its runs go with
+// their verdicts, unless another model did part of the work; a retired judge's
+// verdicts go alone. A run whose test is gone goes only if another has the same
+// answers.
 func (pr *Pruning) thin(thinner *tape.Thinner, file string, after map[string][]byte) error {
 	th, err := thinner.Thin(file)
 	if err != nil {
