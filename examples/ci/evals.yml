@@ -17,8 +17,8 @@ jobs:
     if: github.event_name == 'push' || github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
       - name: Replay
@@ -40,10 +40,10 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
       - name: Run live
@@ -55,7 +55,7 @@ jobs:
           EVALS_MODEL: ${{ vars.EVALS_MODEL }}
           OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -67,15 +67,15 @@ jobs:
     if: ${{ !cancelled() && needs.live.result != 'skipped' }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: ${{ runner.temp }}/results/tonight
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: ${{ runner.temp }}/results/earlier
           key: evals-history-${{ github.run_id }}-${{ github.run_attempt }}
@@ -88,11 +88,11 @@ jobs:
           go tool evals report --format html "$results" >"$RUNNER_TEMP/report.html"
           mkdir -p "$results/earlier"
           find "$results/tonight" -name history.jsonl -exec awk 1 {} + >>"$results/earlier/history.jsonl"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         with:
           path: ${{ runner.temp }}/results/earlier
           key: evals-history-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: ${{ runner.temp }}/report.html
