@@ -6,14 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -106,18 +108,22 @@ func newToolUser(t *testing.T, s subject, use func(url, authorization string)) *
 }
 
 func callTools(t *testing.T, url, authorization string, calls ...evals.ToolCall) {
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "fake"}, nil).Connect(t.Context(),
-		&mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: bearer(authorization)}}, nil)
-	if !assert.NoError(t, err) {
-		return
-	}
-	defer client.Close()
-	_, err = client.ListTools(t.Context(), nil)
-	assert.NoError(t, err)
-	for _, call := range calls {
-		if result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: call.Name, Arguments: call.Args}); assert.NoError(t, err) {
-			assert.Equal(t, call.Failed, result.IsError)
+	ask := func(method, params string) gjson.Result {
+		response, err := (&http.Client{Transport: bearer(authorization)}).Post(url, "application/json",
+			strings.NewReader(fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)))
+		if !assert.NoError(t, err) {
+			return gjson.Result{}
 		}
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		assert.NoError(t, err)
+		return gjson.GetBytes(body, "result")
+	}
+	assert.NotEmpty(t, ask("tools/list", "{}").Get("tools").Array())
+	for _, call := range calls {
+		result := ask("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, call.Name, call.Args))
+		assert.True(t, result.Exists())
+		assert.Equal(t, call.Failed, result.Get("isError").Bool())
 	}
 }
 

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/assert"
@@ -31,7 +31,7 @@ const (
 type Server struct {
 	URL, Authorization string
 
-	mcp    *mcp.Server
+	tools  []tool // by name
 	http   http.Server
 	cancel context.CancelFunc
 
@@ -51,27 +51,24 @@ type Activity struct {
 // Start serves tools on a free port, with a new token. They are called with ctx,
 // and without addedArg, a parameter of the client's, unless they declare it too.
 func Start(ctx context.Context, tools []agents.Tool, addedArg string) (*Server, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	s := &Server{cancel: cancel, mcp: mcp.NewServer(&mcp.Implementation{Name: Name, Version: "1"}, &mcp.ServerOptions{
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes
-	})}
-	s.mcp.AddReceivingMiddleware(s.noteListing)
-	for _, tool := range tools {
-		if err := s.add(ctx, tool, addedArg); err != nil {
-			cancel()
+	s := &Server{tools: make([]tool, 0, len(tools))}
+	for _, t := range tools {
+		offered, err := newTool(t, addedArg)
+		if err != nil {
 			return nil, err
 		}
+		s.tools = append(s.tools, offered)
 	}
+	slices.SortFunc(s.tools, func(a, b tool) int { return strings.Compare(a.Name, b.Name) })
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", Host+":0")
 	if err != nil {
-		cancel()
 		return nil, fmt.Errorf("serving the tools: %w", err)
 	}
+	ctx, s.cancel = context.WithCancel(ctx)
 	token := rand.Text()
 	secret.Add(token)
 	s.URL, s.Authorization = "http://"+listener.Addr().String()+"/mcp", "Bearer "+token
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
-	s.http.Handler, s.http.ReadHeaderTimeout = s.guard(handler), time.Minute
+	s.http.Handler, s.http.ReadHeaderTimeout = s.guard(s.handler(ctx)), time.Minute
 	go func() { _ = s.http.Serve(listener) }() // a failure shows as tools that were never listed
 	return s, nil
 }
@@ -107,40 +104,35 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Server) noteListing(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		result, err := next(ctx, method, req)
-		if method == "tools/list" && err == nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.activity.Listed = true
-		}
-		return result, err
-	}
+// A tool is what the server lists, and how it is called.
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"inputSchema"`
+
+	call     func(context.Context, json.RawMessage) (string, error)
+	addedArg string
 }
 
-func (s *Server) add(ctx context.Context, tool agents.Tool, addedArg string) (err error) {
-	defer func() {
-		if refusal := recover(); refusal != nil { // how the SDK refuses a schema
-			err = fmt.Errorf("the parameters of the tool %q: %v", tool.Name, refusal)
-		}
-	}()
-	schema := tool.Parameters
+func newTool(t agents.Tool, addedArg string) (tool, error) {
+	schema := t.Parameters
 	if len(schema) == 0 {
 		schema = json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	if !json.Valid(schema) || gjson.GetBytes(schema, "type").Str != "object" {
+		return tool{}, fmt.Errorf(`the parameters of the tool %q must be a JSON schema with "type": "object"`, t.Name)
 	}
 	if gjson.GetBytes(schema, "properties."+addedArg).Exists() {
 		addedArg = ""
 	}
-	s.mcp.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: schema},
-		func(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			call := s.call(ctx, tool, without(req.Params.Arguments, addedArg))
-			if call.Failed {
-				call.Result = "Error: " + call.Result // Codex does not pass IsError on
-			}
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: call.Result}}, IsError: call.Failed}, nil
-		})
-	return nil
+	return tool{Name: t.Name, Description: t.Description, Schema: schema, call: t.Call, addedArg: addedArg}, nil
+}
+
+func (s *Server) list() []tool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity.Listed = true
+	return s.tools
 }
 
 // without returns an object with the other arguments, as they were written.
@@ -154,10 +146,11 @@ func without(args json.RawMessage, name string) json.RawMessage {
 	return json.RawMessage("{" + strings.Join(kept, ",") + "}")
 }
 
-func (s *Server) call(ctx context.Context, tool agents.Tool, args json.RawMessage) (call assert.ToolCall) {
+func (s *Server) call(ctx context.Context, t tool, args json.RawMessage) (call assert.ToolCall) {
+	args = without(args, t.addedArg)
 	s.calling.Lock()
 	defer s.calling.Unlock()
-	call = assert.ToolCall{Name: tool.Name, Args: args, Failed: true}
+	call = assert.ToolCall{Name: t.Name, Args: args, Failed: true}
 	if ctx.Err() != nil {
 		return call
 	}
@@ -166,10 +159,10 @@ func (s *Server) call(ctx context.Context, tool agents.Tool, args json.RawMessag
 		defer s.mu.Unlock()
 		s.activity.Calls = append(s.activity.Calls, call)
 		if cause := recover(); cause != nil { // on this goroutine it would end every test
-			s.activity.Err = fmt.Errorf("the tool %s panicked: %v", tool.Name, cause)
+			s.activity.Err = fmt.Errorf("the tool %s panicked: %v", t.Name, cause)
 		}
 	}()
-	result, err := tool.Call(ctx, args)
+	result, err := t.call(ctx, args)
 	if err != nil {
 		result = err.Error()
 	}
