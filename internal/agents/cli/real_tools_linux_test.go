@@ -40,7 +40,9 @@ func (c realCLI) tools(t *testing.T) {
 		}
 		out := recordAndReplay(t, c.agent(s), task)
 		require.Len(t, out.ToolCalls, 3)
-		assert.Equal(t, []evals.ToolCall{order7, order8}, []evals.ToolCall{out.ToolCalls[0], out.ToolCalls[2]})
+		want := []evals.ToolCall{order7, order8}
+		want[0].Turn, want[1].Turn = 1, 2
+		assert.Equal(t, want, []evals.ToolCall{out.ToolCalls[0], out.ToolCalls[2]})
 		requests := s.requests()
 		require.Len(t, requests, 5, "the replay asks for nothing")
 		for _, first := range []int{0, 3} {
