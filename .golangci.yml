@@ -66,6 +66,12 @@ linters:
           files: ["$all", "!**/cmd/evals/*.go"]
           deny:
             - {pkg: github.com/spf13/cobra, desc: "the command's dependencies stay out of test binaries"}
+        small-binaries:
+          files: ["$all", "!**/cmd/evals/**", "!**/internal/testutil/**", "!$test"]
+          deny:
+            - {pkg: text/template, desc: "it calls methods by name, so the linker would keep them all in every test binary"}
+            - {pkg: html/template, desc: "it imports text/template"}
+            - {pkg: github.com/modelcontextprotocol, desc: "it adds 3 MB to every test binary"}
         no-testing:
           files: ["$all", "!**/evaltest/*.go", "!**/internal/testutil/**", "!**/examples/**", "!$test"]
           deny:

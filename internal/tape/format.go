@@ -158,8 +158,8 @@ func ReadHeader(path string) (Header, bool) {
 		Version int
 		Header
 	}
-	text, err := textfile.Read(path)
-	if err != nil || json.Unmarshal([]byte(text), &f) != nil || f.Version < 1 || f.Version > version {
+	data, err := pack.ReadFile(path)
+	if err != nil || json.Unmarshal([]byte(textfile.Decode(data)), &f) != nil || f.Version < 1 || f.Version > version {
 		return Header{}, false
 	}
 	return f.Header, f.Path(filepath.Dir(filepath.Dir(path))) == path

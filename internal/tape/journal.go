@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/evals/evals/internal/tape/pack"
 	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
@@ -59,7 +60,10 @@ func appendLine(path string, line []byte) error {
 }
 
 func readJournal(t *Trial) []*run {
-	data, err := os.ReadFile(t.journalPath())
+	data, err := pack.ReadFile(t.journalPath())
+	if errors.Is(err, pack.ErrTooLarge) { // no recording could hold it, and what is added would be lost too
+		_ = os.Remove(t.journalPath())
+	}
 	if err != nil {
 		return nil
 	}

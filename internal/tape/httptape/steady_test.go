@@ -2,6 +2,7 @@ package httptape
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 // nth returns an answer as it is the nth time, with n for each # in it.
@@ -64,5 +66,29 @@ func TestWhatIsKeptOfAnOldAnswer(t *testing.T) {
 			a.record(edited)
 			assert.NoError(t, a.replay(edited))
 		})
+	}
+}
+
+func TestAnEditOfASharedPromptChangesTwoLinesOfEachRecording(t *testing.T) {
+	const cases = 5
+	a := newApp(t)
+	record := func(word string, n int) testenv.Files {
+		system := strings.Repeat("Never make up the state of an order.\n", 100) + "Be " + word + "."
+		for i := range cases {
+			a.header.Case, a.Base = fmt.Sprint(i), nth(n+i, `{"id":"c#","created":#,"choices":[{"message":{"content":"scripted"}}]}`)
+			a.record(a.posts(call{body: fmt.Sprintf(`{"model":"m","messages":[{"role":"system","content":%q},{"role":"user","content":"order %d"}]}`, system, i)}))
+		}
+		return testenv.Read(t, a.dir)
+	}
+	before, after := record("kind", 100), record("blunt", 200)
+	require.Len(t, after, cases+1)
+	for name, text := range after {
+		if strings.Contains(name, ".shared/") {
+			assert.Greater(t, strings.Count(text, "\n"), 100)
+			continue
+		}
+		old := strings.Split(before[name], "\n")
+		changed := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return slices.Contains(old, line) })
+		assert.Len(t, changed, 2, "the request's key and the prompt's digest")
 	}
 }

@@ -32,7 +32,7 @@ func (p *packer) file(doc string, z zone) ([]byte, error) {
 	p.value(member{value: gjson.Parse(doc)}, z, nil)
 	p.write("\n")
 	if len(doc) > MaxSize || len(p.out) > MaxSize {
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	if !json.Valid(p.out) { // a notation can take it past the decoder's limit
 		return nil, errors.New("nested too deeply")

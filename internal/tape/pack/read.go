@@ -17,7 +17,8 @@ import (
 // MaxSize is the most bytes that a recording may have, packed or not.
 const MaxSize = 256 << 20
 
-var errTooLarge = fmt.Errorf("larger than %d MiB", MaxSize>>20)
+// ErrTooLarge reports a file or a document past [MaxSize].
+var ErrTooLarge = fmt.Errorf("larger than %d MiB", MaxSize>>20)
 
 // Read returns the document at path as it was given to [Update], compacted.
 // JSON of another version is returned as it is. An error is an [fs.PathError],
@@ -53,7 +54,9 @@ func unpack(data []byte, s store) ([]byte, error) {
 	return u.out, err
 }
 
-func readFile(path string) ([]byte, error) {
+// ReadFile returns any file of a .recordings folder as it is stored, less a byte
+// order mark. It refuses one past [MaxSize] unread.
+func ReadFile(path string) ([]byte, error) {
 	data, _, err := readAndStat(path)
 	return data, err
 }
@@ -72,7 +75,7 @@ func readAndStat(path string) ([]byte, fs.FileInfo, error) {
 	case !info.Mode().IsRegular():
 		return nil, nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	case info.Size() > MaxSize:
-		return nil, nil, &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
+		return nil, nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	}
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(f, data); err != nil {

@@ -52,7 +52,7 @@ func (s store) path(sum string) string { return filepath.Join(s.shared(), sum+".
 
 // read returns a shared value as compact JSON.
 func (s store) read(sum string) (string, error) {
-	data, err := readFile(s.path(sum))
+	data, err := ReadFile(s.path(sum))
 	if errors.Is(err, os.ErrNotExist) {
 		return "", fmt.Errorf("%s is missing", s.path(sum))
 	} else if err != nil {

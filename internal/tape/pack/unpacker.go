@@ -101,7 +101,7 @@ func (u *unpacker) array(v gjson.Result, z zone, at *place[span]) error {
 		here.sizes = at.last.sizes[:count] // appending overwrites a span that this one replaces
 		repeated := u.out[at.last.start:][:here.sizes[count-1]]
 		if len(u.out)+len(repeated) > MaxSize {
-			return errTooLarge
+			return ErrTooLarge
 		}
 		u.out = append(u.out, repeated...)
 		items = items[1:]
@@ -132,7 +132,7 @@ func repeatCount(v gjson.Result) (int, bool) {
 
 func (u *unpacker) write(text string) error {
 	if len(u.out)+len(text) > MaxSize {
-		return errTooLarge
+		return ErrTooLarge
 	}
 	u.out = append(u.out, text...)
 	return nil

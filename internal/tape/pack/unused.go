@@ -83,11 +83,11 @@ var reference = regexp.MustCompile(regexp.QuoteMeta("{"+sharedKey) + `:"(\w+)"`)
 
 // references returns the digests that the recording at path uses, if it exists.
 func references(path string) (set, error) {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, ErrTooLarge):
 		return nil, errUnknown
 	case err != nil:
 		return nil, err

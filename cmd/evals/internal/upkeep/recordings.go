@@ -164,6 +164,10 @@ func recordingOf(journal string) string {
 
 // add plans to give file the document doc, or to delete it if that is nil.
 func (pr *Pruning) add(file, reason string, doc []byte) error {
+	if info, err := os.Stat(file); err == nil && info.Size() > pack.MaxSize {
+		pr.spare(file, fmt.Sprintf("%s, but it is %v and so damaged; delete it by hand", reason, pack.ErrTooLarge))
+		return nil
+	}
 	before, err := os.ReadFile(file)
 	e := Edit{Path: repo.Rel(pr.project.Catalog.Dir, file), Action: Rewrite, Reason: reason, before: before, after: doc}
 	if doc == nil {

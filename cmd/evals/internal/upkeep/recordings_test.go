@@ -14,6 +14,7 @@ import (
 
 	"github.com/evals/evals/cmd/evals/internal/upkeep"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/tape/pack"
 	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/internal/text/digest"
 )
@@ -145,4 +146,10 @@ func TestASharedFileThatComesIntoUseStays(t *testing.T) {
 	save(t, testdata, h, "m", "text")
 	require.ErrorContains(t, plan.Apply(t.Context()), "changed while the command ran")
 	assert.Len(t, testenv.Read(t, testdata), 2)
+}
+
+func TestAnOversizedFileIsSparedUnread(t *testing.T) {
+	dir := testenv.Dir(t, testenv.Files{"a_test.go": "package a", "testdata/.recordings/.shared/0123456789abcdef.json": ""})
+	require.NoError(t, os.Truncate(filepath.Join(dir, "testdata", tape.Recordings, ".shared", "0123456789abcdef.json"), pack.MaxSize+1))
+	assertFate(t, prune(t, dir), "larger than 256 MiB")
 }
