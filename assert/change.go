@@ -50,7 +50,8 @@ func FileUnchanged(pathOrGlob string) Matcher {
 			return Result{Found: list(hits)}, nil
 		}
 		if len(files) == 0 {
-			return Result{Moot: true, Found: nothingAt(root).Found}, nil
+			nothing, err := nothingAt(root)
+			return Result{Moot: true, Found: nothing.Found}, err
 		}
 		return Result{Pass: true, Found: counted("unchanged file", paths(files))}, nil
 	})

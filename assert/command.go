@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/tempdir"
 )
 
 const (
@@ -67,11 +68,11 @@ func CommandSucceedsWith(script string, env ...string) Matcher {
 }
 
 func runScript(ctx context.Context, out Output, script string, env []string) (proc.Result, error) {
-	scratch, err := os.MkdirTemp("", "evals-reply-")
+	scratch, err := tempdir.Make("reply-")
 	if err != nil {
 		return proc.Result{}, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = tempdir.Remove(scratch) }()
 	reply, file := out.Text(), filepath.Join(scratch, "reply.txt")
 	if err := os.WriteFile(file, []byte(reply), 0o600); err != nil {
 		return proc.Result{}, err

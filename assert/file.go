@@ -3,10 +3,13 @@ package assert
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
+	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -32,7 +35,7 @@ func FileExists(pathOrGlob string) Matcher {
 		if len(entries) > 0 {
 			return Result{Moot: true, Found: counted("empty file", paths(entries))}, nil
 		}
-		return nothingAt(root), nil
+		return nothingAt(root)
 	})
 }
 
@@ -45,7 +48,7 @@ func FileContains(pathOrGlob string, m Matcher) Matcher {
 			return Result{}, err
 		}
 		if len(files) == 0 {
-			return nothingAt(root), nil
+			return nothingAt(root)
 		}
 		var shown Result
 		var at int
@@ -72,7 +75,7 @@ func matchFile(ctx context.Context, out Output, root folder, file entry, m Match
 	if file.Size() > textfile.MaxSize {
 		return Result{}, unreadable(file.path, textfile.ErrTooLarge)
 	}
-	data, err := root.ReadFile(file.path)
+	data, err := fs.ReadFile(root.FS, file.path)
 	if err != nil {
 		return Result{}, unreadable(file.path, err)
 	}
@@ -103,28 +106,49 @@ func FileCount(pathOrGlob string, least, most int) Matcher {
 // inDir makes a matcher that can reach Output.Dir and nothing else.
 func inDir(name, pathOrGlob string, look func(context.Context, Output, folder, glob) (Result, error)) *check {
 	g, invalid := parseGlob(pathOrGlob)
-	return &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, files: g, match: func(ctx context.Context, out Output) (Result, error) {
+	c := &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, files: g}
+	c.match = func(ctx context.Context, out Output) (Result, error) {
 		if out.Dir == "" {
-			return Result{}, ErrNoDir
+			view := viewFor(ctx, c)
+			if view == nil {
+				return Result{}, ErrNoDir
+			}
+			return look(ctx, out, folder{view, out.Changes}, g)
 		}
 		root, err := os.OpenRoot(out.Dir)
 		if err != nil {
 			return Result{}, err
 		}
 		defer root.Close()
-		return look(ctx, out, folder{root, out.Changes}, g)
-	}}
+		return look(ctx, out, folder{root.FS(), out.Changes}, g)
+	}
+	return c
+}
+
+// viewFor returns the files of a case's folder that is not yet made, if that is
+// all that c needs. Where the view cannot tell, its error is [ErrNoDir].
+func viewFor(ctx context.Context, c *check) fs.FS {
+	trial := tape.TrialOf(ctx)
+	if trial == nil || tape.Nested(ctx) || holds(c, func(c *check) bool { return c.opaque || c.shell || c.paid || under(string(c.files), ".git") }) {
+		return nil
+	}
+	if space, ok := trial.Folder.(interface{ View() fs.FS }); ok {
+		return space.View()
+	}
+	return nil
 }
 
 // nothingAt is the failure for a missing file. It says what is there instead,
 // since the folder is gone by the time anyone reads it.
-func nothingAt(root folder) Result {
-	top, err := search(root, "*")
-	if err != nil {
-		return Result{Found: noSuchFile}
+func nothingAt(root folder) (Result, error) {
+	switch top, err := search(root, "*"); {
+	case errors.Is(err, ErrNoDir):
+		return Result{}, err
+	case err != nil:
+		return Result{Found: noSuchFile}, nil
+	case len(top) == 0:
+		return Result{Found: noSuchFile + "; the folder is empty"}, nil
+	default:
+		return Result{Found: noSuchFile + "; the folder holds " + list(paths(top))}, nil
 	}
-	if len(top) == 0 {
-		return Result{Found: noSuchFile + "; the folder is empty"}
-	}
-	return Result{Found: noSuchFile + "; the folder holds " + list(paths(top))}
 }

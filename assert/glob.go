@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -104,7 +103,7 @@ func (g glob) files(root folder) ([]entry, error) {
 
 // A folder is Output.Dir, with what the agent changed in it.
 type folder struct {
-	*os.Root
+	fs.FS
 	changes []Change
 }
 
@@ -114,12 +113,14 @@ var scenery = []string{".git", ".agents/skills", ".claude/skills", ".gemini/skil
 
 // hides reports whether name is scenery that neither the pattern nor the agent touched.
 func (f folder) hides(pattern, name string) bool {
-	under := func(name, dir string) bool { return strings.Contains("/"+name+"/", "/"+dir+"/") }
 	return slices.ContainsFunc(scenery, func(dir string) bool {
 		top, _, _ := strings.Cut(dir, "/")
 		return under(name, dir) && !under(pattern, top)
 	}) && !slices.ContainsFunc(f.changes, func(c Change) bool { return c.Path == name })
 }
+
+// under reports whether dir is among the parts of name.
+func under(name, dir string) bool { return strings.Contains("/"+name+"/", "/"+dir+"/") }
 
 // search leaves out scenery, and the folder that a final /** would otherwise
 // match by being empty.
@@ -127,7 +128,7 @@ func search(root folder, pattern string) ([]entry, error) {
 	if path.Base(pattern) == "**" {
 		pattern += "/*"
 	}
-	names, err := doublestar.Glob(listing{root.FS()}, pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
+	names, err := doublestar.Glob(listing{root.FS}, pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
 	if err != nil {
 		return nil, unreadable(pattern, err)
 	}
@@ -159,7 +160,7 @@ func (f listing) ReadDir(name string) ([]fs.DirEntry, error) {
 func stat(root folder, names []string) ([]entry, error) {
 	var found []entry
 	for _, name := range names {
-		info, err := root.Stat(name)
+		info, err := fs.Stat(root.FS, name)
 		if err == nil {
 			found = append(found, entry{name, info})
 		} else if !missing(err) {

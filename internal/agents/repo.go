@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -48,7 +49,7 @@ func (r *recorder) repoInputs(ctx context.Context, work *run) (in repoInputs, er
 	}
 	labels, blind := r.touched(work)
 	if blind && len(r.site.Globs) == 0 {
-		in.Depth, labels = depthFor(tree.Paths()), nil
+		in.Depth, labels = depthFor(tree), nil
 	}
 	in.Digests, err = digestTree(tree, in.Depth, r.site.Globs, labels)
 	return in, err
@@ -101,66 +102,80 @@ func (r *recorder) touched(work *run) (labels []string, blind bool) {
 }
 
 // depthFor returns the most levels of paths that can each have a digest.
-func depthFor(paths []string) int {
+func depthFor(tree *workspace.Tree) int {
 	const deepest = 32
 	for depth := 1; depth < deepest; depth++ {
-		groups := map[string]bool{}
-		for _, p := range paths {
-			groups[labelAt(p, depth+1)] = true
-		}
-		if len(groups) > mostDigests {
+		if len(labelsTo(tree, ".", depth+1)) > mostDigests {
 			return depth
 		}
 	}
 	return deepest
 }
 
-func labelAt(file string, depth int) string {
-	if parts := strings.Split(file, "/"); len(parts) > depth {
-		return subtreeLabel + strings.Join(parts[:depth], "/")
+// labelsTo labels all that is below dir: files one by one down to depth, and whole folders there.
+func labelsTo(tree *workspace.Tree, dir string, depth int) (labels []string) {
+	for name, isFolder := range tree.Entries(dir) {
+		switch {
+		case !isFolder:
+			labels = append(labels, fileLabel+name)
+		case depth == 1:
+			labels = append(labels, subtreeLabel+name)
+		default:
+			labels = append(labels, labelsTo(tree, name, depth-1)...)
+		}
 	}
-	return fileLabel + file
+	return labels
 }
 
-// digestTree fingerprints the whole tree to depth, the files that match globs,
-// and what labels name.
+// digestTree fingerprints the whole tree to depth or, if that is zero, the
+// files that match globs and what labels name.
 func digestTree(tree *workspace.Tree, depth int, globs, labels []string) (tape.Listing, error) {
-	parts := map[string][]string{}
-	for _, label := range labels {
-		parts[label] = nil
+	if depth > 0 {
+		labels, globs = labelsTo(tree, ".", depth), nil
 	}
-	for _, file := range tree.Paths() {
-		addToListings(parts, file)
-		label := fileLabel + file
-		_, wanted := parts[label]
-		if depth > 0 {
-			label = labelAt(file, depth)
-		} else if !wanted && !slices.ContainsFunc(globs, func(glob string) bool { return covers(glob, file) }) {
-			continue
+	for _, glob := range globs {
+		top, _ := doublestar.SplitPattern(path.Clean(glob))
+		if strings.Contains(glob, `\`) {
+			top = "."
 		}
-		sum, err := tree.Digest(file)
+		for _, file := range tree.Paths(top) {
+			if covers(glob, file) {
+				labels = append(labels, fileLabel+file)
+			}
+		}
+	}
+	in := tape.Listing{}
+	for _, label := range labels {
+		sum, err := digestPart(tree, label)
 		if err != nil {
 			return nil, err
 		}
-		parts[label] = append(parts[label], file, sum)
-	}
-	in := tape.Listing{}
-	for label, content := range parts {
-		if in[label] = absent; content != nil {
-			in[label] = digest.Of(slices.Compact(content)...)
-		}
+		in[label] = cmp.Or(sum, absent)
 	}
 	return in, nil
 }
 
-// addToListings adds file's name, and each of its folders', to the listings that are wanted.
-func addToListings(parts map[string][]string, file string) {
-	for ; file != "."; file = path.Dir(file) {
-		label := listingLabel + path.Dir(file)
-		if names, wanted := parts[label]; wanted {
-			parts[label] = append(names, path.Base(file))
-		}
+// digestPart returns "" if label names nothing in tree.
+func digestPart(tree *workspace.Tree, label string) (string, error) {
+	if dir, ok := strings.CutPrefix(label, subtreeLabel); ok {
+		return tree.DigestUnder(dir)
 	}
+	var parts []string
+	if dir, ok := strings.CutPrefix(label, listingLabel); ok {
+		for name := range tree.Entries(dir) {
+			parts = append(parts, path.Base(name))
+		}
+	} else if file, ok := strings.CutPrefix(label, fileLabel); ok {
+		sum, err := tree.Digest(file)
+		if sum == "" || err != nil {
+			return "", err
+		}
+		parts = []string{file, sum}
+	}
+	if parts == nil {
+		return "", nil
+	}
+	return digest.Of(slices.Compact(parts)...), nil
 }
 
 // covers reports whether glob matches file or one of its folders.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync/atomic"
 
 	"github.com/evals/evals/internal/sys/workspace"
@@ -48,6 +49,14 @@ func (s *Site) Dir() (string, error) {
 		return "", ErrOwnFolder
 	}
 	return s.Workspace.Dir()
+}
+
+// View is [workspace.Workspace.View] for the folder that checks look in.
+func (s *Site) View() fs.FS {
+	if s.lost.Load() {
+		return nil
+	}
+	return s.Workspace.View()
 }
 
 // Lost reports whether the agent worked in a folder that no longer exists.

@@ -51,7 +51,7 @@ func (t *trial) listFixtures() (files []workspace.File, withheld []string, err e
 		}
 		files = append(files, listed...)
 	}
-	return files, withheld, nil
+	return files, withheld, workspace.CheckSize(files)
 }
 
 // namedBy returns the file or folder that the case named to get f.

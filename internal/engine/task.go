@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/agents/mock"
 	"github.com/evals/evals/internal/engine/skill"
+	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
@@ -158,13 +158,14 @@ func (t *trial) tree(ctx context.Context) (*workspace.Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the case cannot be isolated: %w", err)
 	}
-	hidden, isTrace := t.suite.hidden(), func(string) bool { return false }
+	hidden, isTrace := map[string]bool{}, func(string) bool { return false }
+	for file := range t.suite.hidden() {
+		hidden[repo.Rel(t.source.Root, file)] = true
+	}
 	if t.variant == tape.NoSkill && t.ofSkill() {
 		isTrace = skill.Traces(t.source, t.target)
 	}
-	return tree.Without(func(name string) bool {
-		return hidden[filepath.Join(t.source.Root, filepath.FromSlash(name))] || isTrace(name)
-	}), nil
+	return tree.Without(func(name string) bool { return hidden[name] || isTrace(name) }), nil
 }
 
 // stagedInputs fingerprints what layout stages, but for the repository.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
 
@@ -32,7 +33,7 @@ type folders struct {
 // open makes the scratch HOME and copies the skills into it. Every CLI finds
 // them there, wherever it starts and whether or not the workspace is in git.
 func (s *session) open() (err error) {
-	if s.scratch, err = os.MkdirTemp("", "evals-"+s.cli.Name+"-"); err != nil {
+	if s.scratch, err = tempdir.Make(s.cli.Name + "-"); err != nil {
 		return err
 	}
 	scratch, err := resolve(s.scratch)

@@ -133,7 +133,7 @@ func workDir(task agents.Task) (dir string, remove func(), err error) {
 		dir, err = task.Workspace.Dir()
 		return dir, func() {}, err
 	}
-	dir, err = os.MkdirTemp("", "evals-")
+	dir, err = tempdir.Make("")
 	return dir, func() { _ = tempdir.Remove(dir) }, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/sys/workspace"
 )
 
@@ -35,6 +36,7 @@ type Source struct {
 
 // New returns the source for a catalog, and the options that loaded it.
 func New(catalog *discover.Catalog, options discover.Options) *Source {
+	tempdir.Sweep()
 	s := &Source{Catalog: catalog, options: options, Root: Resolve(catalog.Root), outside: map[string]map[string]bool{}}
 	if _, err := os.Lstat(filepath.Join(s.Root, ".git")); err == nil {
 		s.GitRoot = s.Root

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/sys/testcache"
 )
 
@@ -64,11 +65,11 @@ func inWorkingTree(ctx context.Context, top, dir string, args []string) (string,
 			return "", err
 		}
 	}
-	scratch, err := os.MkdirTemp("", "evals-git-")
+	scratch, err := tempdir.Make("git-")
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = tempdir.Remove(scratch) }()
 	if _, err := RunPristine(ctx, scratch, "init", "--quiet", "--bare", "--template="); err != nil {
 		return "", err
 	}

@@ -6,17 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/evals/evals/internal/sys/tempdir"
 )
 
 // Ignored returns those of names that root's repository would ignore if its
 // .gitignore files were those in rules, by path. The names need not exist.
 func Ignored(ctx context.Context, root string, rules map[string]string, names []string) ([]string, error) {
 	// In the real working tree, git refuses a path that now lies beyond a link.
-	scratch, err := os.MkdirTemp("", "evals-git-")
+	scratch, err := tempdir.Make("git-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = tempdir.Remove(scratch) }()
 	for name, text := range rules {
 		if !filepath.IsLocal(name) {
 			continue

@@ -3,7 +3,9 @@ package private
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -35,6 +37,9 @@ func anyOf(patterns ...string) *regexp.Regexp {
 // Named reports whether a slashed, relative path is named like a secret or a copy
 // of one, or lies in a folder that is. A folder's path ends in a slash.
 func Named(name string) bool {
+	if plainlyNot(name) {
+		return false
+	}
 	if named(name) {
 		return true
 	}
@@ -45,6 +50,21 @@ func Named(name string) bool {
 	// Vim also puts a dot before the name, and Emacs a #.
 	dir, file := path.Split(original)
 	return named(original) || named(dir+strings.TrimPrefix(file, ".")) || named(dir+strings.TrimPrefix(file, "#"))
+}
+
+// hints has a piece of each pattern above that does not start with a dot.
+var hints = []string{
+	"/.", "#", ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".kdbx", ".tf",
+	"secret", "credentials", "id_", "_netrc", "kubeconfig", "account",
+}
+
+// plainlyNot spares most of a repository's paths the patterns, which take longer than reading the file.
+func plainlyNot(name string) bool {
+	if strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) { // which may fold to ASCII
+		return false
+	}
+	name = "/" + strings.ToLower(name)
+	return !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(name, hint) })
 }
 
 func named(name string) bool {

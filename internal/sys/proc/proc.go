@@ -101,6 +101,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	tree.claim(cmd.Process)
+	if c.Name != "git" { // which ends by itself
+		defer tree.watch(cmd.Process.Pid)()
+	}
 	waitErr := cmd.Wait()
 	tree.killLeftovers(cmd.Process)
 	stdout.flush()

@@ -160,7 +160,7 @@ func TestOtherRunsAreSpared(t *testing.T) {
 }
 
 func TestSignalEndsTheTreeAndThenTheHost(t *testing.T) {
-	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(sig.String(), func(t *testing.T) {
 			// A child starts with the default action for a signal that we handle,
 			// even if we were started with it ignored.

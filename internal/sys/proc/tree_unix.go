@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -27,8 +28,13 @@ type tree struct {
 	mark uint64
 }
 
-// newTree picks a mark that is far from any limit that a person would set.
-func newTree() tree { return tree{mark: 1<<62 | rand.Uint64N(1<<62)} }
+// markPrefix is the first ten digits of this process's marks. They have nineteen,
+// which is far from any limit that a person would set.
+var markPrefix = 5e9 + rand.Uint64N(4e9)
+
+var trees atomic.Uint64
+
+func newTree() tree { return tree{mark: markPrefix*1e9 + trees.Add(1)%1e9} }
 
 // claim marks root, which has just started, and so all that it goes on to start.
 func (t tree) claim(root *os.Process) { setMark(root.Pid, t.mark) }

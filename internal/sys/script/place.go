@@ -20,7 +20,7 @@ func enter(ctx context.Context, root, dir string, files ...string) (at place, er
 	if len(proc.PolicyOf(ctx).Sandbox) == 0 {
 		return at, nil
 	}
-	if at.scratch, err = os.MkdirTemp("", "evals-code-"); err != nil {
+	if at.scratch, err = tempdir.Make("code-"); err != nil {
 		return at, err
 	}
 	if err = at.fill(files); err != nil {

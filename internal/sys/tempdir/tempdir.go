@@ -13,6 +13,11 @@ import (
 // Remove is [os.RemoveAll] that also removes folders that were made read-only,
 // as a Go module cache is.
 func Remove(dir string) error {
+	defer disown(dir)
+	return removeAll(dir)
+}
+
+func removeAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
@@ -31,5 +36,5 @@ func Unusable(err error) bool {
 	if !errors.As(err, &failed) || !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EROFS) {
 		return false
 	}
-	return strings.Contains(filepath.ToSlash(failed.Path), "/evals-") // as all of ours are named
+	return strings.Contains(filepath.ToSlash(failed.Path), "/"+prefix)
 }

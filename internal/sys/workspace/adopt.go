@@ -44,7 +44,7 @@ func (w *Workspace) adopt() error {
 	}
 	return w.readAll(root, func(name string, now state, content []byte) error {
 		saved := filepath.Join(w.scratch, strconv.Itoa(len(w.before)))
-		w.before[name] = original{now, func() ([]byte, error) { return os.ReadFile(saved) }}
+		w.before[name] = original{state: now, read: File{Source: saved}.read}
 		return os.WriteFile(saved, content, 0o600)
 	})
 }

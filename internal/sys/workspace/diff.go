@@ -25,14 +25,16 @@ func describe(c Change, was original) string {
 		return fmt.Sprintf("%s is now a link to %s\n", c.Path, c.Link)
 	}
 	var old []byte
-	if was.read != nil {
+	size := int(was.size)
+	if was.read != nil && (size <= maxDiffedBytes || was.filtered) {
 		var err error
 		if old, err = was.read(); err != nil {
 			return fmt.Sprintf("%s was %s; its earlier content could not be read\n", c.Path, c.Kind)
 		}
+		size = len(old)
 	}
-	if !IsText(old) || !IsText(c.Content) || max(len(old), len(c.Content)) > maxDiffedBytes {
-		return fmt.Sprintf("%s was %s: %d bytes before and %d after, %s", c.Path, c.Kind, len(old), len(c.Content), notShown)
+	if !IsText(old) || !IsText(c.Content) || max(size, len(c.Content)) > maxDiffedBytes {
+		return fmt.Sprintf("%s was %s: %d bytes before and %d after, %s", c.Path, c.Kind, size, len(c.Content), notShown)
 	}
 	from, to := "a/"+c.Path, "b/"+c.Path
 	switch c.Kind {

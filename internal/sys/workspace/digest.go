@@ -56,7 +56,7 @@ func (w *Workspace) readAll(root *os.Root, use func(name string, now state, cont
 		if size > maxTreeBytes {
 			return fmt.Errorf("it is past the limit of %d GiB", maxTreeBytes>>30)
 		}
-		now, content, err := look(root, name)
+		now, content, err := read(root, name)
 		if err != nil {
 			return err
 		}

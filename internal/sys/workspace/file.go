@@ -3,11 +3,13 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
@@ -30,6 +32,47 @@ func (f File) read() ([]byte, error) {
 	return os.ReadFile(f.Source)
 }
 
+// content is a [File] that is open.
+type content interface {
+	fs.File
+	io.Seeker
+}
+
+func (f File) open() (content, error) {
+	if f.Source == "" {
+		return inline{strings.NewReader(f.Content)}, nil
+	}
+	return os.OpenFile(f.Source, os.O_RDONLY|unpolled, 0)
+}
+
+type inline struct{ *strings.Reader }
+
+func (f inline) Stat() (fs.FileInfo, error) { return &node{size: f.Size()}, nil }
+func (inline) Close() error                 { return nil }
+
+func (f File) size() (int64, error) {
+	if f.Source == "" {
+		return int64(len(f.Content)), nil
+	}
+	info, err := os.Stat(f.Source)
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
+
+// CheckSize refuses files that are too much to lay in a workspace, without reading them.
+func CheckSize(files []File) error {
+	var total int64
+	for _, f := range files {
+		size, _ := f.size() // whoever reads it reports the error
+		if total += size; total > maxTreeBytes {
+			return fmt.Errorf("%s takes the case's files past the limit of %d GiB", f.Path, maxTreeBytes>>30)
+		}
+	}
+	return nil
+}
+
 // Executable reports whether the file is laid as a program. On Windows none is.
 func (f File) Executable() bool {
 	if f.Source == "" {
@@ -44,8 +87,14 @@ func (f File) Digest() (string, error) {
 	if f.Link != "" {
 		return digest.Of(f.Link), nil
 	}
-	data, err := f.read()
-	return digest.Of(string(data)), err
+	file, err := f.open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	buffer := buffers.Get().(*[maxHeldBytes]byte)
+	defer buffers.Put(buffer)
+	return digest.OfStream(file, buffer[:])
 }
 
 // stores are ours, and never part of a workspace.

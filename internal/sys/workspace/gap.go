@@ -37,7 +37,7 @@ func (w *Workspace) Gaps() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	unseen, links, err := w.overlooked(root)
+	unseen, links, err := w.overlooked()
 	if err != nil {
 		return nil, fmt.Errorf("measuring the changed files: %w", err)
 	}
@@ -50,13 +50,13 @@ func (w *Workspace) Gaps() ([]string, error) {
 }
 
 // overlooked returns the gaps that no change stands for, and the links outside them.
-func (w *Workspace) overlooked(root *os.Root) (gaps, links []string, err error) {
+func (w *Workspace) overlooked() (gaps, links []string, err error) {
 	for name, changed := range w.watched {
 		if changed() {
 			gaps = append(gaps, name)
 		}
 	}
-	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = w.walkNames(func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -111,12 +111,17 @@ func (w *Workspace) target(link string) string {
 	return filepath.Join(filepath.Dir(w.abs(link)), target)
 }
 
+// walkNames is a walk that need not describe each file, as one through an [os.Root] does.
+func (w *Workspace) walkNames(visit fs.WalkDirFunc) error {
+	return fs.WalkDir(os.DirFS(w.root), ".", visit)
+}
+
 func (w *Workspace) abs(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }
 
 // survey notes the layout's folders, and what it has that is not measured.
 func (w *Workspace) survey(root *os.Root) error {
 	w.folders, w.watched = map[string]folder{}, map[string]func() bool{}
-	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	return w.walkNames(func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err

@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/sys/filestamp"
 )
 
 // maxChangedBytes bounds the content of all changes. A file that passes it alone is a gap.
@@ -33,7 +37,10 @@ var special = state{mode: none}
 // An original is a file as the workspace started with it.
 type original struct {
 	state
-	read func() ([]byte, error)
+	read  func() ([]byte, error)
+	stamp filestamp.Stamp
+	// filtered is set if read gives what git stores, whose size may be another.
+	filtered bool
 }
 
 // Changes returns how the workspace differs from its layout, sorted by path and
@@ -66,7 +73,7 @@ func (w *Workspace) Changes() ([]Change, error) {
 // measure returns the changes, and the paths of those that only stand in for
 // what is there.
 func (w *Workspace) measure(root *os.Root) (changes []Change, gaps []string, err error) {
-	m := measurer{w: w, root: root, present: map[string]bool{}}
+	m := measurer{w: w, root: root, present: make(map[string]bool, len(w.before)+len(w.folders))}
 	if err := fs.WalkDir(root.FS(), ".", m.visit); err != nil {
 		return nil, nil, fmt.Errorf("measuring the changed files: %w", err)
 	}
@@ -91,8 +98,16 @@ func (w *Workspace) unmeasured(name string) bool {
 
 // empty reports whether a folder holds nothing that is measured.
 func (w *Workspace) empty(root *os.Root, name string) bool {
-	inside, _ := fs.ReadDir(root.FS(), name) // a walk reports the error
-	return !slices.ContainsFunc(inside, func(e fs.DirEntry) bool { return !w.unmeasured(e.Name()) })
+	dir, err := root.Open(name)
+	if err != nil {
+		return true // a walk reports the error
+	}
+	defer dir.Close()
+	for {
+		if names, err := dir.Readdirnames(1); err != nil || !w.unmeasured(names[0]) {
+			return err != nil
+		}
+	}
 }
 
 // skip has a walk pass over entry.
@@ -135,18 +150,26 @@ func (m *measurer) file(name string, entry fs.DirEntry) error {
 	if existed {
 		c.Kind = assert.Modified
 	}
-	// A file may be larger than memory, so its size is asked first.
-	if info, err := entry.Info(); err == nil && info.Size() != was.size && info.Size() > maxChangedBytes {
+	if m.w.untouched(was, entry) {
+		return nil
+	}
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	// A file may be larger than memory, so it is held only once it is known to differ.
+	if existed && (info.Size() == was.size || !info.Mode().IsRegular()) {
+		if now, err := look(m.root, name); err != nil || now == was.state {
+			return err
+		}
+	}
+	if info.Size() > maxChangedBytes {
 		m.addUnread(c, info.Size())
 		return nil
 	}
-	now, content, err := look(m.root, name)
-	switch {
-	case err != nil || existed && now == was.state:
+	now, content, err := read(m.root, name)
+	if err != nil {
 		return err
-	case now.size > maxChangedBytes:
-		m.addUnread(c, now.size)
-		return nil
 	}
 	if m.bytes += now.size; m.bytes > maxChangedBytes {
 		return errTooMuchChange
@@ -170,8 +193,40 @@ func (m *measurer) addUnread(c Change, size int64) {
 	m.changes, m.gaps = append(m.changes, c), append(m.gaps, c.Path)
 }
 
-// look reads a file or a link. Anything else, such as a pipe, counts as empty.
-func look(root *os.Root, name string) (s state, content []byte, err error) {
+// untouched reports whether a file's stamp proves it to be as it was.
+func (w *Workspace) untouched(was original, entry fs.DirEntry) bool {
+	return was.stamp.Changed != 0 && was.stamp.Changed < w.settled && stampOf(entry) == was.stamp
+}
+
+func stampOf(entry fs.DirEntry) filestamp.Stamp {
+	info, err := entry.Info()
+	if err != nil {
+		return filestamp.Stamp{}
+	}
+	return filestamp.Of(info)
+}
+
+// look returns the state of a file or a link. Anything else, such as a pipe, counts as empty.
+func look(root *os.Root, name string) (state, error) { return copyOut(root, name, io.Discard) }
+
+// read is [look] that also returns a file's content.
+func read(root *os.Root, name string) (state, []byte, error) {
+	var content bytes.Buffer
+	s, err := copyOut(root, name, &content)
+	return s, content.Bytes(), err
+}
+
+// save is [look] that also copies a file's content to a new one.
+func save(root *os.Root, name, to string) (state, error) {
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return special, err
+	}
+	s, err := copyOut(root, name, file)
+	return s, errors.Join(err, file.Close())
+}
+
+func copyOut(root *os.Root, name string, to io.Writer) (s state, err error) {
 	s = special
 	info, err := root.Lstat(name)
 	switch {
@@ -180,8 +235,13 @@ func look(root *os.Root, name string) (s state, content []byte, err error) {
 		s.link, err = root.Readlink(name)
 		s.link = filepath.ToSlash(s.link)
 	case info.Mode().IsRegular():
-		content, err = root.ReadFile(name)
-		s = state{sum: sha256.Sum256(content), size: int64(len(content)), mode: modeOf(info)}
+		var file *os.File
+		if file, err = root.OpenFile(name, os.O_RDONLY|unpolled, 0); err != nil {
+			return s, err
+		}
+		defer file.Close()
+		s.mode = modeOf(info)
+		s.sum, s.size, err = sumOf(io.TeeReader(file, to))
 	}
-	return s, content, err
+	return s, err
 }

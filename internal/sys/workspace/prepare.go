@@ -5,9 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 )
 
 // prepare runs the layout's own step, and takes what that leaves as the start.
@@ -27,22 +25,31 @@ func (w *Workspace) prepare(root *os.Root, layout Layout) error {
 		case err != nil || entry.IsDir():
 			return err
 		}
-		now, content, err := look(root, name)
-		if was, ok := laid[name]; err != nil || ok && was.state == now {
+		was, existed := laid[name]
+		if w.untouched(was, entry) {
+			w.before[name] = was
+			return nil
+		}
+		now, err := look(root, name)
+		if err != nil || existed && was.state == now {
+			was.stamp = stampOf(entry)
 			w.before[name] = was
 			return err
 		}
 		saved := File{Source: filepath.Join(w.scratch, "start-"+strconv.Itoa(len(w.before)))}
-		w.before[name] = original{now, saved.read}
-		if slices.ContainsFunc(strings.Split(name, "/"), w.unmeasured) {
-			return nil // it is never shown or put back
+		w.before[name] = original{state: now, read: saved.read, stamp: stampOf(entry)}
+		if !w.unlisted(name) { // which is never shown or put back
+			_, err = save(root, name, saved.Source)
 		}
-		return os.WriteFile(saved.Source, content, 0o600)
+		return err
 	})
 }
 
 // CopyTo makes the folder dir, with the files of a [WorkingTree].
 func (t *Tree) CopyTo(ctx context.Context, dir string) error {
+	if err := t.Complete(); err != nil {
+		return err
+	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
@@ -51,5 +58,9 @@ func (t *Tree) CopyTo(ctx context.Context, dir string) error {
 		return err
 	}
 	defer root.Close()
-	return (&Workspace{ctx: ctx, root: dir, before: map[string]original{}}).layTree(root, t)
+	w := &Workspace{ctx: ctx, root: dir, before: map[string]original{}}
+	if t.commit != "" {
+		return w.checkOut(root, t)
+	}
+	return w.copyTree(root, t.kept(), nil)
 }

@@ -19,7 +19,7 @@ import (
 func (w *Workspace) Replay(changes []Change, gaps []string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.replay, w.replayedGaps = slices.Clone(changes), slices.Clone(gaps)
+	w.replay, w.replayedGaps, w.view = slices.Clone(changes), slices.Clone(gaps), nil
 	if w.root == "" || w.err != nil {
 		return w.err
 	}
@@ -71,7 +71,7 @@ func (w *Workspace) applyReplay(root *os.Root) error {
 	}
 	w.applied = map[string]state{}
 	for _, c := range w.replay {
-		w.applied[c.Path], _, _ = look(root, c.Path) // a removed file has a state too
+		w.applied[c.Path], _ = look(root, c.Path) // a removed file has a state too
 	}
 	return nil
 }
@@ -82,7 +82,7 @@ func (w *Workspace) asReplayed(root *os.Root, measured []Change) []Change {
 	var kept []Change
 	untouched := map[string]bool{}
 	for _, c := range w.replay {
-		if now, _, _ := look(root, c.Path); !c.Folder && now == w.applied[c.Path] {
+		if now, _ := look(root, c.Path); !c.Folder && now == w.applied[c.Path] {
 			kept, untouched[c.Path] = append(kept, c), true
 		}
 	}

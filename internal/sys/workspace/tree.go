@@ -19,17 +19,43 @@ const maxTreeBytes = 1 << 30
 
 // A Tree is a repository's files, listed once and shared by the cases of a run.
 type Tree struct {
-	root    string
-	files   []File // by path
-	digests map[string]func() (string, error)
+	*listing
+	// left has the places in files of those that this tree does without, in order.
+	left []int
 	// omits picks the paths that are left out.
 	omits func(path string) bool
+}
+
+// A listing is what all the trees of one repository share.
+type listing struct {
+	root    string
+	files   []treeFile // by path
+	outline func() *outline
+	sums    sync.Map // func() (string, error), for [Tree.DigestUnder]
 	// absent lists the submodules whose files it lacks.
 	absent []string
 
 	// These are set for the tree of a commit. objects has what is left out too, by path.
 	commit  string
 	objects map[string]string
+}
+
+type treeFile struct {
+	File
+	size   int64
+	digest func() (string, error)
+}
+
+func newTree(root string) *Tree {
+	l := &listing{root: root}
+	l.outline = sync.OnceValue(func() *outline {
+		o := &outline{}
+		for _, f := range l.files {
+			o.put(f.Path, &node{file: f.File, size: f.size})
+		}
+		return o
+	})
+	return &Tree{listing: l, omits: neverCopied}
 }
 
 // neverCopied reports whether a path is left out of every tree.
@@ -46,7 +72,7 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{root: root, omits: neverCopied, digests: map[string]func() (string, error){}}
+	t := newTree(root)
 	t.absent = emptySubmodules(ctx, root, paths)
 	var size int64
 	for _, name := range paths {
@@ -65,15 +91,19 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 		if size += info.Size(); size > maxTreeBytes {
 			return nil, fmt.Errorf("%s is past the limit of %d GiB for a copy of the repository", root, maxTreeBytes>>30)
 		}
-		t.files = append(t.files, file)
-		t.digests[name] = sync.OnceValues(file.Digest)
+		t.files = append(t.files, treeFile{file, info.Size(), sync.OnceValues(file.Digest)})
 	}
 	return t, nil
 }
 
 // InStore reports whether a slashed path lies in git's folder or one of ours.
 func InStore(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(stores, part) })
+	for part := range strings.SplitSeq(name, "/") {
+		if slices.Contains(stores, part) {
+			return true
+		}
+	}
+	return false
 }
 
 // innerLink returns the target of the link at source if a copy of the link
@@ -99,7 +129,8 @@ func HeadTree(ctx context.Context, root string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("workspace: worktree needs a commit: %w", err)
 	}
-	t := &Tree{root: root, omits: neverCopied, digests: map[string]func() (string, error){}, commit: strings.TrimSpace(head), objects: map[string]string{}}
+	t := newTree(root)
+	t.commit, t.objects = strings.TrimSpace(head), map[string]string{}
 	out, err := git.Run(ctx, root, "ls-tree", "-r", "-z", t.commit)
 	if err != nil {
 		return nil, err
@@ -113,8 +144,7 @@ func HeadTree(ctx context.Context, root string) (*Tree, error) {
 		}
 		object := about[strings.LastIndexByte(about, ' ')+1:]
 		if t.objects[name] = object; !t.omits(name) {
-			t.files = append(t.files, File{Path: name})
-			t.digests[name] = func() (string, error) { return object[:16], nil }
+			t.files = append(t.files, treeFile{File: File{Path: name}, digest: func() (string, error) { return object[:16], nil }})
 		}
 	}
 	return t, nil
@@ -122,20 +152,27 @@ func HeadTree(ctx context.Context, root string) (*Tree, error) {
 
 // Without returns the tree less the files that omit picks, by their paths.
 func (t *Tree) Without(omit func(path string) bool) *Tree {
-	less := *t
-	less.omits = func(path string) bool { return t.omits(path) || omit(path) }
-	less.files = slices.DeleteFunc(slices.Clone(t.files), func(f File) bool { return omit(f.Path) })
-	return &less
-}
-
-// Paths returns the tree's files in order, with forward slashes.
-func (t *Tree) Paths() []string {
-	paths := make([]string, len(t.files))
-	for i, f := range t.files {
-		paths[i] = f.Path
+	less := &Tree{listing: t.listing, left: slices.Clone(t.left), omits: func(path string) bool { return t.omits(path) || omit(path) }}
+	for i := range t.files {
+		if omit(t.files[i].Path) {
+			less.left = append(less.left, i)
+		}
 	}
-	return paths
+	less.left = slices.Compact(slices.Sorted(slices.Values(less.left)))
+	return less
 }
 
-// Digest fingerprints one of [Tree.Paths]. A file is read once in a run.
-func (t *Tree) Digest(path string) (string, error) { return t.digests[path]() }
+func (t *Tree) has(i int) bool {
+	_, left := slices.BinarySearch(t.left, i)
+	return !left
+}
+
+func (t *Tree) kept() []File {
+	files := make([]File, 0, len(t.files))
+	for i, f := range t.files {
+		if t.has(i) {
+			files = append(files, f.File)
+		}
+	}
+	return files
+}

@@ -65,7 +65,7 @@ func (w *Workspace) unlistedKind(root *os.Root, name string, entry fs.DirEntry) 
 	if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() != was.size {
 		return assert.Modified, nil
 	}
-	if now, _, err := look(root, name); err != nil || now == was.state {
+	if now, err := look(root, name); err != nil || now == was.state {
 		return "", err
 	}
 	return assert.Modified, nil

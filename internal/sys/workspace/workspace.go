@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"sync"
 
+	"github.com/evals/evals/internal/sys/filestamp"
 	"github.com/evals/evals/internal/sys/git"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/tempdir"
@@ -53,7 +53,9 @@ type Workspace struct {
 	before  map[string]original
 	folders map[string]folder
 	watched map[string]func() bool // whether what is not measured has changed
+	settled int64                  // stamps from before this time can be trusted
 
+	view         *view // of the layout with replay
 	replay       []Change
 	replayedGaps []string
 	applied      map[string]state // how the replay left each of its paths
@@ -103,6 +105,9 @@ func (w *Workspace) make() error {
 	if err != nil {
 		return err
 	}
+	if err := CheckSize(layout.Files); err != nil {
+		return err
+	}
 	if err := w.makeScratch(); err != nil {
 		return err
 	}
@@ -117,21 +122,14 @@ func (w *Workspace) make() error {
 	defer root.Close()
 
 	w.before = map[string]original{}
-	if layout.Tree != nil {
-		if err := w.layTree(root, layout.Tree); err != nil {
-			return err
-		}
-	}
-	if err := w.lay(root, layout.Files); err != nil {
+	if err := w.fill(root, layout); err != nil {
 		return err
 	}
 	if err := root.MkdirAll(filepath.Join(".", filepath.FromSlash(w.start)), 0o777); err != nil {
 		return err
 	}
-	if layout.Tree != nil && layout.Tree.commit == "" {
-		if err := w.commit(); err != nil {
-			return err
-		}
+	if err := w.settle(); err != nil {
+		return err
 	}
 	if err := w.prepare(root, layout); err != nil {
 		return err
@@ -150,29 +148,47 @@ func (w *Workspace) makeScratch() error {
 	if outside, err := filepath.EvalSymlinks(w.Outside); w.Outside != "" && err == nil && repo.Contains(outside, temp) {
 		return fmt.Errorf("the temporary folder %s is inside the repository; point TMPDIR elsewhere", temp)
 	}
-	if w.scratch, err = os.MkdirTemp(temp, "evals-"); err != nil {
+	if w.scratch, err = tempdir.MakeIn(temp, ""); err != nil {
 		return err
 	}
 	// The umask cannot be read without setting it for every goroutine.
-	probe := filepath.Join(w.scratch, "probe")
-	if err := os.Mkdir(probe, 0o777); err != nil {
-		return err
+	info, err := w.probe()
+	if err == nil {
+		w.newFolder = modeOf(info)
 	}
-	info, err := os.Stat(probe)
-	if err != nil {
-		return err
-	}
-	w.newFolder = modeOf(info)
-	return os.Remove(probe)
+	return err
 }
 
-func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
+// fill lays the tree, and the files over it.
+func (w *Workspace) fill(root *os.Root, layout Layout) error {
+	tree := layout.Tree
+	if tree == nil {
+		return w.lay(root, layout.Files)
+	}
 	if err := tree.Complete(); err != nil {
 		return err
 	}
-	if tree.commit == "" {
-		return w.lay(root, tree.files)
+	if tree.commit != "" {
+		if err := w.checkOut(root, tree); err != nil {
+			return err
+		}
+		return w.lay(root, layout.Files)
 	}
+	first, err := git.Init(w.ctx, w.root)
+	if err != nil {
+		return err
+	}
+	defer first.Close()
+	if err := w.copyTree(root, notUnder(tree.kept(), layout.Files), first); err != nil {
+		return err
+	}
+	if err := w.lay(root, layout.Files); err != nil {
+		return err
+	}
+	return first.Commit(w.ctx, "Start")
+}
+
+func (w *Workspace) checkOut(root *os.Root, tree *Tree) error {
 	if err := tree.cloneTo(w.ctx, w.root); err != nil {
 		return err
 	}
@@ -185,8 +201,8 @@ func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
 		case entry.Type()&fs.ModeSymlink != 0 && innerLink(w.root, w.abs(name), name) == "":
 			return w.remove(root, Change{Path: name})
 		}
-		now, _, err := look(root, name)
-		w.before[name] = original{state: now, read: func() ([]byte, error) {
+		now, err := look(root, name)
+		w.before[name] = original{state: now, stamp: stampOf(entry), filtered: true, read: func() ([]byte, error) {
 			text, err := git.Run(w.ctx, tree.root, "cat-file", "blob", tree.objects[name])
 			return []byte(text), err
 		}}
@@ -194,54 +210,27 @@ func (w *Workspace) layTree(root *os.Root, tree *Tree) error {
 	})
 }
 
-func (w *Workspace) lay(root *os.Root, files []File) error {
-	for _, f := range files {
-		if err := context.Cause(w.ctx); err != nil {
-			return err
-		}
-		data, err := f.read()
-		if err != nil {
-			return err
-		}
-		if err := w.clearLinks(root, f.Path); err != nil {
-			return err
-		}
-		c := Change{Path: f.Path, Content: data, Link: f.Link, Executable: f.Executable()}
-		if err := c.write(root); err != nil {
-			return err
-		}
-		laid, _, err := look(root, f.Path)
-		if err != nil {
-			return err
-		}
-		w.before[f.Path] = original{laid, f.read}
+// settle notes the time by the file system's own clock. A later write gives a
+// file a stamp that is no older, so an older stamp that stands proves it untouched.
+func (w *Workspace) settle() error {
+	if !filestamp.Exact(w.scratch) {
+		return nil
 	}
-	return nil
+	info, err := w.probe()
+	if err == nil {
+		w.settled = filestamp.Of(info).Changed
+	}
+	return err
 }
 
-// clearLinks removes a link that stands where one of name's folders should be,
-// so that the file lands at the path that it is later measured by.
-func (w *Workspace) clearLinks(root *os.Root, name string) error {
-	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if w.before[dir].link != "" {
-			delete(w.before, dir)
-			return root.Remove(dir)
-		}
+// probe describes a folder that is made now.
+func (w *Workspace) probe() (fs.FileInfo, error) {
+	name := filepath.Join(w.scratch, "probe")
+	if err := os.Mkdir(name, 0o777); err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func (w *Workspace) commit() error {
-	for _, args := range [][]string{
-		{"init", "--quiet", "--initial-branch=main", "--template="},
-		{"add", "--all", "--force"},
-		{"commit", "--quiet", "--allow-empty", "--message=Start"},
-	} {
-		if _, err := git.RunPristine(w.ctx, w.root, args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	info, err := os.Stat(name)
+	return info, errors.Join(err, os.Remove(name))
 }
 
 // Close removes the workspace, unless it is to be kept. It cannot be made afterwards.
@@ -249,7 +238,11 @@ func (w *Workspace) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.err = errClosed
-	if w.scratch == "" || w.Keep && !w.adopted {
+	switch {
+	case w.scratch == "":
+		return nil
+	case w.Keep && !w.adopted:
+		tempdir.Keep(w.scratch)
 		return nil
 	}
 	return tempdir.Remove(w.scratch)

@@ -110,7 +110,7 @@ func TestRepoCopyIsTheWorkingTree(t *testing.T) {
 			edit(t, dir)
 			tree, err := WorkingTree(t.Context(), dir)
 			require.NoError(t, err)
-			assert.Equal(t, []string{".gitignore", "a.txt", "inner", "new.txt", "pkg/b.txt"}, tree.Paths())
+			assert.Equal(t, []string{".gitignore", "a.txt", "inner", "new.txt", "pkg/b.txt"}, tree.Paths("."))
 
 			w, root := made(t, Layout{Tree: tree.Without(func(p string) bool { return p == "new.txt" }), StartDir: "pkg"})
 			assert.Equal(t, testenv.Files{".gitignore": "*.log\n", "a.txt": "edited", "pkg/b.txt": "b"}, testenv.Read(t, root))

@@ -55,7 +55,7 @@ func replay(ctx context.Context, dir, commit string) (all Results, err error) {
 	if dir, err = realPath(dir); err != nil {
 		return all, err
 	}
-	scratch, err := os.MkdirTemp("", "evals-compare-")
+	scratch, err := tempdir.Make("compare-")
 	if err != nil {
 		return all, err
 	}

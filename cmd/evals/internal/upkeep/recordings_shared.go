@@ -1,11 +1,11 @@
 package upkeep
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/tape/pack"
 )
@@ -24,11 +24,11 @@ func (pr *Pruning) addShared(f *folder, after map[string][]byte) error {
 		return err
 	}
 	// Only packing the new documents tells what they will share.
-	scratch, err := os.MkdirTemp("", "evals-prune-")
+	scratch, err := tempdir.Make("prune-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = tempdir.Remove(scratch) }()
 	for file, doc := range after {
 		if doc == nil {
 			continue

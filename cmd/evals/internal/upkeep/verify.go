@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project/check"
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -21,11 +22,11 @@ func (r *router) verify(edits []Edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	dir, err := os.MkdirTemp("", "evals-generate-")
+	dir, err := tempdir.Make("generate-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = tempdir.Remove(dir) }()
 
 	copies := []Edit{{Path: ".git"}, {Path: r.target.Path, after: []byte(r.target.Text)}} // .git ends the search for a root
 	for _, f := range r.files {
