@@ -159,15 +159,22 @@ func Finished(task Task, out assert.Output) error {
 
 // Measure returns what has changed in space.
 func Measure(space *workspace.Workspace) ([]workspace.Change, error) {
+	if err := measurable(space); err != nil {
+		return nil, err
+	}
+	return space.Changes()
+}
+
+func measurable(space *workspace.Workspace) error {
 	root, err := space.Made()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// A program that met a full disk need not have said so.
 	if root != "" && errors.Is(atomicfile.Probe(filepath.Dir(root)), syscall.ENOSPC) {
-		return nil, &fs.PathError{Op: "the disk filled while the agent worked in", Path: root, Err: syscall.ENOSPC}
+		return &fs.PathError{Op: "the disk filled while the agent worked in", Path: root, Err: syscall.ENOSPC}
 	}
-	return space.Changes()
+	return nil
 }
 
 func (r *recorder) store(ctx context.Context) (_ run, err error) {
@@ -185,10 +192,10 @@ func (r *recorder) store(ctx context.Context) (_ run, err error) {
 		stored.Failure = workspace.Hide(r.err.Error(), root)
 	}
 	if r.space != nil {
-		if stored.Files, err = Measure(r.space); err != nil {
+		if err := measurable(r.space); err != nil {
 			return stored, err
 		}
-		if stored.Gaps, err = r.space.Gaps(); err != nil {
+		if stored.Files, stored.Gaps, err = r.space.ChangesAndGaps(); err != nil {
 			return stored, err
 		}
 	}

@@ -2,11 +2,13 @@ package git
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/tempdir"
@@ -17,6 +19,22 @@ import (
 // the working tree that holds dir, and need not be a repository. A pattern that
 // ignores dir itself, or a folder above it, does not count.
 func Files(ctx context.Context, top, dir string) ([]string, error) {
+	files, err := Describe(ctx, top, dir)
+	var names []string
+	for _, f := range files {
+		names = append(names, f.Path)
+	}
+	return names, err
+}
+
+// A File is one of [Files]. Info is nil if it was deleted, since git still lists it.
+type File struct {
+	Path string
+	Info fs.FileInfo
+}
+
+// Describe is [Files] with what [os.Lstat] says of each.
+func Describe(ctx context.Context, top, dir string) ([]File, error) {
 	// The answer rests on the user's ignore file, even on its absence, and go test
 	// can watch nothing outside the module.
 	testcache.Disable()
@@ -28,24 +46,24 @@ func Files(ctx context.Context, top, dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []string
+	var files []File
 	for _, name := range Fields(out) {
 		inner := filepath.Join(dir, filepath.FromSlash(name))
 		if info, err := os.Lstat(inner); err != nil || !info.IsDir() {
-			files = append(files, name)
+			files = append(files, File{name, info})
 			continue
 		}
 		// git lists a submodule or a nested repository as one entry.
-		nested, err := Files(ctx, inner, inner)
+		nested, err := Describe(ctx, inner, inner)
 		if err != nil {
 			return nil, err
 		}
 		for _, below := range nested {
-			files = append(files, path.Join(name, below))
+			files = append(files, File{path.Join(name, below.Path), below.Info})
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files), nil
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path }), nil
 }
 
 // special matches what has a meaning in an ignore pattern.

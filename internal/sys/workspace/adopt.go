@@ -39,7 +39,7 @@ func (w *Workspace) adopt() error {
 	if err := w.findSecrets(root); err != nil {
 		return err
 	}
-	if err := w.survey(root); err != nil {
+	if err := w.survey(); err != nil {
 		return err
 	}
 	return w.readAll(root, func(name string, now state, content []byte) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,21 +23,12 @@ type folder struct {
 // litter, git's state, special or very large files, folders' modes, and links to
 // any of these. It includes the gaps that were replayed, and does not make the folder.
 func (w *Workspace) Gaps() ([]string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.root == "" || w.err != nil {
-		return slices.Clone(w.replayedGaps), w.err
-	}
-	root, err := os.OpenRoot(w.root)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
+	_, gaps, err := w.ChangesAndGaps()
+	return gaps, err
+}
 
-	_, gaps, err := w.measure(root)
-	if err != nil {
-		return nil, err
-	}
+// allGaps adds the others to those that measuring found.
+func (w *Workspace) allGaps(gaps []string) ([]string, error) {
 	unseen, links, err := w.overlooked()
 	if err != nil {
 		return nil, fmt.Errorf("measuring the changed files: %w", err)
@@ -119,7 +111,7 @@ func (w *Workspace) walkNames(visit fs.WalkDirFunc) error {
 func (w *Workspace) abs(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }
 
 // survey notes the layout's folders, and what it has that is not measured.
-func (w *Workspace) survey(root *os.Root) error {
+func (w *Workspace) survey() error {
 	w.folders, w.watched = map[string]folder{}, map[string]func() bool{}
 	return w.walkNames(func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -130,10 +122,15 @@ func (w *Workspace) survey(root *os.Root) error {
 			w.watched[name] = watchGit(w.ctx, w.abs(name))
 		case w.unmeasured(entry.Name()):
 			w.watched[name] = watch([]string{w.abs(name)})
-		case entry.IsDir():
+		default:
+			parent := w.folders[path.Dir(name)]
+			w.folders[path.Dir(name)] = folder{mode: parent.mode}
+			if !entry.IsDir() {
+				return nil
+			}
 			info, err := entry.Info()
 			if err == nil {
-				w.folders[name] = folder{modeOf(info), w.empty(root, name)}
+				w.folders[name] = folder{mode: modeOf(info), empty: true} // until something measured is found in it
 			}
 			return err
 		}

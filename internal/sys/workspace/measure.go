@@ -47,35 +47,50 @@ type original struct {
 // without the workspace's own path. What it leaves out is in [Workspace.Gaps].
 // It does not make the folder.
 func (w *Workspace) Changes() ([]Change, error) {
+	changes, _, err := w.compare(false)
+	return changes, err
+}
+
+// ChangesAndGaps returns [Workspace.Changes] and [Workspace.Gaps] for the price of one.
+func (w *Workspace) ChangesAndGaps() ([]Change, []string, error) { return w.compare(true) }
+
+func (w *Workspace) compare(withGaps bool) (changes []Change, gaps []string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.root == "" || w.err != nil {
-		return slices.Clone(w.replay), w.err
+		return slices.Clone(w.replay), slices.Clone(w.replayedGaps), w.err
 	}
 	root, err := os.OpenRoot(w.root)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer root.Close()
 
-	changes, _, err := w.measure(root)
+	if changes, gaps, err = w.measure(root); err == nil && withGaps {
+		gaps, err = w.allGaps(gaps)
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, c := range changes {
 		changes[i] = c.portable(w.root)
 	}
 	changes = w.asReplayed(root, changes)
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-	return changes, nil
+	return changes, gaps, nil
 }
 
 // measure returns the changes, and the paths of those that only stand in for
 // what is there.
 func (w *Workspace) measure(root *os.Root) (changes []Change, gaps []string, err error) {
-	m := measurer{w: w, root: root, present: make(map[string]bool, len(w.before)+len(w.folders))}
+	m := measurer{w: w, root: root, empty: map[string]bool{}, present: make(map[string]bool, len(w.before)+len(w.folders))}
 	if err := fs.WalkDir(root.FS(), ".", m.visit); err != nil {
 		return nil, nil, fmt.Errorf("measuring the changed files: %w", err)
+	}
+	for name := range m.empty {
+		if name != "." && name != path.Clean(w.start) && !w.folders[name].empty {
+			m.changes = append(m.changes, Change{Path: name, Kind: assert.Created, Folder: true})
+		}
 	}
 	for name, was := range w.before {
 		if !m.present[name] && !slices.ContainsFunc(strings.Split(name, "/"), w.unmeasured) {
@@ -96,20 +111,6 @@ func (w *Workspace) unmeasured(name string) bool {
 	return name == ".git" || slices.Contains(litter, name) || w.ours(name) || w.secrets[name]
 }
 
-// empty reports whether a folder holds nothing that is measured.
-func (w *Workspace) empty(root *os.Root, name string) bool {
-	dir, err := root.Open(name)
-	if err != nil {
-		return true // a walk reports the error
-	}
-	defer dir.Close()
-	for {
-		if names, err := dir.Readdirnames(1); err != nil || !w.unmeasured(names[0]) {
-			return err != nil
-		}
-	}
-}
-
 // skip has a walk pass over entry.
 func skip(entry fs.DirEntry) error {
 	if entry.IsDir() {
@@ -122,6 +123,7 @@ type measurer struct {
 	w       *Workspace
 	root    *os.Root
 	present map[string]bool // folders end in a slash
+	empty   map[string]bool
 	changes []Change
 	gaps    []string
 	bytes   int64
@@ -133,11 +135,11 @@ func (m *measurer) visit(name string, entry fs.DirEntry, err error) error {
 		return err
 	case m.w.unmeasured(entry.Name()):
 		return skip(entry)
-	case entry.IsDir():
+	}
+	delete(m.empty, path.Dir(name))
+	if entry.IsDir() {
 		m.present[name+"/"] = true
-		if name != "." && name != path.Clean(m.w.start) && !m.w.folders[name].empty && m.w.empty(m.root, name) {
-			m.changes = append(m.changes, Change{Path: name, Kind: assert.Created, Folder: true})
-		}
+		m.empty[name] = true // until something measured is found in it
 		return nil
 	}
 	m.present[name] = true

@@ -14,13 +14,13 @@ import (
 // submoduleMode starts a submodule's entry in git's listings.
 const submoduleMode = "160000 "
 
-// emptySubmodules returns the submodules that have none of paths, which are in order.
-func emptySubmodules(ctx context.Context, root string, paths []string) (empty []string) {
-	for _, file := range paths {
-		if path.Base(file) != ".gitmodules" {
+// emptySubmodules returns the submodules that have none of files, which are in order.
+func emptySubmodules(ctx context.Context, root string, files []git.File) (empty []string) {
+	for _, file := range files {
+		if path.Base(file.Path) != ".gitmodules" {
 			continue
 		}
-		dir := path.Dir(file)
+		dir := path.Dir(file.Path)
 		out, _ := git.Run(ctx, filepath.Join(root, filepath.FromSlash(dir)), "ls-files", "-z", "--stage") // outside git there are none
 		for _, entry := range git.Fields(out) {
 			if !strings.HasPrefix(entry, submoduleMode) {
@@ -28,7 +28,8 @@ func emptySubmodules(ctx context.Context, root string, paths []string) (empty []
 			}
 			_, name, _ := strings.Cut(entry, "\t")
 			name = path.Join(dir, name)
-			if i, _ := slices.BinarySearch(paths, name+"/"); i == len(paths) || !strings.HasPrefix(paths[i], name+"/") {
+			i, _ := slices.BinarySearchFunc(files, name+"/", func(f git.File, name string) int { return strings.Compare(f.Path, name) })
+			if i == len(files) || !strings.HasPrefix(files[i].Path, name+"/") {
 				empty = append(empty, name)
 			}
 		}

@@ -64,7 +64,7 @@ func neverCopied(name string) bool { return InStore(name) || private.Named(name)
 // WorkingTree lists the files under root as they are now, less those that are
 // private. root need not be a git repository.
 func WorkingTree(ctx context.Context, root string) (*Tree, error) {
-	paths, err := git.Files(ctx, root, root)
+	listed, err := git.Describe(ctx, root, root)
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +73,15 @@ func WorkingTree(ctx context.Context, root string) (*Tree, error) {
 		return nil, err
 	}
 	t := newTree(root)
-	t.absent = emptySubmodules(ctx, root, paths)
+	t.absent = emptySubmodules(ctx, root, listed)
 	var size int64
-	for _, name := range paths {
-		source := filepath.Join(root, filepath.FromSlash(name))
-		info, err := os.Lstat(source)
-		if err != nil || t.omits(name) {
-			continue // git still lists a file that was deleted
+	t.files = make([]treeFile, 0, len(listed))
+	for _, f := range listed {
+		name, info := f.Path, f.Info
+		if info == nil || t.omits(name) {
+			continue
 		}
+		source := filepath.Join(root, filepath.FromSlash(name))
 		file := File{Path: name, Source: source}
 		if info.Mode()&fs.ModeSymlink != 0 {
 			file = File{Path: name, Link: innerLink(resolvedRoot, source, name)}

@@ -134,7 +134,7 @@ func (w *Workspace) make() error {
 	if err := w.prepare(root, layout); err != nil {
 		return err
 	}
-	if err := w.survey(root); err != nil {
+	if err := w.survey(); err != nil {
 		return err
 	}
 	return w.applyReplay(root)

@@ -76,14 +76,18 @@ func BenchmarkRepo(b *testing.B) {
 	b.Run("live", func(b *testing.B) {
 		to := filepath.Join(b.TempDir(), "copy")
 		live := &process{dir: dir, argv: []string{library, "-test.run=Model/repo/case-0$"}, env: env}
-		compareCPU(b, live, &process{dir: dir, argv: []string{"cp", "-r", "src", to}}, func() {
-			require.NoError(b, os.RemoveAll(to))
+		// A case also removes its folder, which the second ratio allows for.
+		remove, cp := &process{argv: []string{"rm", "-r", to}}, &process{dir: dir, argv: []string{"cp", "-r", "src", to}}
+		compareCPU(b, live, cp, func() {
+			remove.run(b)
 			require.DirExists(b, filepath.Join(dir, "evals", ".recordings"))
 			require.NoError(b, os.RemoveAll(filepath.Join(dir, "evals", ".recordings")))
 		})
+		b.ReportMetric(live.median()/(cp.median()+remove.median()), "times-with-rm")
 	})
 	b.Run("replay", func(b *testing.B) {
-		(&process{dir: dir, argv: []string{library, "-test.run=Model"}, env: append(env, "EVALS_CONCURRENCY=2")}).run(b)
+		// Recording is not timed, so its million files need not reach a disk.
+		(&process{dir: dir, argv: []string{library, "-test.run=Model"}, env: append(env, "EVALS_CONCURRENCY=2", "TMPDIR=/dev/shm")}).run(b)
 		replay := offline(library, "Model", dir)
 		replay.env = append(replay.env, "EVALS_SHELL=1")
 		compareCPU(b, replay, offline(build(b, "hash"), "Hash", dir), func() {})
