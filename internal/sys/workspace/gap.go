@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,22 +23,13 @@ type folder struct {
 // litter, git's state, special or very large files, folders' modes, and links to
 // any of these. It includes the gaps that were replayed, and does not make the folder.
 func (w *Workspace) Gaps() ([]string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.root == "" || w.err != nil {
-		return slices.Clone(w.replayedGaps), w.err
-	}
-	root, err := os.OpenRoot(w.root)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
+	_, gaps, err := w.ChangesAndGaps()
+	return gaps, err
+}
 
-	_, gaps, err := w.measure(root)
-	if err != nil {
-		return nil, err
-	}
-	unseen, links, err := w.overlooked(root)
+// allGaps adds the others to those that measuring found.
+func (w *Workspace) allGaps(gaps []string) ([]string, error) {
+	unseen, links, err := w.overlooked()
 	if err != nil {
 		return nil, fmt.Errorf("measuring the changed files: %w", err)
 	}
@@ -50,13 +42,13 @@ func (w *Workspace) Gaps() ([]string, error) {
 }
 
 // overlooked returns the gaps that no change stands for, and the links outside them.
-func (w *Workspace) overlooked(root *os.Root) (gaps, links []string, err error) {
+func (w *Workspace) overlooked() (gaps, links []string, err error) {
 	for name, changed := range w.watched {
 		if changed() {
 			gaps = append(gaps, name)
 		}
 	}
-	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = w.walkNames(func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -111,12 +103,17 @@ func (w *Workspace) target(link string) string {
 	return filepath.Join(filepath.Dir(w.abs(link)), target)
 }
 
+// walkNames is a walk that need not describe each file, as one through an [os.Root] does.
+func (w *Workspace) walkNames(visit fs.WalkDirFunc) error {
+	return fs.WalkDir(os.DirFS(w.root), ".", visit)
+}
+
 func (w *Workspace) abs(name string) string { return filepath.Join(w.root, filepath.FromSlash(name)) }
 
 // survey notes the layout's folders, and what it has that is not measured.
-func (w *Workspace) survey(root *os.Root) error {
+func (w *Workspace) survey() error {
 	w.folders, w.watched = map[string]folder{}, map[string]func() bool{}
-	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	return w.walkNames(func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -125,10 +122,15 @@ func (w *Workspace) survey(root *os.Root) error {
 			w.watched[name] = watchGit(w.ctx, w.abs(name))
 		case w.unmeasured(entry.Name()):
 			w.watched[name] = watch([]string{w.abs(name)})
-		case entry.IsDir():
+		default:
+			parent := w.folders[path.Dir(name)]
+			w.folders[path.Dir(name)] = folder{mode: parent.mode}
+			if !entry.IsDir() {
+				return nil
+			}
 			info, err := entry.Info()
 			if err == nil {
-				w.folders[name] = folder{modeOf(info), w.empty(root, name)}
+				w.folders[name] = folder{mode: modeOf(info), empty: true} // until something measured is found in it
 			}
 			return err
 		}

@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/sys/filestamp"
 )
 
 // maxChangedBytes bounds the content of all changes. A file that passes it alone is a gap.
@@ -33,42 +37,60 @@ var special = state{mode: none}
 // An original is a file as the workspace started with it.
 type original struct {
 	state
-	read func() ([]byte, error)
+	read  func() ([]byte, error)
+	stamp filestamp.Stamp
+	// filtered is set if read gives what git stores, whose size may be another.
+	filtered bool
 }
 
 // Changes returns how the workspace differs from its layout, sorted by path and
 // without the workspace's own path. What it leaves out is in [Workspace.Gaps].
 // It does not make the folder.
 func (w *Workspace) Changes() ([]Change, error) {
+	changes, _, err := w.compare(false)
+	return changes, err
+}
+
+// ChangesAndGaps returns [Workspace.Changes] and [Workspace.Gaps] for the price of one.
+func (w *Workspace) ChangesAndGaps() ([]Change, []string, error) { return w.compare(true) }
+
+func (w *Workspace) compare(withGaps bool) (changes []Change, gaps []string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.root == "" || w.err != nil {
-		return slices.Clone(w.replay), w.err
+		return slices.Clone(w.replay), slices.Clone(w.replayedGaps), w.err
 	}
 	root, err := os.OpenRoot(w.root)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer root.Close()
 
-	changes, _, err := w.measure(root)
+	if changes, gaps, err = w.measure(root); err == nil && withGaps {
+		gaps, err = w.allGaps(gaps)
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, c := range changes {
 		changes[i] = c.portable(w.root)
 	}
 	changes = w.asReplayed(root, changes)
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-	return changes, nil
+	return changes, gaps, nil
 }
 
 // measure returns the changes, and the paths of those that only stand in for
 // what is there.
 func (w *Workspace) measure(root *os.Root) (changes []Change, gaps []string, err error) {
-	m := measurer{w: w, root: root, present: map[string]bool{}}
+	m := measurer{w: w, root: root, empty: map[string]bool{}, present: make(map[string]bool, len(w.before)+len(w.folders))}
 	if err := fs.WalkDir(root.FS(), ".", m.visit); err != nil {
 		return nil, nil, fmt.Errorf("measuring the changed files: %w", err)
+	}
+	for name := range m.empty {
+		if name != "." && name != path.Clean(w.start) && !w.folders[name].empty {
+			m.changes = append(m.changes, Change{Path: name, Kind: assert.Created, Folder: true})
+		}
 	}
 	for name, was := range w.before {
 		if !m.present[name] && !slices.ContainsFunc(strings.Split(name, "/"), w.unmeasured) {
@@ -89,12 +111,6 @@ func (w *Workspace) unmeasured(name string) bool {
 	return name == ".git" || slices.Contains(litter, name) || w.ours(name) || w.secrets[name]
 }
 
-// empty reports whether a folder holds nothing that is measured.
-func (w *Workspace) empty(root *os.Root, name string) bool {
-	inside, _ := fs.ReadDir(root.FS(), name) // a walk reports the error
-	return !slices.ContainsFunc(inside, func(e fs.DirEntry) bool { return !w.unmeasured(e.Name()) })
-}
-
 // skip has a walk pass over entry.
 func skip(entry fs.DirEntry) error {
 	if entry.IsDir() {
@@ -107,6 +123,7 @@ type measurer struct {
 	w       *Workspace
 	root    *os.Root
 	present map[string]bool // folders end in a slash
+	empty   map[string]bool
 	changes []Change
 	gaps    []string
 	bytes   int64
@@ -118,11 +135,11 @@ func (m *measurer) visit(name string, entry fs.DirEntry, err error) error {
 		return err
 	case m.w.unmeasured(entry.Name()):
 		return skip(entry)
-	case entry.IsDir():
+	}
+	delete(m.empty, path.Dir(name))
+	if entry.IsDir() {
 		m.present[name+"/"] = true
-		if name != "." && name != path.Clean(m.w.start) && !m.w.folders[name].empty && m.w.empty(m.root, name) {
-			m.changes = append(m.changes, Change{Path: name, Kind: assert.Created, Folder: true})
-		}
+		m.empty[name] = true // until something measured is found in it
 		return nil
 	}
 	m.present[name] = true
@@ -135,18 +152,26 @@ func (m *measurer) file(name string, entry fs.DirEntry) error {
 	if existed {
 		c.Kind = assert.Modified
 	}
-	// A file may be larger than memory, so its size is asked first.
-	if info, err := entry.Info(); err == nil && info.Size() != was.size && info.Size() > maxChangedBytes {
+	if m.w.untouched(was, entry) {
+		return nil
+	}
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	// A file may be larger than memory, so it is held only once it is known to differ.
+	if existed && (info.Size() == was.size || !info.Mode().IsRegular()) {
+		if now, err := look(m.root, name); err != nil || now == was.state {
+			return err
+		}
+	}
+	if info.Size() > maxChangedBytes {
 		m.addUnread(c, info.Size())
 		return nil
 	}
-	now, content, err := look(m.root, name)
-	switch {
-	case err != nil || existed && now == was.state:
+	now, content, err := read(m.root, name)
+	if err != nil {
 		return err
-	case now.size > maxChangedBytes:
-		m.addUnread(c, now.size)
-		return nil
 	}
 	if m.bytes += now.size; m.bytes > maxChangedBytes {
 		return errTooMuchChange
@@ -170,8 +195,40 @@ func (m *measurer) addUnread(c Change, size int64) {
 	m.changes, m.gaps = append(m.changes, c), append(m.gaps, c.Path)
 }
 
-// look reads a file or a link. Anything else, such as a pipe, counts as empty.
-func look(root *os.Root, name string) (s state, content []byte, err error) {
+// untouched reports whether a file's stamp proves it to be as it was.
+func (w *Workspace) untouched(was original, entry fs.DirEntry) bool {
+	return was.stamp.Changed != 0 && was.stamp.Changed < w.settled && stampOf(entry) == was.stamp
+}
+
+func stampOf(entry fs.DirEntry) filestamp.Stamp {
+	info, err := entry.Info()
+	if err != nil {
+		return filestamp.Stamp{}
+	}
+	return filestamp.Of(info)
+}
+
+// look returns the state of a file or a link. Anything else, such as a pipe, counts as empty.
+func look(root *os.Root, name string) (state, error) { return copyOut(root, name, io.Discard) }
+
+// read is [look] that also returns a file's content.
+func read(root *os.Root, name string) (state, []byte, error) {
+	var content bytes.Buffer
+	s, err := copyOut(root, name, &content)
+	return s, content.Bytes(), err
+}
+
+// save is [look] that also copies a file's content to a new one.
+func save(root *os.Root, name, to string) (state, error) {
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return special, err
+	}
+	s, err := copyOut(root, name, file)
+	return s, errors.Join(err, file.Close())
+}
+
+func copyOut(root *os.Root, name string, to io.Writer) (s state, err error) {
 	s = special
 	info, err := root.Lstat(name)
 	switch {
@@ -180,8 +237,13 @@ func look(root *os.Root, name string) (s state, content []byte, err error) {
 		s.link, err = root.Readlink(name)
 		s.link = filepath.ToSlash(s.link)
 	case info.Mode().IsRegular():
-		content, err = root.ReadFile(name)
-		s = state{sum: sha256.Sum256(content), size: int64(len(content)), mode: modeOf(info)}
+		var file *os.File
+		if file, err = root.OpenFile(name, os.O_RDONLY|unpolled, 0); err != nil {
+			return s, err
+		}
+		defer file.Close()
+		s.mode = modeOf(info)
+		s.sum, s.size, err = sumOf(io.TeeReader(file, to))
 	}
-	return s, content, err
+	return s, err
 }
