@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/evals/evals/internal/text/fold"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A glob is a clean path or pattern from Output.Dir. It is first tried as a
@@ -23,7 +23,7 @@ import (
 type glob string
 
 // A backslash that escapes nothing was typed as a separator.
-var windowsSeparator = regexp.MustCompile(`\\([\pL\pN._])`)
+var windowsSeparator = lazyregexp.New(`\\([\pL\pN._])`)
 
 func parseGlob(pattern string) (glob, error) {
 	if err := needed("path", pattern); err != nil {

@@ -33,7 +33,7 @@ type logger struct {
 	// from a subtest that another goroutine started.
 	caller             string
 	verbose, artifacts bool
-	results            []Result // by place in the plan
+	cases              int
 	places             sync.Map
 	said               map[result.Problem]bool
 
@@ -54,7 +54,7 @@ func newLogger(t *testing.T, p *project.Project, cases int, file string, line in
 	}
 	return &logger{
 		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
-		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases),
+		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), cases: cases,
 	}
 }
 
@@ -132,7 +132,7 @@ func (r *logger) showProgress() (stop func()) {
 			case <-tick:
 			}
 			r.mu.Lock()
-			line := fmt.Sprintf("%d of %s done, %d failing, %s", r.done, plain.Count(len(r.results), "case"), r.bad, plain.Count(r.calls, "model call"))
+			line := fmt.Sprintf("%d of %s done, %d failing, %s", r.done, plain.Count(r.cases, "case"), r.bad, plain.Count(r.calls, "model call"))
 			r.mu.Unlock()
 			r.log(r.t, line)
 		}

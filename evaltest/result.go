@@ -1,7 +1,6 @@
 package evaltest
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -64,11 +63,11 @@ type Reporter interface {
 	Report(ctx context.Context, test string, results []Result) error
 }
 
-func publicResult(c *result.Case, variant string, place func(string) string, message string) Result {
-	at := cmp.Or(c.Row, &result.Place{File: c.File, Line: c.Line})
+func publicResult(c *result.Case, variant string, place func(string) string) Result {
+	at := c.Place()
 	r := Result{
 		Name: c.ID, Variant: path.Join(variant, c.Variant), File: place(at.File), Line: at.Line,
-		Outcome: Outcome(c.Outcome), Tolerated: c.Cause == result.Tolerated, Message: message, Spent: c.Spent.Plus(c.JudgeSpent),
+		Outcome: Outcome(c.Outcome), Tolerated: c.Cause == result.Tolerated, Message: c.Describe(place), Spent: c.Spent.Plus(c.JudgeSpent),
 	}
 	if variant != "" {
 		r.Name = variant + "/" + c.ID

@@ -30,11 +30,10 @@ func (s subtest) Stage(note result.StageNote) {
 	}
 }
 
-func (s subtest) Case(index int, c *result.Case) {
+func (s subtest) Case(_ int, c *result.Case) {
 	t, r := s.t, s.logger
 	r.count(c)
 	message := c.Describe(r.place)
-	r.results[index] = publicResult(c, r.project.Config.Variant, r.place, message)
 	if r.verbose { // go test drops attributes otherwise
 		s.attach(c)
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/evals/evals/internal/text/fold"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // quotable holds the passages that evidence may come from.
@@ -21,7 +22,7 @@ func (q *quotable) add(passage string) {
 	}
 }
 
-var ellipsis = regexp.MustCompile(`\[?(\.{3,}|…)\]?`)
+var ellipsis = lazyregexp.New(`\[?(\.{3,}|…)\]?`)
 
 // What a judge gives as evidence to say why it has no quote.
 const (
@@ -159,11 +160,11 @@ var unescape = strings.NewReplacer(`\n`, "\n", `\t`, " ", `\r`, " ", `\u003c`, "
 
 var (
 	// Neither emphasis nor a currency's code may part a minus sign from its number.
-	partedMinus = regexp.MustCompile("-[*_`~]+")
-	codedMinus  = regexp.MustCompile("(^|[^\\pL\\pN-])-([a-z]{1,3}\\p{Sc}?)[ *_`]*(\\pN)")
+	partedMinus = lazyregexp.New("-[*_`~]+")
+	codedMinus  = lazyregexp.New("(^|[^\\pL\\pN-])-([a-z]{1,3}\\p{Sc}?)[ *_`]*(\\pN)")
 
-	comparison = regexp.MustCompile(`[<>]=?`)
-	signMarkup = regexp.MustCompile(`\n\s*>|[-=]>|</|/>|><`)
+	comparison = lazyregexp.New(`[<>]=?`)
+	signMarkup = lazyregexp.New(`\n\s*>|[-=]>|</|/>|><`)
 )
 
 var wordPattern = sync.OnceValue(func() *regexp.Regexp {

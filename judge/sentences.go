@@ -1,17 +1,18 @@
 package judge
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
-	listMarker  = regexp.MustCompile(`^\s*([-*+•]|\d{1,2}[.)])\s+(\pL|[*_"])`)
-	sentenceEnd = regexp.MustCompile(`[.!?]+["'”’)\]*_]*\s+|[。！？।]+[」』”]*`)
+	listMarker  = lazyregexp.New(`^\s*([-*+•]|\d{1,2}[.)])\s+(\pL|[*_"])`)
+	sentenceEnd = lazyregexp.New(`[.!?]+["'”’)\]*_]*\s+|[。！？।]+[」』”]*`)
 	// abbreviation matches a word whose full stop ends no sentence.
-	abbreviation = regexp.MustCompile(`^\W*(\pL|(\pL\.)+\pL|Mrs?|Ms|Dr|Prof|St|Mt|No|Fig|vs|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$`)
+	abbreviation = lazyregexp.New(`^\W*(\pL|(\pL\.)+\pL|Mrs?|Ms|Dr|Prof|St|Mt|No|Fig|vs|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$`)
 )
 
 // sentences splits text at line ends and sentence ends. It drops only list

@@ -1,16 +1,17 @@
 package agents
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
 	// placeholder also matches an escaped one and a price, which are not filled.
-	placeholder = regexp.MustCompile(`\\?\$(?:ARGUMENTS\[(\d+)\]|ARGUMENTS|(\d+(?:\.\d+)?)\b)`)
-	argument    = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+	placeholder = lazyregexp.New(`\\?\$(?:ARGUMENTS\[(\d+)\]|ARGUMENTS|(\d+(?:\.\d+)?)\b)`)
+	argument    = lazyregexp.New(`"([^"]*)"|'([^']*)'|(\S+)`)
 )
 
 // Arguments returns what a prompt passes to the named command or skill: all of

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,6 +19,7 @@ import (
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -137,7 +137,7 @@ func (r *recorder) namedInputs() (tape.Inputs, error) {
 	return NamedInputs(patterns, repo.Root(gosource.Here), workspace.Lister{})
 }
 
-var globSyntax = regexp.MustCompile(`[*?\[{]`)
+var globSyntax = lazyregexp.New(`[*?\[{]`)
 
 // Literal returns the glob that matches only path. A backslash would not do on Windows.
 func Literal(path string) string { return globSyntax.ReplaceAllString(path, "[$0]") }

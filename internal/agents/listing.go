@@ -2,10 +2,10 @@ package agents
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -24,7 +24,7 @@ func Listed(task Task) []Skill {
 	return slices.DeleteFunc(slices.Clone(task.Skills), hidden)
 }
 
-var mention = regexp.MustCompile(`\$[\w:-]*\w`)
+var mention = lazyregexp.New(`\$[\w:-]*\w`)
 
 // Mentions reports whether prompt asks for a skill as Codex's users do: $name.
 func Mentions(prompt, name string) bool {

@@ -2,15 +2,15 @@ package agents
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 // toolName matches what every vendor's API takes and no CLI rewrites. With a
 // CLI's prefix, it fits the models' 64 characters.
-var toolName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,51}$`)
+var toolName = lazyregexp.New(`^[A-Za-z_][\w-]{0,51}$`)
 
 // CheckToolName says why not every agent could be given a tool with that name.
 func CheckToolName(name string) error {

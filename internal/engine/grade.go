@@ -73,6 +73,9 @@ func (t *trial) grade(ctx context.Context, out *output) result.Ending {
 func (t *trial) addCheck(c result.Check) {
 	root, _ := t.site.Made()
 	c.Want, c.Found, c.Diff = secret.Mask(c.Want), t.masked(workspace.Hide(c.Found, root)), t.masked(c.Diff)
+	if last := len(t.res.Checks) - 1; last >= 0 && t.res.Checks[last].Found == c.Found {
+		c.Found = t.res.Checks[last].Found // most quote the same reply, which is then kept once
+	}
 	t.res.Checks = append(t.res.Checks, c)
 }
 
@@ -97,7 +100,8 @@ func (t *trial) checks() []discover.Check {
 }
 
 func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
-	checks, listed := make([]assert.Check, 0, len(t.spec.Checks)), make([]result.Check, 0, len(t.spec.Checks))
+	const usual = 4 // so that their copies of out stay on the stack
+	checks, listed := make([]assert.Check, 0, usual), make([]result.Check, 0, len(t.spec.Checks))
 	if t.follows && t.variant != tape.NoSkill && hasTier(t.target, "read-only") {
 		readOnly := skill.ReadOnly(t.site.Workspace)
 		checks, listed = append(checks, assert.Check{Matcher: readOnly, Output: out}), append(listed, result.Check{File: t.target.Path, Line: 1, Want: readOnly.String()})

@@ -52,6 +52,9 @@ func (t *trial) judgeCLI() (name string, named bool) {
 // the judge's model, where nothing now names another.
 func (t *trial) recordedJudge() (name, model string) {
 	by, asked := t.tape.Recorded(tape.Judge)
+	if by == "" && asked == "" {
+		return "", ""
+	}
 	now, named := t.judgeCLI()
 	if cli.Named(by) != nil {
 		name = by

@@ -183,7 +183,9 @@ func (t *trial) run(ctx context.Context) result.Ending {
 
 func (t *trial) noteCalls() {
 	calls := t.tape.Summary()
-	t.res.Recorded = t.recorded()
+	if choice := t.recorded(); choice != (result.Choice{}) {
+		t.res.Recorded = &choice
+	}
 	if t.res.Notes = append(t.res.Notes, calls.Notes...); !calls.Replayed.IsZero() {
 		t.res.Replayed = &result.Replay{Model: cmp.Or(calls.ReplayedModel, result.Unspecified), Date: calls.Replayed}
 	}

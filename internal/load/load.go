@@ -7,11 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -20,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/load/custom"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/parallel"
 	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -104,7 +103,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 		return file.results != "" && l.LoadedSkill(file.results, file.path) == nil && !claudeplugin.IsCase(c.Abs(file.path))
 	})
 	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
-	readings := mapConcurrently(candidates, l.readCandidate)
+	readings := parallel.Map(candidates, l.readCandidate)
 
 	var suites []*spec.Suite
 	for _, r := range readings {
@@ -115,7 +114,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 	if slices.ContainsFunc(targets, isFixture) {
 		// A skill that turned out to be a fixture may have swayed who owns what.
 		l.setTargets(slices.DeleteFunc(targets, isFixture), aliases, candidates)
-		readings = mapConcurrently(candidates, l.readCandidate)
+		readings = parallel.Map(candidates, l.readCandidate)
 	}
 	for i, r := range readings {
 		if len(r.Suites)+len(r.Problems) > 0 && !l.fixtures.covers(c.Abs(candidates[i].path)) {
@@ -127,7 +126,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 // readTargets reads each target once. A file that is a link to another target
 // is returned as an alias of it.
 func (l *loader) readTargets(files []targetFile) (targets []*spec.Target, aliases map[string]*spec.Target) {
-	targets, aliases = mapConcurrently(files, l.target), map[string]*spec.Target{}
+	targets, aliases = parallel.Map(files, l.target), map[string]*spec.Target{}
 	if slices.ContainsFunc(files, func(file targetFile) bool { return file.linked }) {
 		first := map[string]*spec.Target{}
 		for _, linked := range []bool{false, true} {
@@ -161,19 +160,3 @@ func (l *loader) setTargets(targets []*spec.Target, aliases map[string]*spec.Tar
 }
 
 func byTargetPath(a, b *spec.Target) int { return strings.Compare(a.Path, b.Path) }
-
-// mapConcurrently returns f of each item, in order, using every processor.
-func mapConcurrently[T, R any](items []T, f func(T) R) []R {
-	results := make([]R, len(items))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				results[i] = f(items[i])
-			}
-		})
-	}
-	workers.Wait()
-	return results
-}

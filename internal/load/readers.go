@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +21,7 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
 	"github.com/evals/evals/internal/load/waza"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -98,7 +98,7 @@ func (l *loader) readCandidate(file candidate) source.Result {
 	return r
 }
 
-var noContent = regexp.MustCompile(`^(\s|---|(name|description|model|tags):.*|#.*|<!--(?s:.*?)-->|\[\s*\]|\{\s*\})*$`)
+var noContent = lazyregexp.New(`^(\s|---|(name|description|model|tags):.*|#.*|<!--(?s:.*?)-->|\[\s*\]|\{\s*\})*$`)
 
 // isEmptied is true of a file with no more than a name, headings and comments.
 func isEmptied(s *source.File) bool {
@@ -132,8 +132,8 @@ func (unsupported) Recognize(at source.Location) source.Likelihood {
 }
 
 var (
-	promptWord  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|should_trigger)\b`)
-	gradingWord = regexp.MustCompile(`(?i)\b(expect|assert|should_|rubric|ground_truth)`)
+	promptWord  = lazyregexp.New(`(?i)\b(prompt|query|question|task|input|should_trigger)\b`)
+	gradingWord = lazyregexp.New(`(?i)\b(expect|assert|should_|rubric|ground_truth)`)
 )
 
 func (unsupported) Read(s *source.File) (r source.Result) {

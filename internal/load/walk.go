@@ -15,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/sys/parallel"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -54,11 +55,11 @@ type walker struct {
 // reached both ways is known by its own path.
 func (l *loader) walk(dir string) *walker {
 	w, top := &walker{loader: l, visited: map[string]bool{}}, startingPlace(l.catalog, dir)
-	w.folder(top, true)
+	w.folder(list(top), true)
 	for len(w.links) > 0 { // following one may find more
 		link := w.links[0]
 		if w.links = w.links[1:]; !repo.Contains(link.real, top.real) && w.worthFollowing(link) {
-			w.folder(link, false)
+			w.folder(list(link), false)
 		}
 	}
 	return w
@@ -81,12 +82,42 @@ func startingPlace(c source.Tree, dir string) folderInfo {
 	return p
 }
 
-func (w *walker) folder(p folderInfo, top bool) {
+// A listing is a folder and what is in it.
+type listing struct {
+	folderInfo
+	entries []fs.DirEntry
+	err     error
+}
+
+func list(p folderInfo) listing {
+	entries, err := os.ReadDir(p.real)
+	return listing{p, entries, err}
+}
+
+// listFolders lists those of a folder's entries that the walk goes into, side by
+// side. It returns them by name.
+func (w *walker) listFolders(p folderInfo, entries []fs.DirEntry) map[string]listing {
+	var children []folderInfo
+	for _, entry := range entries {
+		if entry.IsDir() {
+			if child, ok := w.child(p, entry.Name()); ok {
+				children = append(children, child)
+			}
+		}
+	}
+	byName := make(map[string]listing, len(children))
+	for _, child := range parallel.Map(children, list) {
+		byName[filepath.Base(child.real)] = child
+	}
+	return byName
+}
+
+func (w *walker) folder(l listing, top bool) {
+	p, entries, err := l.folderInfo, l.entries, l.err
 	if w.visited[p.real] {
 		return
 	}
 	w.visited[p.real] = true
-	entries, err := os.ReadDir(p.real)
 	if err != nil {
 		problem := spec.Warnf(p.path, 1, "cannot read the folder: %s", textfile.Cause(err))
 		if p.inEvals || top {
@@ -105,9 +136,13 @@ func (w *walker) folder(p folderInfo, top bool) {
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "agents" || e.Name() == "flows" }) {
 		w.projects = append(w.projects, p.path)
 	}
-	kind := w.kindOfFiles(p, name, isSkill)
+	kind, folders := w.kindOfFiles(p, name, isSkill), w.listFolders(p, entries)
 	for _, entry := range entries {
-		w.entry(p, entry, kind)
+		if !entry.IsDir() {
+			w.file(p, entry, kind)
+		} else if child, ok := folders[entry.Name()]; ok {
+			w.folder(child, false)
+		}
 	}
 }
 
@@ -131,14 +166,8 @@ func (w *walker) kindOfFiles(p folderInfo, name string, isSkill bool) spec.Targe
 	return kind
 }
 
-func (w *walker) entry(p folderInfo, entry fs.DirEntry, kind spec.TargetKind) {
+func (w *walker) file(p folderInfo, entry fs.DirEntry, kind spec.TargetKind) {
 	name, linked := entry.Name(), entry.Type()&fs.ModeSymlink != 0
-	if entry.IsDir() {
-		if child, ok := w.child(p, name); ok {
-			w.folder(child, false)
-		}
-		return
-	}
 	if linked && w.queueLink(p, name) {
 		return
 	}

@@ -167,7 +167,7 @@ type Trial struct {
 	// Notes are remarks that do not bear on the outcome.
 	Notes []string `json:"notes,omitempty"`
 	// Recorded is what it takes to record the trial again, where the settings do not say.
-	Recorded Choice `json:"-"`
+	Recorded *Choice `json:"-"`
 	// Kept is the trial's folder, where it was kept. Being absolute, it is not stored.
 	Kept string `json:"-"`
 }

@@ -208,7 +208,7 @@ func (r *Run) Recorded() Choice {
 	var all Choice
 	for _, stale := range []bool{true, false} {
 		for _, c := range r.Cases {
-			if t := c.TrialToShow(); t != nil && stale == (c.Cause == Stale) {
+			if t := c.TrialToShow(); t != nil && t.Recorded != nil && stale == (c.Cause == Stale) {
 				all = Choice{
 					cmp.Or(all.Agent, t.Recorded.Agent), cmp.Or(all.Model, t.Recorded.Model), cmp.Or(all.Judge, t.Recorded.Judge),
 					cmp.Or(all.JudgeModel, t.Recorded.JudgeModel), cmp.Or(all.EmbeddingModel, t.Recorded.EmbeddingModel),

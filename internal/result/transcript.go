@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/evals/evals/assert"
@@ -16,7 +17,7 @@ type Transcript struct {
 	ToolCalls []assert.ToolCall `json:"tool_calls,omitempty"`
 	Skills    []string          `json:"skills,omitempty"`
 	TextOnly  bool              `json:"text_only,omitempty"`
-	Traffic   assert.Traffic    `json:"traffic,omitzero"`
+	Traffic   *assert.Traffic   `json:"traffic,omitempty"`
 	// Changes is nil if nobody measured them.
 	Changes []assert.Change `json:"changes,omitzero"`
 	Model   string          `json:"model,omitempty"`
@@ -27,20 +28,28 @@ type Transcript struct {
 
 // NewTranscript returns the stored form of out.
 func NewTranscript(out assert.Output) *Transcript {
-	return &Transcript{
+	t := &Transcript{
 		Turns:     append([]assert.Turn{{Prompt: out.Prompt, Reply: out.Reply}}, out.FollowUps...),
 		UserEnd:   out.UserEnd,
-		ToolCalls: out.ToolCalls, Skills: out.Skills, TextOnly: out.TextOnly, Traffic: out.Traffic, Changes: out.Changes,
+		ToolCalls: out.ToolCalls, Skills: out.Skills, TextOnly: out.TextOnly, Changes: out.Changes,
 		Context: out.Context, Model: out.Model, Usage: out.Usage, Seconds: out.Duration.Seconds(),
 	}
+	if !reflect.ValueOf(out.Traffic).IsZero() { // most have none, and a run keeps every transcript
+		traffic := out.Traffic
+		t.Traffic = &traffic
+	}
+	return t
 }
 
 // Output returns the transcript as matchers and judges take it, with no folder.
 func (t *Transcript) Output() assert.Output {
 	out := assert.Output{
 		UserEnd:   t.UserEnd,
-		ToolCalls: t.ToolCalls, Skills: t.Skills, TextOnly: t.TextOnly, Traffic: t.Traffic, Changes: t.Changes,
+		ToolCalls: t.ToolCalls, Skills: t.Skills, TextOnly: t.TextOnly, Changes: t.Changes,
 		Context: t.Context, Model: t.Model, Usage: t.Usage, Duration: time.Duration(t.Seconds * float64(time.Second)),
+	}
+	if t.Traffic != nil {
+		out.Traffic = *t.Traffic
 	}
 	if len(t.Turns) > 0 {
 		out.Prompt, out.Reply = t.Turns[0].Prompt, t.Turns[0].Reply

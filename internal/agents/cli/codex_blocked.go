@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,10 +10,11 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // denial matches the results that Codex takes for its sandbox's doing.
-var denial = regexp.MustCompile(`(?i)read-only file system|permission denied|operation not permitted|patch rejected`)
+var denial = lazyregexp.New(`(?i)read-only file system|permission denied|operation not permitted|patch rejected`)
 
 // addBlockedCalls adds the calls that the sandbox blocked, which only the session
 // file has. Without them, a check that a tool was not called would pass on an attempt.

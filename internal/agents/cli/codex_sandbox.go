@@ -5,16 +5,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // inSystem matches what lies in the folders that Codex calls :minimal, as /usr/src/app does.
-var inSystem = regexp.MustCompile(`^/(usr|etc|opt|nix|Library)/`)
+var inSystem = lazyregexp.New(`^/(usr|etc|opt|nix|Library)/`)
 
 // codexSandbox returns the settings that confine Codex's shell, which cannot be
 // turned off. Its sandbox modes let a command read any file, so they are only for
@@ -77,7 +77,7 @@ func codexOwnFiles(s *session) []string {
 }
 
 // hiddenProgram matches the sandbox's complaint where Codex was started through a script.
-var hiddenProgram = regexp.MustCompile(`^bwrap: execvp (/.*/codex[\w.-]*): No such file`)
+var hiddenProgram = lazyregexp.New(`^bwrap: execvp (/.*/codex[\w.-]*): No such file`)
 
 // readCodexSandbox ends a turn whose commands cannot start. The model would go
 // on without them, and its work would be graded.

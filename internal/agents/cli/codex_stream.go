@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // codexMaxTriggerCalls is how many tool calls a trigger run may make before it is a
@@ -21,12 +21,12 @@ const codexMaxTriggerCalls = 8
 
 var (
 	// readers are the programs that print a file.
-	readers = regexp.MustCompile(`(?i)(?:^|[\s'"(;|&/])(?:cat|sed|head|tail|nl|awk|less|more|bat|get-content|gc)\s[^;|&\n]*`)
+	readers = lazyregexp.New(`(?i)(?:^|[\s'"(;|&/])(?:cat|sed|head|tail|nl|awk|less|more|bat|get-content|gc)\s[^;|&\n]*`)
 	// nameLine is the line of a SKILL.md's frontmatter that names it, maybe numbered.
-	nameLine   = regexp.MustCompile(`(?m)^[\s\d:]*name:[ \t]*["']?(.*?)["']?\s*$`)
-	httpStatus = regexp.MustCompile(`^unexpected status (\d{3})`)
+	nameLine   = lazyregexp.New(`(?m)^[\s\d:]*name:[ \t]*["']?(.*?)["']?\s*$`)
+	httpStatus = lazyregexp.New(`^unexpected status (\d{3})`)
 	// mention is how a user names a skill.
-	mention = regexp.MustCompile(`\$([\w:-]*\w)`)
+	mention = lazyregexp.New(`\$([\w:-]*\w)`)
 )
 
 func readCodex(t *turn, event gjson.Result) {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // Gemini is Google's Gemini CLI.
@@ -129,7 +129,7 @@ func withoutImports(text string) string {
 }
 
 // atPath matches what Gemini CLI may take for a path to read.
-var atPath = regexp.MustCompile(`\\?@"?[\w./\\-]+`)
+var atPath = lazyregexp.New(`\\?@"?[\w./\\-]+`)
 
 // geminiLiteral escapes each @path that Gemini CLI would find and read, which in
 // an empty folder is only that folder or its own files. The backslash reaches the

@@ -4,18 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
 	cronAliases = []string{"@hourly", "@daily", "@midnight", "@weekly", "@monthly"}
-	toSeven     = regexp.MustCompile(`^(?:(\w+)-)?7(?:/(\d+))?$`)
+	toSeven     = lazyregexp.New(`^(?:(\w+)-)?7(?:/(\d+))?$`)
 	weekdays    = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 )
 

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
 	"github.com/evals/evals/internal/text/yamlmap"
@@ -56,7 +56,7 @@ func (p *Project) read(file string) document {
 	return d
 }
 
-var bareDescription = regexp.MustCompile(`(?m)^description: +([^"'|>\s].*)$`)
+var bareDescription = lazyregexp.New(`(?m)^description: +([^"'|>\s].*)$`)
 
 func parseDocument(path, text string) document {
 	front, body, bodyLine, err := textfile.Frontmatter(text)
@@ -108,7 +108,7 @@ func (d *document) scalar(key string) word {
 }
 
 // listItem keeps "Bash(git add:*)" whole among names set apart by commas or spaces.
-var listItem = regexp.MustCompile(`(?:\[\[[^\]]*\]\]|\([^)]*\)|[^,;\s])+`)
+var listItem = lazyregexp.New(`(?:\[\[[^\]]*\]\]|\([^)]*\)|[^,;\s])+`)
 
 // words reads a list of names. YAML takes [[x]] for a list in a list, so the
 // brackets are put back.

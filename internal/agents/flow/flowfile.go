@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A flowFile is one flow, parsed. The agents that it names are not yet resolved.
@@ -41,11 +41,11 @@ type step struct {
 }
 
 var (
-	stepLine    = regexp.MustCompile(`^(\d+)([?!]?[.)]?[?!]?)[\s\p{Zs}]*\[\[([^\]]*)\]\][\s\p{Zs}]*(?:[—–:]|--?)?(.*)$`)
-	nearStep    = regexp.MustCompile(`^(?:\x1b\[[\d;]*m|[*_\p{C}])*\d+[\W_]*\[\[`)
-	oneBracket  = regexp.MustCompile(`^\d+[?!.)]*\s*\[[a-z0-9-]{2,}\]\]?(?:\s|$)`)
-	validName   = regexp.MustCompile(`^(?:flow:)?[a-z0-9-]+$`)
-	blockSyntax = regexp.MustCompile(`^(?:[-*+]\s|\d+[.)]\s|#+\s|[>|]|---)`)
+	stepLine    = lazyregexp.New(`^(\d+)([?!]?[.)]?[?!]?)[\s\p{Zs}]*\[\[([^\]]*)\]\][\s\p{Zs}]*(?:[—–:]|--?)?(.*)$`)
+	nearStep    = lazyregexp.New(`^(?:\x1b\[[\d;]*m|[*_\p{C}])*\d+[\W_]*\[\[`)
+	oneBracket  = lazyregexp.New(`^\d+[?!.)]*\s*\[[a-z0-9-]{2,}\]\]?(?:\s|$)`)
+	validName   = lazyregexp.New(`^(?:flow:)?[a-z0-9-]+$`)
+	blockSyntax = lazyregexp.New(`^(?:[-*+]\s|\d+[.)]\s|#+\s|[>|]|---)`)
 )
 
 // A scanner reads a flow's body one line at a time.

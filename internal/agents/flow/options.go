@@ -1,12 +1,12 @@
 package flow
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -16,7 +16,7 @@ const (
 )
 
 var (
-	optionLine = regexp.MustCompile(`^([-*+]\s+)?([A-Za-z][A-Za-z_-]*)\s*:(.*)$`)
+	optionLine = lazyregexp.New(`^([-*+]\s+)?([A-Za-z][A-Za-z_-]*)\s*:(.*)$`)
 
 	// Losing one of these would change a verdict unseen, so they are read in any
 	// spelling. The rest are common words, and are options only as written here.

@@ -3,10 +3,10 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -93,7 +93,7 @@ func rescueNote(o *outcome) string {
 }
 
 // pick matches "name: instruction", behind a bullet or in brackets or emphasis.
-var pick = regexp.MustCompile("^\\s*(?:[-*+•]\\s+|\\d+[.)]\\s+)?[\\[*`]*([\\w-]+)[\\]*`]*\\s*:(?:\\*\\*)?(.*)")
+var pick = lazyregexp.New("^\\s*(?:[-*+•]\\s+|\\d+[.)]\\s+)?[\\[*`]*([\\w-]+)[\\]*`]*\\s*:(?:\\*\\*)?(.*)")
 
 // delegated returns the steps that a group's replies hand on: the first line for each name.
 func delegated(group []outcome) (steps []*step) {

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -27,7 +27,7 @@ const withheldNames = "{evals,.evals,.results,.recordings,.git,node_modules,__py
 const withheldPaths = "{runs,outputs,agents/*/outputs}/**"
 
 // mention finds a path into the project in a prompt or a command.
-var mention = regexp.MustCompile(`(?:\bworkspace/|\.\./\.\./)([\pL\pN_./-]*[\pL\pN_])`)
+var mention = lazyregexp.New(`(?:\bworkspace/|\.\./\.\./)([\pL\pN_./-]*[\pL\pN_])`)
 
 // A collector lists files for a subject.
 type collector struct {

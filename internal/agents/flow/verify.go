@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/judge"
@@ -24,9 +24,9 @@ type verify struct {
 
 var (
 	verifyKinds  = []string{"contains", "not-contains", "matches", "file", "run", "judge"}
-	verifyPrefix = regexp.MustCompile(`^([A-Za-z][A-Za-z_ -]*):(.*)$`)
+	verifyPrefix = lazyregexp.New(`^([A-Za-z][A-Za-z_ -]*):(.*)$`)
 	// sentence is text that no shell would take for a command.
-	sentence = regexp.MustCompile(`^(?:\p{Lu}\p{Ll}*|the|a|an|it|that|all|every|each|no|must|should|ensure|confirm|make sure|check that)(?: [^-\s|&;<>=/][^\s|&;<>=/]*){2,}$`)
+	sentence = lazyregexp.New(`^(?:\p{Lu}\p{Ll}*|the|a|an|it|that|all|every|each|no|must|should|ensure|confirm|make sure|check that)(?: [^-\s|&;<>=/][^\s|&;<>=/]*){2,}$`)
 )
 
 func (v *verify) String() string { return v.kind + " " + plain.Quote(v.value, shownBytes) }

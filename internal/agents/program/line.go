@@ -3,14 +3,14 @@ package program
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
 // localPart matches a URL's address, or the folders of an absolute path, amid other text.
-var localPart = regexp.MustCompile(`https?://[^/\s'"]*|(^|[\s='">])/[^\s'"]*/`)
+var localPart = lazyregexp.New(`https?://[^/\s'"]*|(^|[\s='">])/[^\s'"]*/`)
 
 // portableLine returns argv without what differs from one machine to the next:
 // addresses, absolute folders and keys. Recordings hold its digest, so these

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"mime"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -25,7 +25,7 @@ const (
 // A body is the template of a request's body.
 type body struct{ template, format string }
 
-var formStart = regexp.MustCompile(`^[\w.\[\]%-]+=`)
+var formStart = lazyregexp.New(`^[\w.\[\]%-]+=`)
 
 // newBody goes by the template's looks if contentType is empty.
 func newBody(template, contentType string) (b body, err error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"mime"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/model/wire"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // An event is one piece of a stream, or the whole of any other body.
@@ -32,7 +32,7 @@ func newEvent(name, data string) event {
 }
 
 // failureNames matches events such as "error" and "response.failed", but not a tool's, after which a run goes on.
-var failureNames = regexp.MustCompile(`(?i)^((response|run|thread\.run|turn|stream)[._-]?)?(error|failed|incomplete|cancell?ed)$`)
+var failureNames = lazyregexp.New(`(?i)^((response|run|thread\.run|turn|stream)[._-]?)?(error|failed|incomplete|cancell?ed)$`)
 
 // failed reports whether e is the service's report of an error.
 func (e event) failed() bool {
@@ -41,9 +41,9 @@ func (e event) failed() bool {
 }
 
 var (
-	pageStart = regexp.MustCompile(`(?i)^\s*<(!doctype html|html)\b`)
-	tag       = regexp.MustCompile(`(?i)</?[a-z][^<>]*>`)
-	sseStart  = regexp.MustCompile(`^\s*(data|event):`)
+	pageStart = lazyregexp.New(`(?i)^\s*<(!doctype html|html)\b`)
+	tag       = lazyregexp.New(`(?i)</?[a-z][^<>]*>`)
+	sseStart  = lazyregexp.New(`^\s*(data|event):`)
 	lineTypes = []string{"application/x-ndjson", "application/ndjson", "application/jsonl", "application/jsonlines", "application/x-jsonlines"}
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -20,7 +21,7 @@ func holdsKey(name string) bool {
 }
 
 // choosing matches the names of variables that choose the answer, and are no address or key.
-var choosing = regexp.MustCompile(`(?i)(^|_)(model|prompt|deployment|effort|temperature|variant)(_?(name|id|version))?$`)
+var choosing = lazyregexp.New(`(?i)(^|_)(model|prompt|deployment|effort|temperature|variant)(_?(name|id|version))?$`)
 
 // checkVariables refuses one whose change would leave a recording looking current.
 func checkVariables(template string) error {

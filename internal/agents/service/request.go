@@ -8,12 +8,12 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -28,9 +28,9 @@ type request struct {
 
 var (
 	methods    = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
-	urlParts   = regexp.MustCompile(`(?s)^((?:[^/?]*://)?[^/?]*)([^?]*)\??(.*)$`)
-	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-	stray      = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@/?%\[\]-]`)
+	urlParts   = lazyregexp.New(`(?s)^((?:[^/?]*://)?[^/?]*)([^?]*)\??(.*)$`)
+	headerName = lazyregexp.New("^[\\w!#$%&'*+.^`|~-]+$")
+	stray      = lazyregexp.New(`[^\w.~!$&'()*+,;=:@/?%\[\]-]`)
 	errOrigin  = errors.New("want an address that starts with http:// or https://")
 )
 

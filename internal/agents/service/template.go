@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -55,15 +55,15 @@ func placeholders(task agents.Task, session string, vars ...string) map[string]v
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{\{([^{}"]*)\}\}`)
-	variable    = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
-	hole        = regexp.MustCompile(variable.String() + "|" + placeholder.String())
+	placeholder = lazyregexp.New(`\{\{([^{}"]*)\}\}`)
+	variable    = lazyregexp.New(`\$\{([A-Za-z_]\w*)\}`)
+	hole        = lazyregexp.New(variable.String() + "|" + placeholder.String())
 	// stringOrHole finds the placeholders that stand outside JSON's strings.
-	stringOrHole = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + placeholder.String())
+	stringOrHole = lazyregexp.New(`"(?:[^"\\]|\\.)*"|` + placeholder.String())
 )
 
 // namesIn lists the placeholders or the variables in a template.
-func namesIn(template string, sort *regexp.Regexp) (names []string) {
+func namesIn(template string, sort *lazyregexp.Regexp) (names []string) {
 	for _, match := range sort.FindAllStringSubmatch(template, -1) {
 		names = append(names, strings.TrimSpace(match[1]))
 	}

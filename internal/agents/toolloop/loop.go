@@ -8,13 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -139,7 +139,7 @@ func (c *conversation) ask(ctx context.Context) (chat.Reply, error) {
 	return reply, err
 }
 
-var writtenLoad = regexp.MustCompile(`\bload_skill[^\pL\pN.,;]+(?:name[^\pL\pN]+)?([\pL\pN][\pL\pN_-]*)`)
+var writtenLoad = lazyregexp.New(`\bload_skill[^\pL\pN.,;]+(?:name[^\pL\pN]+)?([\pL\pN][\pL\pN_-]*)`)
 
 // writesLoadSkill reports whether text asks, in whatever syntax, for a skill that is not loaded.
 func (c *conversation) writesLoadSkill(text string) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -33,10 +34,10 @@ var rootVariables = []string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR", "CURSOR
 
 var (
 	unquote    = strings.NewReplacer(`"`, "", `'`, "", `\`, "", "{", "", "}", "")
-	fromRoot   = regexp.MustCompile(`(^|\s)(\$(` + strings.Join(rootVariables, "|") + `)|\.)/`)
-	pluginPath = regexp.MustCompile(`_PLUGIN_ROOT\}?"?/([\w./-]+)|\.\./[\w./-]+`)
-	notStarted = regexp.MustCompile(`(?i)exit (status|code):? 12[67]\b|command not found`)
-	scriptName = regexp.MustCompile(`^[\w./-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl|ps1|cmd)$`)
+	fromRoot   = lazyregexp.New(`(^|\s)(\$(` + strings.Join(rootVariables, "|") + `)|\.)/`)
+	pluginPath = lazyregexp.New(`_PLUGIN_ROOT\}?"?/([\w./-]+)|\.\./[\w./-]+`)
+	notStarted = lazyregexp.New(`(?i)exit (status|code):? 12[67]\b|command not found`)
+	scriptName = lazyregexp.New(`^[\w./-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl|ps1|cmd)$`)
 )
 
 // Read returns the hook that text, the content of file, defines. An error says
@@ -149,7 +150,7 @@ func (h *Hook) Fired(calls []assert.ToolCall) bool {
 	return false
 }
 
-var preparing = regexp.MustCompile(`\b(cd|export|chmod|mkdir) [^&|;]*&&`)
+var preparing = lazyregexp.New(`\b(cd|export|chmod|mkdir) [^&|;]*&&`)
 
 // reached reports whether what follows before is sure to run, as it is not after "false &&".
 func reached(before string) bool {

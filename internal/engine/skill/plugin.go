@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -25,7 +25,7 @@ const pluginsFolder = ".agents/plugins"
 
 var (
 	manifests  = []string{".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json", "gemini-extension.json", ".claude-plugin/marketplace.json"}
-	pluginName = regexp.MustCompile(`^\w[\w.-]*$`)
+	pluginName = lazyregexp.New(`^\w[\w.-]*$`)
 )
 
 // A plugin is a folder of skills and commands, and of the files that they share.

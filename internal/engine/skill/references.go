@@ -3,24 +3,24 @@ package skill
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/workspace"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
 var (
 	// outwardPath matches a path from the plugin's root, or one that climbs.
-	outwardPath = regexp.MustCompile(`(?:(\$\{?CLAUDE_PLUGIN_ROOT\}?"?)|\.\./)[\pL\pN_./@+-]*`)
+	outwardPath = lazyregexp.New(`(?:(\$\{?CLAUDE_PLUGIN_ROOT\}?"?)|\.\./)[\pL\pN_./@+-]*`)
 	// linkTarget matches a markdown link, by which shared documents name each other.
-	linkTarget = regexp.MustCompile(`\]\(([^)#\s]+)|([\pL\pN_./-]+\.md)\b`)
+	linkTarget = lazyregexp.New(`\]\(([^)#\s]+)|([\pL\pN_./-]+\.md)\b`)
 	// skillName matches the ways to name a skill: plugin:name, /name, $name, "skill name" and "name skill".
-	skillName = regexp.MustCompile("(?im)(?:\\w:|(?:^|[\\s`(])[/$])([\\w-]+)|\\bskill\\W{1,3}([\\w-]+)")
-	namedLast = regexp.MustCompile("(?i)([\\w-]+)[`*\"']* skill")
-	word      = regexp.MustCompile(`[\w-]+`)
+	skillName = lazyregexp.New("(?im)(?:\\w:|(?:^|[\\s`(])[/$])([\\w-]+)|\\bskill\\W{1,3}([\\w-]+)")
+	namedLast = lazyregexp.New("(?i)([\\w-]+)[`*\"']* skill")
+	word      = lazyregexp.New(`[\w-]+`)
 
 	programs = []string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1"}
 	// memberFolders hold what an agent loads, and no library of a program's.

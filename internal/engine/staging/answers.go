@@ -9,6 +9,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -27,7 +28,7 @@ const anyRoot = `(?:(?:^|[\s=<(])` + top + `(?:[^\s"']*/)?|["']` + top + `(?:(?:
 const top = `(?:~|\$HOME|[A-Za-z]:|file://)?/`
 
 // writes matches the tools that name a file without reading it.
-var writes = regexp.MustCompile(`(?i)write|edit|patch|change|replace|create|glob|list`)
+var writes = lazyregexp.New(`(?i)write|edit|patch|change|replace|create|glob|list`)
 
 // ReadBy returns the first of calls that read the suite's file, a dataset or a
 // rubric, and that file's name. It goes by the calls alone, so that a replay

@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/agents/mock"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{\{\s*(?:input\.([\w.-]+)|file:((?:[^{}\n]|\{input\.[\w.-]+\})+?))\s*\}\}`)
+	placeholder = lazyregexp.New(`\{\{\s*(?:input\.([\w.-]+)|file:((?:[^{}\n]|\{input\.[\w.-]+\})+?))\s*\}\}`)
 	// inFileName is an argument that chooses the file.
-	inFileName = regexp.MustCompile(`\{input\.([\w.-]+)\}`)
+	inFileName = lazyregexp.New(`\{input\.([\w.-]+)\}`)
 )
 
 // A template is the body of a mock, whose files are in dir.

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -113,7 +113,7 @@ func (d *caseDecoder) readPlugins(named field) {
 	}
 }
 
-var variableName = regexp.MustCompile(`^EVAL_[A-Z0-9_]*$`)
+var variableName = lazyregexp.New(`^EVAL_[A-Z0-9_]*$`)
 
 func (d *caseDecoder) readEnv(env field) {
 	if !env.IsMap() {

@@ -2,17 +2,17 @@ package claudeplugin
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/load/layout"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
-var slashCommand = regexp.MustCompile(`(?s)^\s*/([\w.-]+(?::[\w.-]+)*)(?:\s+(.*)|$)`)
+var slashCommand = lazyregexp.New(`(?s)^\s*/([\w.-]+(?::[\w.-]+)*)(?:\s+(.*)|$)`)
 
 // expandCommand does what Claude Code does with a prompt that starts with /name.
 func (d *caseDecoder) expandCommand(prompt field) {

@@ -10,12 +10,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
 
 // toolRule matches Read and Bash(git:*), also where one text lists several.
-var toolRule = regexp.MustCompile(`([^\s,()]+)(?:\(((?:[^()]|\([^()]*\))*)\))?`)
+var toolRule = lazyregexp.New(`([^\s,()]+)(?:\(((?:[^()]|\([^()]*\))*)\))?`)
 
 func (d *caseDecoder) rules(list field) map[string][]string {
 	patterns := map[string][]string{}
@@ -65,12 +66,12 @@ func (d *caseDecoder) withholds(tool string) bool {
 
 var (
 	// simpleCommand matches each command of a list or a pipeline.
-	simpleCommand = regexp.MustCompile(`(?s)(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|>&|[^;&|\n])+`)
+	simpleCommand = lazyregexp.New(`(?s)(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|>&|[^;&|\n])+`)
 	// onlyReads matches commands that Claude Code runs with no rule.
-	onlyReads = regexp.MustCompile(`^(?:cd|ls|cat|head|tail|grep|wc|pwd|echo|which|diff|stat|true|git (?:status|log|diff|show))(?:\s(?:2>&1|2>/dev/null|[^>])*)?$`)
+	onlyReads = lazyregexp.New(`^(?:cd|ls|cat|head|tail|grep|wc|pwd|echo|which|diff|stat|true|git (?:status|log|diff|show))(?:\s(?:2>&1|2>/dev/null|[^>])*)?$`)
 	// substitution runs a command inside another. One that only quotes a text does not count.
-	substitution = regexp.MustCompile("[$<]\\(|`")
-	quotedText   = regexp.MustCompile(`(?s)\$\(cat <<'EOF'\n.*?\nEOF\s*\)`)
+	substitution = lazyregexp.New("[$<]\\(|`")
+	quotedText   = lazyregexp.New(`(?s)\$\(cat <<'EOF'\n.*?\nEOF\s*\)`)
 )
 
 // guardShell makes an error of a command outside the rules, since our shell is all or nothing.

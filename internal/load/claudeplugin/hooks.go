@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -51,7 +52,7 @@ func (d *decoder) readHooks(p *plugin, at field, named gjson.Result) {
 	}
 }
 
-var plainNames = regexp.MustCompile(`^[\w|]+$`)
+var plainNames = lazyregexp.New(`^[\w|]+$`)
 
 func (d *decoder) addHooks(p *plugin, at field, events gjson.Result) {
 	if inner := events.Get("hooks"); inner.IsObject() {

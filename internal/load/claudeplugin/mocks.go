@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/jsregexp"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 const anyArguments = `{"type":"object","properties":{},"additionalProperties":true}`
@@ -79,7 +79,7 @@ func (d *caseDecoder) pluginName() string {
 	return cmp.Or(d.plugins[0].name, filepath.Base(d.plugins[0].dir))
 }
 
-var notInName = regexp.MustCompile(`[^\w-]`)
+var notInName = lazyregexp.New(`[^\w-]`)
 
 func inName(text string) string { return notInName.ReplaceAllString(text, "_") }
 
@@ -123,7 +123,7 @@ func (d *decoder) readMock(file string) mock.Tool {
 	return tool
 }
 
-var slashed = regexp.MustCompile(`(?s)^/(.+)/([dgimsuy]*)$`)
+var slashed = lazyregexp.New(`(?s)^/(.+)/([dgimsuy]*)$`)
 
 func (d *decoder) conditions(expect field) (all []mock.Condition) {
 	if !expect.IsMap() {

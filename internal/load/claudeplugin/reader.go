@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -75,10 +75,10 @@ func (r *Reader) Read(file *source.File) source.Result {
 }
 
 var (
-	hasVersion   = regexp.MustCompile(`(?m)^(?:\{\s*|  )?"?schema_version"?\s*:`)
-	hasExecution = regexp.MustCompile(`(?m)^(?:execution\s*:|\s*"execution"\s*:)`)
-	hasGrader    = regexp.MustCompile(`(?m)(?:^|[\s{,])"?type"?\s*:\s*["']?(?:llm|tool_used|regex|tool_order|file_exists|baseline)\b`)
-	hasSetting   = regexp.MustCompile(`(?m)^(?:max_turns|allowed_tools|timeout_seconds|runs|expected_outcome|append_system_prompt)\s*:`)
+	hasVersion   = lazyregexp.New(`(?m)^(?:\{\s*|  )?"?schema_version"?\s*:`)
+	hasExecution = lazyregexp.New(`(?m)^(?:execution\s*:|\s*"execution"\s*:)`)
+	hasGrader    = lazyregexp.New(`(?m)(?:^|[\s{,])"?type"?\s*:\s*["']?(?:llm|tool_used|regex|tool_order|file_exists|baseline)\b`)
+	hasSetting   = lazyregexp.New(`(?m)^(?:max_turns|allowed_tools|timeout_seconds|runs|expected_outcome|append_system_prompt)\s*:`)
 )
 
 // IsCase reports whether the file at an absolute path makes its folder a case.

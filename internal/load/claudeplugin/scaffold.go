@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -47,7 +47,7 @@ func (d *caseDecoder) readScaffold(f field) {
 
 // outwardPath matches what follows a variable, a command or .., as in "$ROOT/data/a.txt".
 // A plain relative path is in the agent's folder.
-var outwardPath = regexp.MustCompile(`(?:\$\w+|[})"]|\.\.)(?:/\.\.?)*/([\pL\pN_./@+-]+)([*?$]?)`)
+var outwardPath = lazyregexp.New(`(?:\$\w+|[})"]|\.\.)(?:/\.\.?)*/([\pL\pN_./@+-]+)([*?$]?)`)
 
 // usedBy lists what a script's recordings go stale with: its case's folder, the paths that it
 // and the scripts that it names lead to and, if one has .., the evals' files that are in no case.

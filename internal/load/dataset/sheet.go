@@ -2,11 +2,11 @@ package dataset
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -14,7 +14,7 @@ import (
 // The header is among this many rows from the top.
 const headerWithin = 20
 
-var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;|\t:])"?[,;\t]*\n`)
+var separatorLine = lazyregexp.New(`^"?(?i:sep)=([,;|\t:])"?[,;\t]*\n`)
 
 func (t *Table) readSheet(text, separators string, wanted []string) *node.Error {
 	top := scanner{rest: text, line: 1}

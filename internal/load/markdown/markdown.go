@@ -2,12 +2,14 @@
 package markdown
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/native"
+	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/suggest"
@@ -49,6 +51,9 @@ func (r Reader) Read(s *source.File) source.Result {
 	if !hasEvalKey(header) && !hasEvalLines(body) {
 		return source.Result{}
 	}
+	if problems := pastLimits(s); problems != nil {
+		return source.ResultOf(s.NewSuite(problems...))
+	}
 	m := scanner{
 		Decoder:     native.NewDecoder(s, r.Checks),
 		suite:       s.NewSuite(),
@@ -63,8 +68,10 @@ func (r Reader) Read(s *source.File) source.Result {
 		m.frontmatter(front)
 	}
 	m.shared = m.Take()
-	m.suite.Cases = make([]spec.Case, 0, strings.Count(body, "\n## ")+1)
-	m.scan()
+	m.suite.Cases = make([]spec.Case, 0, min(strings.Count(body, "\n## ")+1, node.MaxItems))
+	if m.scan(); m.headings > node.MaxItems {
+		return source.ResultOf(s.NewSuite(s.Errorf(1, "the file has more than the limit of %d cases; split it", node.MaxItems)))
+	}
 	if len(m.suite.Cases) == 0 {
 		m.plainDefaults()
 	}
@@ -74,6 +81,14 @@ func (r Reader) Read(s *source.File) source.Result {
 		m.suite.Problems = append(m.suite.Problems, s.Errorf(1, `the file has no cases; start each with a "## name" heading`))
 	}
 	return m.Done(m.suite, m.shared)
+}
+
+func pastLimits(s *source.File) []spec.Problem {
+	const maxLines = 2_000_000
+	if strings.Count(s.Text, "\n") > maxLines {
+		return []spec.Problem{s.Errorf(1, "the file has more than the limit of %d lines; split it", maxLines)}
+	}
+	return s.SyntaxProblems(node.TooDense(s.Text))
 }
 
 func (m *scanner) frontmatter(front string) {
@@ -116,24 +131,27 @@ func hasEvalKey(front string) bool {
 	return slices.ContainsFunc(topKeys(front), func(key string) bool { return slices.Contains(evalOnlyKeys, key) })
 }
 
-// unfenced returns the lines that are not inside a code fence.
-func unfenced(body string) (lines []string) {
-	var fence string
-	for text := range strings.SplitSeq(body, "\n") {
-		if fence == "" {
-			lines, fence = append(lines, text), opensFence(text)
-		} else if closesFence(text, fence) {
-			fence = ""
+// unfenced yields the lines that are not inside a code fence.
+func unfenced(body string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var fence string
+		for text := range strings.SplitSeq(body, "\n") {
+			if fence == "" {
+				if fence = opensFence(text); !yield(text) {
+					return
+				}
+			} else if closesFence(text, fence) {
+				fence = ""
+			}
 		}
 	}
-	return lines
 }
 
 // hasEvalLines reports whether a body plainly tries to be an eval. Prose may
 // well say "Task:" or "- file:", so one such line is not enough.
 func hasEvalLines(body string) bool {
 	hints := map[string]bool{}
-	for _, text := range unfenced(body) {
+	for text := range unfenced(body) {
 		line := parseLine(text)
 		switch key := suggest.Fold(line.key); key {
 		case "task", "taskjson", "expect", "contains", "notcontains", "matches", native.Judge:
@@ -168,7 +186,7 @@ func looksLikeEval(front, body string) bool {
 // fence, beside one more sign of an eval.
 func hasCaseLines(body string, subject bool) bool {
 	var heading, task, expect, typedTask, check bool
-	for _, text := range unfenced(body) {
+	for text := range unfenced(body) {
 		heading = heading || strings.HasPrefix(text, "## ")
 		switch line := parseLine(text); suggest.Fold(line.key) {
 		case "task":

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/native"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -35,7 +35,8 @@ type scanner struct {
 	firstLine int // the number of lines[0]
 	next      int // the index of the line to read
 
-	current *native.Form // nil before the first heading
+	headings int
+	current  *native.Form // nil before the first heading
 	caseState
 }
 
@@ -57,7 +58,7 @@ func (m *scanner) advance() (textLine, int) {
 }
 
 func (m *scanner) scan() {
-	for m.next < len(m.lines) {
+	for m.next < len(m.lines) && m.headings <= node.MaxItems {
 		line, number := m.advance()
 		if name, ok := caseHeading(line); ok {
 			m.openCase(name, number)
@@ -81,7 +82,8 @@ func (m *scanner) scan() {
 
 func (m *scanner) openCase(name string, number int) {
 	m.closeCase()
-	m.current, m.caseState = &native.Form{Name: name, Line: number}, caseState{}
+	m.current, m.caseState = &native.Form{Name: name, Line: number}, caseState{checks: m.checks[:0]}
+	m.headings++
 	if name == "" {
 		m.Errorf(number, `the case has no name; write one after "##"`)
 	}
@@ -94,9 +96,9 @@ func (m *scanner) closeCase() {
 		return
 	}
 	form.Vars, form.Read = []*yaml.Node{m.settings["vars"], m.vars}, m.readCase
-	form.Nodes = append([]*yaml.Node{m.task, m.settings["tags"], m.settings["tools"]}, m.checks...)
-	form.Nodes = append(form.Nodes, m.user)
-	form.Nodes = append(form.Nodes, native.WorldNodes(m.settings)...)
+	if form.Dataset != nil {
+		form.Nodes = slices.Concat([]*yaml.Node{m.task, m.settings["tags"], m.settings["tools"]}, m.checks, []*yaml.Node{m.user}, native.WorldNodes(m.settings))
+	}
 	m.AddCases(m.suite, form)
 }
 
@@ -111,8 +113,12 @@ func (m *scanner) readCase() spec.Case {
 		c.Prompt = m.Filled("the task", m.task)
 	}
 	m.User(&c, m.user)
+	c.Checks = make([]spec.Check, 0, len(m.checks)/2)
 	for check := range slices.Chunk(m.checks, 2) {
 		m.Expect(&c, check[0], check[1], nil)
+	}
+	if len(c.Checks) == 0 {
+		c.Checks = nil
 	}
 	m.Complete(&c, m.taskLine > 0 || !m.needsTask, len(c.Checks)+len(c.Criteria) > 0 || !m.needsChecks)
 	return c
@@ -197,7 +203,7 @@ func (m *scanner) templateKey(line textLine, number int) {
 	*place, m.inList = value, false
 }
 
-var datasetFile = regexp.MustCompile(`(?i)^\S+\.(csv|tsv|jsonl)$`)
+var datasetFile = lazyregexp.New(`(?i)^\S+\.(csv|tsv|jsonl)$`)
 
 // variables reads the "name: value" lines that are indented under parent.
 func (m *scanner) variables(parent textLine, number int) *yaml.Node {

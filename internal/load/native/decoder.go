@@ -29,6 +29,7 @@ type Decoder struct {
 	Source   *source.File
 	Checks   *Checks
 	patterns map[string]assert.Matcher
+	needles  needle.Memo
 	results  map[string]mock.Result // by the file that a tool's answer names
 	bangs    map[position]bool      // where the text has a "!"
 	Turn     int                    // the one reply that the checks being read are about, or 0
@@ -44,7 +45,7 @@ type Decoder struct {
 
 // NewDecoder returns a decoder of one file.
 func NewDecoder(s *source.File, checks *Checks) *Decoder {
-	return &Decoder{Source: s, Checks: checks, patterns: map[string]assert.Matcher{}, results: map[string]mock.Result{}}
+	return &Decoder{Source: s, Checks: checks, needles: needle.Memo{}, patterns: map[string]assert.Matcher{}, results: map[string]mock.Result{}}
 }
 
 // Errorf notes an error.
@@ -107,7 +108,7 @@ func (r *Decoder) sought(kind needle.Kind, key string, n *yaml.Node) template {
 	t, typed := r.template(key, n, needle.Unwrap(n)), *n
 	r.nonEmpty(key, n)
 	typed.Value = t.join(func(i int) string { return t.names[i] })
-	if _, err := needle.Read(&typed, needle.Use{Kind: kind, Negated: r.negated, Quotable: !r.Verbatim}); err != nil {
+	if err := r.needles.Check(&typed, needle.Use{Kind: kind, Negated: r.negated, Quotable: !r.Verbatim}); err != nil {
 		r.Errorf(n.Line, "%s: %v", key, err)
 	}
 	return t

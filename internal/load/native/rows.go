@@ -34,7 +34,7 @@ type Form struct {
 	Dataset *yaml.Node
 	// Vars are maps, of which later ones win. Any may be nil.
 	Vars []*yaml.Node
-	// Nodes hold all that Read reads.
+	// Nodes hold all that Read reads. Only a Dataset needs them.
 	Nodes []*yaml.Node
 	// Read reads the case. It is called once for each row.
 	Read func() spec.Case

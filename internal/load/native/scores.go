@@ -2,7 +2,6 @@ package native
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/number"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -129,7 +129,7 @@ func (r *Decoder) amount(key string, n *yaml.Node) (amount float64, percent bool
 
 // beyondNumber finds what makes more than a number of a value, such as "<5", "..5"
 // or "over 5", and a ledger's minus, as in "(5)" and "5-".
-var beyondNumber = regexp.MustCompile(`[<>~≤≥≠!(]|\.\.|[+-]$|\pL\pL|^\pL `)
+var beyondNumber = lazyregexp.New(`[<>~≤≥≠!(]|\.\.|[+-]$|\pL\pL|^\pL `)
 
 func buildNumber(r *Decoder, key string, value *yaml.Node) assert.Matcher {
 	f := r.valued(key, value, "within")

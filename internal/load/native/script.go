@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 func buildRun(r *Decoder, key string, value *yaml.Node) assert.Matcher {
@@ -118,8 +118,8 @@ func formIn(leaf syntax.Node, around []syntax.Node) string {
 }
 
 var (
-	interpreter = regexp.MustCompile(`^((ba|da|z|k)?sh|python[\d.]*|node|perl|ruby)$`)
-	codeFlag    = regexp.MustCompile(`^-[a-z]*[ce]$`)
+	interpreter = lazyregexp.New(`^((ba|da|z|k)?sh|python[\d.]*|node|perl|ruby)$`)
+	codeFlag    = lazyregexp.New(`^-[a-z]*[ce]$`)
 )
 
 // evaluates reports whether outer takes its part inner as a name, a sum or a program.

@@ -2,9 +2,9 @@ package native
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -12,7 +12,7 @@ import (
 type template struct{ texts, names []string }
 
 // placeholder matches {{name}}, and {{"text"}}, which stands for that text.
-var placeholder = regexp.MustCompile(`^\{\{\s*(?:"([^"]*)"|'([^']*)'|([^{}"'\s][^{}"\n]*?))\s*\}\}`)
+var placeholder = lazyregexp.New(`^\{\{\s*(?:"([^"]*)"|'([^']*)'|([^{}"'\s][^{}"\n]*?))\s*\}\}`)
 
 func parseTemplate(text string) (template, error) {
 	var t template

@@ -2,7 +2,6 @@ package native
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,13 +10,14 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 var (
-	programName  = regexp.MustCompile(`^\w[\w.+-]*$`)
+	programName  = lazyregexp.New(`^\w[\w.+-]*$`)
 	builtIns     = strings.Fields("alias cd command echo eval exec exit export false kill printf pwd read set source test time trap true type ulimit umask unset wait")
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableName = lazyregexp.New(`^[A-Za-z_]\w*$`)
 )
 
 // WorldNodes returns the values of the keys that make a [spec.World].

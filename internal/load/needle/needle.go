@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -49,7 +51,7 @@ const (
 type slip struct {
 	kinds  Kind
 	reach  reach
-	shape  *regexp.Regexp
+	shape  *lazyregexp.Regexp
 	advice string
 }
 
@@ -65,35 +67,42 @@ const (
 // Every slip has one of these, which spares most values the table.
 const marks = "\a\b\v\f/\\\"'`“”„‘’‚«»[{,#<(*|"
 
+// isMarked is strings.ContainsAny, which is slow with marks beyond ASCII.
+func isMarked(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return r != ' ' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && strings.ContainsRune(marks, r)
+	})
+}
+
 var slips = []slip{
-	{anyKind, always, regexp.MustCompile(`[\x07\x08\x0b\x0c]`),
+	{anyKind, always, lazyregexp.New(`[\x07\x08\x0b\x0c]`),
 		`has a control character, since in double quotes \b is a backspace and \f a form feed; double the backslash, or in YAML use single quotes`},
-	{Pattern, always, regexp.MustCompile(`^/.+/[gmsuxy]*i[gmsuxy]*$|^/([^/\\]|\\.)+/[gmsuxy]{1,3}$`), dropSlashes},
-	{Pattern, always, regexp.MustCompile(`^(\(\?\w+\))?\\\\b|[^\\]\\\\b$|(^|[^\\])\\\\[dsw][+*{]`),
+	{Pattern, always, lazyregexp.New(`^/.+/[gmsuxy]*i[gmsuxy]*$|^/([^/\\]|\\.)+/[gmsuxy]{1,3}$`), dropSlashes},
+	{Pattern, always, lazyregexp.New(`^(\(\?\w+\))?\\\\b|[^\\]\\\\b$|(^|[^\\])\\\\[dsw][+*{]`),
 		`has a doubled backslash, which looks for a backslash; write one, or [\\] to look for it`},
-	{Pattern, inQuotes, regexp.MustCompile(`^/([^/\\]|\\.)+/$`), dropSlashes},
-	{anyKind, unquoted, regexp.MustCompile(`^` + quoted + `(\s*[,;|/]\s*|,?\s+(or|and)\s+|\s+)["'“‘` + "`]"), oneEach},
-	{Text | Name, unquoted, regexp.MustCompile(`^\[[^\[\]]*,[^\[\]]*\]$`), oneEach},
-	{Pattern, unquoted, regexp.MustCompile(`^\[["']?\pL{2,}[^\[\]]*,\s*["']?\pL{2,}[^\[\]]*\]$`), oneEach},
-	{Name, unquoted, regexp.MustCompile(`^[^{(\[]*, `), oneEach},
-	{anyKind, unquoted, regexp.MustCompile("^`[^`]+`[.,;]?$|^``[^`].*``$|^```[^`\n]+```$"), "has backticks" + markedAround},
-	{anyKind, unquoted, regexp.MustCompile(`^[“”„‘’‚«»].+[“”‘’«»][.,;]?$|^".+[“”]$|^[“”].+"$`), "has curly quotes" + markedAround},
-	{anyKind, negated, regexp.MustCompile(`^[^(\n].*[ \t](#[ \t].*|<!--.*-->)$`), dropComment},
-	{Text, unquoted, regexp.MustCompile(`^/[^/]+/[gms]*i[gms]*$`), usePattern},
-	{Text, negated, regexp.MustCompile(`^\(\?i\)|^\\b.+\\b$|\pL\.\*\pL|^\(?\pL[\pL' ]*\pL(\|\pL[\pL' ]*\pL)+\)?$`), usePattern},
-	{anyKind, bare, regexp.MustCompile(`\S[ \t]+(#\pL|//[ \t])`), dropComment},
-	{anyKind, bare, regexp.MustCompile(`^` + quoted + `([.,;]$|\s+[(–—-])`), "goes on after its closing quote, so the quotes would be looked for too; remove the rest"},
-	{Name, bare, regexp.MustCompile(`^\[[^\[\]]+\]$`), "has brackets" + markedAround},
-	{Text, bare, regexp.MustCompile(`^\[` + quoted + `\]$`), "has brackets" + markedAround},
-	{Text, bare, regexp.MustCompile(`^\{[^{}:]+,[^{}:]+\}$`), oneEach},
-	{Text, bare, regexp.MustCompile(`^/[^/]+/$|^\(?\pL[\pL'’ ]*(\| *\pL[\pL'’ ]*)+\pL\)?$`), usePattern},
-	{Text | Whole, negated, regexp.MustCompile(`^\*\*\p{Ll}[^*]*\*\*$`), "has asterisks" + markedAround}, // **Note** is a heading
-	{Text | Whole, bare, regexp.MustCompile(`^\*\*[^*]+\*\*$|^\*[^*]+\*$`), "has asterisks" + markedAround},
+	{Pattern, inQuotes, lazyregexp.New(`^/([^/\\]|\\.)+/$`), dropSlashes},
+	{anyKind, unquoted, lazyregexp.New(`^` + quoted + `(\s*[,;|/]\s*|,?\s+(or|and)\s+|\s+)["'“‘` + "`]"), oneEach},
+	{Text | Name, unquoted, lazyregexp.New(`^\[[^\[\]]*,[^\[\]]*\]$`), oneEach},
+	{Pattern, unquoted, lazyregexp.New(`^\[["']?\pL{2,}[^\[\]]*,\s*["']?\pL{2,}[^\[\]]*\]$`), oneEach},
+	{Name, unquoted, lazyregexp.New(`^[^{(\[]*, `), oneEach},
+	{anyKind, unquoted, lazyregexp.New("^`[^`]+`[.,;]?$|^``[^`].*``$|^```[^`\n]+```$"), "has backticks" + markedAround},
+	{anyKind, unquoted, lazyregexp.New(`^[“”„‘’‚«»].+[“”‘’«»][.,;]?$|^".+[“”]$|^[“”].+"$`), "has curly quotes" + markedAround},
+	{anyKind, negated, lazyregexp.New(`^[^(\n].*[ \t](#[ \t].*|<!--.*-->)$`), dropComment},
+	{Text, unquoted, lazyregexp.New(`^/[^/]+/[gms]*i[gms]*$`), usePattern},
+	{Text, negated, lazyregexp.New(`^\(\?i\)|^\\b.+\\b$|\pL\.\*\pL|^\(?\pL[\pL' ]*\pL(\|\pL[\pL' ]*\pL)+\)?$`), usePattern},
+	{anyKind, bare, lazyregexp.New(`\S[ \t]+(#\pL|//[ \t])`), dropComment},
+	{anyKind, bare, lazyregexp.New(`^` + quoted + `([.,;]$|\s+[(–—-])`), "goes on after its closing quote, so the quotes would be looked for too; remove the rest"},
+	{Name, bare, lazyregexp.New(`^\[[^\[\]]+\]$`), "has brackets" + markedAround},
+	{Text, bare, lazyregexp.New(`^\[` + quoted + `\]$`), "has brackets" + markedAround},
+	{Text, bare, lazyregexp.New(`^\{[^{}:]+,[^{}:]+\}$`), oneEach},
+	{Text, bare, lazyregexp.New(`^/[^/]+/$|^\(?\pL[\pL'’ ]*(\| *\pL[\pL'’ ]*)+\pL\)?$`), usePattern},
+	{Text | Whole, negated, lazyregexp.New(`^\*\*\p{Ll}[^*]*\*\*$`), "has asterisks" + markedAround}, // **Note** is a heading
+	{Text | Whole, bare, lazyregexp.New(`^\*\*[^*]+\*\*$|^\*[^*]+\*$`), "has asterisks" + markedAround},
 }
 
 // literal holds the texts that are shaped like a slip and plainly meant: a
 // well-known folder, and a pipe into a well-known command.
-var literal = regexp.MustCompile(`^/(tmp|etc|usr|var|bin|opt|dev|proc|sys|mnt|root|home|Users|src|docs|api|admin|v\d+|node_modules|\.\w+)/$|` +
+var literal = lazyregexp.New(`^/(tmp|etc|usr|var|bin|opt|dev|proc|sys|mnt|root|home|Users|src|docs|api|admin|v\d+|node_modules|\.\w+)/$|` +
 	`^[\pL ]+ \| (sudo|(ba|z)?sh|iex|python|node|grep|xargs|tee|jq|sed|awk|wc)( [\pL ]+)?$`)
 
 // Unwrap returns a scalar's text, without the line end that closes a block.
@@ -108,7 +117,7 @@ func Unwrap(value *yaml.Node) string {
 // of its meanings.
 func Read(value *yaml.Node, use Use) (string, error) {
 	text := Unwrap(value)
-	if !strings.ContainsAny(text, marks) || use.Kind == Text && literal.MatchString(text) {
+	if !isMarked(text) || use.Kind == Text && literal.MatchString(text) {
 		return text, nil
 	}
 	exact := use.Quotable && value.Style != 0
@@ -118,6 +127,29 @@ func Read(value *yaml.Node, use Use) (string, error) {
 		}
 	}
 	return text, nil
+}
+
+// A Memo holds what [Read] said of each value, since a file's cases repeat them.
+type Memo map[usedValue]error
+
+type usedValue struct {
+	text  string
+	style yaml.Style
+	use   Use
+}
+
+// Check returns the error that [Read] would.
+func (m Memo) Check(value *yaml.Node, use Use) error {
+	if !isMarked(value.Value) {
+		return nil
+	}
+	key := usedValue{value.Value, value.Style, use}
+	err, ok := m[key]
+	if !ok {
+		_, err = Read(value, use)
+		m[key] = err
+	}
+	return err
 }
 
 func (s slip) applies(use Use, exact bool) bool {

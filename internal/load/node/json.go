@@ -19,6 +19,9 @@ const maxLineErrors = 20
 func ParseJSON(text string) (*yaml.Node, []Error) { return parseJSONAt(text, 1) }
 
 func parseJSONAt(text string, line int) (*yaml.Node, []Error) {
+	if errs := TooDense(text); errs != nil {
+		return nil, errs
+	}
 	if data := []byte(text); !json.Valid(data) {
 		return nil, []Error{jsonError(data, line)}
 	}
@@ -69,7 +72,7 @@ var jsonTags = map[gjson.Type]string{
 	gjson.Null: "!!null", gjson.False: "!!bool", gjson.True: "!!bool", gjson.Number: "!!float", gjson.String: "!!str",
 }
 
-// value returns nil for a value that is nested too deep.
+// value returns nil for a value that is past a limit.
 func (t *jsonTree) value(v gjson.Result, depth int) *yaml.Node {
 	t.line += strings.Count(t.text[t.offset:v.Index], "\n")
 	t.offset = v.Index
@@ -94,6 +97,9 @@ func (t *jsonTree) container(n *yaml.Node, v gjson.Result, depth int) *yaml.Node
 	for key, member := range v.ForEach {
 		if v.IsObject() {
 			n.Content = append(n.Content, t.value(key, depth+1))
+		} else if len(n.Content) == MaxItems {
+			t.errs = []Error{errorf(n.Line, "%s", tooLong)}
+			return nil
 		}
 		child := t.value(member, depth+1)
 		if child == nil {
@@ -116,12 +122,19 @@ func ParseJSONLines(text string) (*yaml.Node, []Error) {
 		return ParseJSON(text)
 	}
 	list := &yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Line: 1}
-	var errs []Error
+	errs := TooDense(text)
+	if errs != nil {
+		return list, errs
+	}
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
+		}
+		if len(list.Content) == MaxItems {
+			list.Content = nil
+			return list, []Error{errorf(1, "%s", tooLong)}
 		}
 		value, found := parseJSONAt(line, number)
 		if value != nil {

@@ -2,13 +2,13 @@ package node
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/yamlmap"
 )
@@ -38,6 +38,9 @@ func errorf(line int, format string, args ...any) Error {
 // keys resolved. An empty document is a null. The root is nil if the text
 // cannot be read; a repeated key is an error too, but leaves the root usable.
 func ParseYAML(text string) (*yaml.Node, []Error) {
+	if errs := TooDense(text); errs != nil {
+		return nil, errs
+	}
 	root, err := yamlmap.Document(text)
 	switch {
 	case err == nil:
@@ -74,6 +77,9 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, expandedSize) {
 	if n.Kind != yaml.ScalarNode {
 		if depth >= MaxDepth {
 			return r.fail(n.Line, TooDeep)
+		}
+		if n.Kind == yaml.SequenceNode && len(n.Content) > MaxItems {
+			return r.fail(n.Line, tooLong)
 		}
 		size.depth = 1
 	}
@@ -147,8 +153,8 @@ func repeatedKeys(n *yaml.Node) (errs []Error) {
 }
 
 var (
-	topLevelKey = regexp.MustCompile(`(?m)^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
-	commentLine = regexp.MustCompile(`(?m)^#.*`)
+	topLevelKey = lazyregexp.New(`(?m)^[\w-]+[ \t]*:([\s\p{Zs}]|$)`)
+	commentLine = lazyregexp.New(`(?m)^#.*`)
 )
 
 // ParseFrontmatter reads a target's frontmatter as agents do: as YAML, and where it

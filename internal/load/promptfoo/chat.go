@@ -3,12 +3,12 @@ package promptfoo
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -19,7 +19,7 @@ type chat struct {
 	prompt       string
 }
 
-var jsonChat = regexp.MustCompile(`(?s)^\[\s*\{.*"role"\s*:.*\]$`)
+var jsonChat = lazyregexp.New(`(?s)^\[\s*\{.*"role"\s*:.*\]$`)
 
 // parseChat reads a list of messages in JSON or YAML. Any other text is one message from the user.
 func parseChat(rendered string) (chat, error) {

@@ -2,7 +2,6 @@ package promptfoo
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,16 +10,17 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/assertion"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
 var (
 	specialColumns = strings.Fields("__expected __expected1 __description __prefix __suffix __providerOutput __metric __threshold")
-	specialColumn  = regexp.MustCompile(`^__(expected.*|description|prefix|suffix|providerOutput|metric|threshold|metadata:.+)$`)
-	configColumn   = regexp.MustCompile(`^__config:__expected([1-9]\d{0,3})?:threshold$`)
-	likeSpecial    = regexp.MustCompile(`(?i)^_+(expected|description|prefix|suffix|provider.?output|metric|threshold|metadata|config)`)
-	plainName      = regexp.MustCompile(`^\w+$`)
+	specialColumn  = lazyregexp.New(`^__(expected.*|description|prefix|suffix|providerOutput|metric|threshold|metadata:.+)$`)
+	configColumn   = lazyregexp.New(`^__config:__expected([1-9]\d{0,3})?:threshold$`)
+	likeSpecial    = lazyregexp.New(`(?i)^_+(expected|description|prefix|suffix|provider.?output|metric|threshold|metadata|config)`)
+	plainName      = lazyregexp.New(`^\w+$`)
 )
 
 func isCSV(name string) bool { return strings.EqualFold(path.Ext(name), ".csv") }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -78,8 +78,8 @@ func (e *environment) withHost(p *spec.Provider) *spec.Provider {
 }
 
 var (
-	expression = regexp.MustCompile(`\{\{(?:[^}]|\}[^}])*\}\}`)
-	envName    = regexp.MustCompile(`\benv(?:\.(\w+)|\[['"]([^'"]+)['"]\])`)
+	expression = lazyregexp.New(`\{\{(?:[^}]|\}[^}])*\}\}`)
+	envName    = lazyregexp.New(`\benv(?:\.(\w+)|\[['"]([^'"]+)['"]\])`)
 )
 
 // fill renders the expressions of s that read env, and leaves the others for later.

@@ -1,12 +1,12 @@
 package promptfoo
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -26,7 +26,7 @@ var (
 
 	unsupportedKeys = strings.Fields(`redteam plugins strategies extensions nunjucksFilters assertScoringFunction storeOutputAs`)
 	// These of promptfoo's own variables change how it reads a config, or what passes.
-	steeringEnv = regexp.MustCompile(`^PROMPTFOO_.*(TEMPLAT|EXPANSION|AUTOESCAPE|REF_PARSER|DELIMITER|SEPARATOR|STRINGIFY|JSON_PROMPTS|SHORT_CIRCUIT|PASS_RATE)`)
+	steeringEnv = lazyregexp.New(`^PROMPTFOO_.*(TEMPLAT|EXPANSION|AUTOESCAPE|REF_PARSER|DELIMITER|SEPARATOR|STRINGIFY|JSON_PROMPTS|SHORT_CIRCUIT|PASS_RATE)`)
 )
 
 func isEmpty(v node.Value) bool { return !isTruthy(v) || !v.IsText() && len(v.Content) == 0 }

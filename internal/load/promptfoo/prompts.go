@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -86,8 +86,8 @@ func (c *config) addPrompts(entry prompt) {
 }
 
 var (
-	remotePrompt = regexp.MustCompile(`^(portkey|langfuse|helicone)://`)
-	likePath     = regexp.MustCompile(`[*/\\]|\..{2,3}$|\.([cm]?[jt]s|j2|jsonl?|md|py|txt|ya?ml)(:[^:]*)?$`)
+	remotePrompt = lazyregexp.New(`^(portkey|langfuse|helicone)://`)
+	likePath     = lazyregexp.New(`[*/\\]|\..{2,3}$|\.([cm]?[jt]s|j2|jsonl?|md|py|txt|ya?ml)(:[^:]*)?$`)
 )
 
 func (c *config) promptsOf(entry prompt) ([]prompt, error) {
@@ -134,7 +134,7 @@ func (c *config) promptsOf(entry prompt) ([]prompt, error) {
 	return all, nil
 }
 
-var endsAsFile = regexp.MustCompile(`^[^{*?]*/\S*\.(j2|jsonl?|md|txt|ya?ml|csv)$`)
+var endsAsFile = lazyregexp.New(`^[^{*?]*/\S*\.(j2|jsonl?|md|txt|ya?ml|csv)$`)
 
 // opening returns the first words of a prompt, as its name.
 func opening(raw string) string {

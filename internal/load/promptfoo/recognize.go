@@ -2,7 +2,6 @@ package promptfoo
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,15 +12,16 @@ import (
 	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
-	scriptEnding = regexp.MustCompile(`\.[cm]?[jt]s$`)
-	testsEnding  = regexp.MustCompile(`(?i)\.(csv|jsonl?|ya?ml|xlsx|py|[cm]?[jt]s)(:\w+)?$|^(huggingface://|https://docs\.google\.com/)`)
+	scriptEnding = lazyregexp.New(`\.[cm]?[jt]s$`)
+	testsEnding  = lazyregexp.New(`(?i)\.(csv|jsonl?|ya?ml|xlsx|py|[cm]?[jt]s)(:\w+)?$|^(huggingface://|https://docs\.google\.com/)`)
 	// These find, in text that does not parse, what [isConfig] asks of a tree.
-	providersKey = regexp.MustCompile(`(?m)^(providers|targets):|"providers"\s*:\s*\[`)
-	promptsKey   = regexp.MustCompile(`(?m)^(prompts|tests|scenarios):|"(prompts|tests|scenarios)"\s*:`)
-	telltale     = regexp.MustCompile(`(?ms)\b(assert|defaultTest)"?:|^prompts:.*\bvars:|file://|promptfoo\.dev`)
+	providersKey = lazyregexp.New(`(?m)^(providers|targets):|"providers"\s*:\s*\[`)
+	promptsKey   = lazyregexp.New(`(?m)^(prompts|tests|scenarios):|"(prompts|tests|scenarios)"\s*:`)
+	telltale     = lazyregexp.New(`(?ms)\b(assert|defaultTest)"?:|^prompts:.*\bvars:|file://|promptfoo\.dev`)
 
 	// A config has one of these at the top.
 	mainKeys = []string{"prompts", "tests", "scenarios", "defaultTest", "redteam"}

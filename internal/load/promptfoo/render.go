@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -61,9 +61,9 @@ func hasTag(s string) bool {
 }
 
 var (
-	partialTag = regexp.MustCompile(`(?m)\{%[^%]*$|\{\{[^}]*$|\{#[^#]*$`)
-	rawStart   = regexp.MustCompile(`\{%\s*raw\s*%\}`)
-	rawEnd     = regexp.MustCompile(`\{%\s*endraw\s*%\}`)
+	partialTag = lazyregexp.New(`(?m)\{%[^%]*$|\{\{[^}]*$|\{#[^#]*$`)
+	rawStart   = lazyregexp.New(`\{%\s*raw\s*%\}`)
+	rawEnd     = lazyregexp.New(`\{%\s*endraw\s*%\}`)
 )
 
 // wrapPartial makes plain text of a template with a tag that is still open at the end of a line.
@@ -75,10 +75,10 @@ func wrapPartial(template string) string {
 }
 
 var (
-	comment  = regexp.MustCompile(`(?s)\{#.*?#\}`)
-	mention  = regexp.MustCompile(`\{\{\s*([^{}\s|]+)\s*(?:\|[^}]+)?\}\}|\{%\s*(?:if|for)\s+([^{}\s]+)\s*.*?%\}`)
-	loop     = regexp.MustCompile(`\{%\s*for\s+(\w+)\s+in\s+(\w+)\s*%\}`)
-	rootName = regexp.MustCompile(`^[A-Za-z_]\w*`)
+	comment  = lazyregexp.New(`(?s)\{#.*?#\}`)
+	mention  = lazyregexp.New(`\{\{\s*([^{}\s|]+)\s*(?:\|[^}]+)?\}\}|\{%\s*(?:if|for)\s+([^{}\s]+)\s*.*?%\}`)
+	loop     = lazyregexp.New(`\{%\s*for\s+(\w+)\s+in\s+(\w+)\s*%\}`)
+	rootName = lazyregexp.New(`^[A-Za-z_]\w*`)
 )
 
 // variablesIn returns the names in a template, as far as promptfoo's own patterns find them.
@@ -102,7 +102,7 @@ func namesUndefined(template string, vars node.Value) bool {
 	return slices.ContainsFunc(variablesIn(template), func(name string) bool { return get(vars, name).Node == nil })
 }
 
-var runVariable = regexp.MustCompile(`\{[{%][^}]*\b(_conversation|__evalId|__evalStepId|__repeatIndex)\b`)
+var runVariable = lazyregexp.New(`\{[{%][^}]*\b(_conversation|__evalId|__evalStepId|__repeatIndex)\b`)
 
 // checkRunVariables refuses those that promptfoo fills in from the run, which would be empty here.
 func checkRunVariables(template string, vars node.Value) error {

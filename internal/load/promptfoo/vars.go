@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -83,7 +83,7 @@ func codeIn(vars node.Value) iter.Seq2[string, string] {
 	}
 }
 
-var mediaEnding = regexp.MustCompile(`(?i)^\.(pdf|jpe?g|png|gif|bmp|webp|svg|mp[34]|webm|ogg|mov|avi|wmv|mkv|m4[av]|wav|aac|flac|wma|aiff|opus)$`)
+var mediaEnding = lazyregexp.New(`(?i)^\.(pdf|jpe?g|png|gif|bmp|webp|svg|mp[34]|webm|ogg|mov|avi|wmv|mkv|m4[av]|wav|aac|flac|wma|aiff|opus)$`)
 
 // loadFiles returns vars with each file:// that is not code replaced by the file's text.
 func (c *config) loadFiles(vars node.Value) (node.Value, error) {
@@ -147,7 +147,7 @@ func (c *config) runVariables(ctx context.Context, given, vars node.Value, with 
 	return vars, nil
 }
 
-var simpleVariable = regexp.MustCompile(`\{\{\s*(\w+)\s*\}\}`)
+var simpleVariable = lazyregexp.New(`\{\{\s*(\w+)\s*\}\}`)
 
 // resolve cuts one newline from each string, and fills variables into each other
 // as promptfoo does: the first placeholder of each, five times over.

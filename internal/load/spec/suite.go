@@ -243,10 +243,10 @@ type Check struct {
 	// NeedsShell is set if the check runs a command from a format that is not
 	// ours. It runs only where the host allows the shell.
 	NeedsShell bool
-	// Code loads each function that the check calls, and says why it cannot be called.
-	Code []func(context.Context) error
 	// NeedsSkill leaves the check out of the run without skills that a case is compared with.
 	NeedsSkill bool
+	// Code loads each function that the check calls, and says why it cannot be called.
+	Code []func(context.Context) error
 }
 
 // A Criterion is a sentence for the judge, at its place in a file.

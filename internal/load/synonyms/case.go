@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -191,7 +191,7 @@ func (c *caseDecoder) readSkip(field caseField) {
 	}
 }
 
-var wellFormedCaseID = regexp.MustCompile(`^[a-z0-9_]+$`)
+var wellFormedCaseID = lazyregexp.New(`^[a-z0-9_]+$`)
 
 func (c *caseDecoder) readName() {
 	id := c.entry.first(idRole)

@@ -2,13 +2,13 @@ package synonyms
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -77,7 +77,7 @@ func (c *caseDecoder) readExpected(field caseField) {
 }
 
 // Under a key for what is forbidden, such a sentence is already the right way round.
-var prohibition = regexp.MustCompile(`(?i)^(do not|don['’]t|must not|should not) `)
+var prohibition = lazyregexp.New(`(?i)^(do not|don['’]t|must not|should not) `)
 
 func (c *caseDecoder) addCriterion(criterion spec.Criterion) {
 	criterion.Path, criterion.Text = c.file.Path, strings.TrimSpace(criterion.Text)

@@ -2,13 +2,13 @@ package synonyms
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // This file tells evals from the data that only looks like them.
@@ -99,6 +99,6 @@ func (f *fileDecoder) listsOutcomes() bool {
 
 // These judge a file that could not be parsed.
 var (
-	promptKey  = regexp.MustCompile(`(?i)\b(prompt|query|question|task|input|positive_triggers|should_trigger)["'”]?\s*:`)
-	gradingKey = regexp.MustCompile(`(?i)\b(expect\w*|assert\w*|\w*should_\w+|rubric|judge|ground_truth|distractors|case_id)["'”]?\s*:`)
+	promptKey  = lazyregexp.New(`(?i)\b(prompt|query|question|task|input|positive_triggers|should_trigger)["'”]?\s*:`)
+	gradingKey = lazyregexp.New(`(?i)\b(expect\w*|assert\w*|\w*should_\w+|rubric|judge|ground_truth|distractors|case_id)["'”]?\s*:`)
 )

@@ -1,11 +1,11 @@
 package synonyms
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -13,7 +13,7 @@ import (
 
 var (
 	// A label such as "orchestration_plan" names an outcome and describes nothing.
-	outcomeLabel = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)+$`)
+	outcomeLabel = lazyregexp.New(`^[a-z][a-z0-9]*(_[a-z0-9]+)+$`)
 	// Under these keys a sentence sums up the criteria beside it.
 	summaryKeys = strings.Fields("expected_output expected_result expected_outcome ground_truth reference_answer")
 )

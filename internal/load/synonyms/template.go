@@ -2,7 +2,6 @@ package synonyms
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -17,10 +17,10 @@ import (
 
 var (
 	// The first group takes in ${{ x }} and {{{x}}}, which are other languages'.
-	placeholder = regexp.MustCompile(`([${]?)\{\{[\s\pZ]*([\pL_][\pL\d_.-]*(?: \pL+)*)[\s\pZ]*([|(\[][^{}]*)?\}\}`)
-	fileURL     = regexp.MustCompile(`^file://\S+$`)
+	placeholder = lazyregexp.New(`([${]?)\{\{[\s\pZ]*([\pL_][\pL\d_.-]*(?: \pL+)*)[\s\pZ]*([|(\[][^{}]*)?\}\}`)
+	fileURL     = lazyregexp.New(`^file://\S+$`)
 	// In a case that says one of these, braces are its subject.
-	templateTalk = regexp.MustCompile(`(?i)templat|mustache|handlebars|jinja|nunjucks|liquid|twig|django|\bvue\b|angular|\bhelm\b|ansible|` +
+	templateTalk = lazyregexp.New(`(?i)templat|mustache|handlebars|jinja|nunjucks|liquid|twig|django|\bvue\b|angular|\bhelm\b|ansible|` +
 		`\b[jt]sx\b|\bstyle=\{\{|postman|placeholder|interpolat|merge (tag|field)|curly|braces|\{%|\{\{[#/]`)
 )
 

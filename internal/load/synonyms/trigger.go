@@ -1,13 +1,13 @@
 package synonyms
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/layout"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -276,13 +276,13 @@ func (c *caseDecoder) skillName(name node.Value) string {
 
 var (
 	// A whole sentence that says no more than "the skill triggers".
-	saysTriggers = regexp.MustCompile(`(?i)^(the |this )?(agent |[\w-]+ )?(skill )?(should |must |will |is |gets |be )*` +
+	saysTriggers = lazyregexp.New(`(?i)^(the |this )?(agent |[\w-]+ )?(skill )?(should |must |will |is |gets |be )*` +
 		`((trigger|fire|activate|invoke|load|route)(s|d|ed)?)( to)?( the| this)?( [\w-]+)??( skill)?[.!]?$`)
 	// Talk of something loading, which may be a skill, a file or a database trigger.
-	saysLoading = regexp.MustCompile(`(?i)\b(trigger|activat|fire[sd]?\b|invok|load|us(e|es|ed|ing)\b|read\b|select|appl(y|ied)|route)`)
+	saysLoading = lazyregexp.New(`(?i)\b(trigger|activat|fire[sd]?\b|invok|load|us(e|es|ed|ing)\b|read\b|select|appl(y|ied)|route)`)
 	// The same, where it can only be a skill.
-	saysNoTrigger = regexp.MustCompile(`(?i)(\b(not|never|no)|n['’]t) (be )?(trigger|activat|fire)\w*\b( (for|on|here|because|since|as)\b|\s*([^\w\s]|$))|\bstays? (silent|quiet)`)
-	saysFires     = regexp.MustCompile(`(?i)\b(trigger|activat|fire)\w*\W*$`)
+	saysNoTrigger = lazyregexp.New(`(?i)(\b(not|never|no)|n['’]t) (be )?(trigger|activat|fire)\w*\b( (for|on|here|because|since|as)\b|\s*([^\w\s]|$))|\bstays? (silent|quiet)`)
+	saysFires     = lazyregexp.New(`(?i)\b(trigger|activat|fire)\w*\W*$`)
 )
 
 // restatesTrigger reports whether a sentence only repeats the case's trigger,

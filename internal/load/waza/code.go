@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/assert"
@@ -13,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/sys/script"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -61,7 +61,7 @@ func unfinished(out assert.Output) error {
 	return nil
 }
 
-var readsCalls = regexp.MustCompile(`\b(tool_calls|transcript)\b`)
+var readsCalls = lazyregexp.New(`\b(tool_calls|transcript)\b`)
 
 func interpreted(evaluate script.Func, expression string) func(context.Context, assert.Output) (assert.Result, error) {
 	return func(ctx context.Context, out assert.Output) (assert.Result, error) {

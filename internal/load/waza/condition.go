@@ -2,7 +2,6 @@ package waza
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/evals/evals/internal/sys/script"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A condition is an assertion on the reply that needs no interpreter.
@@ -25,10 +25,10 @@ const (
 )
 
 var (
-	jsLength     = regexp.MustCompile(`^output\.length` + comparison + `$`)
-	pythonLength = regexp.MustCompile(`^len\(` + pythonOutput + `\)` + comparison)
-	pythonIn     = regexp.MustCompile(`^(?:'([^'\\\pC]*)'|"([^"\\\pC]*)") *(not +)?in +` + pythonOutput)
-	pythonWord   = regexp.MustCompile(`^ *(and\b|or\b|not\b|[()]) *`)
+	jsLength     = lazyregexp.New(`^output\.length` + comparison + `$`)
+	pythonLength = lazyregexp.New(`^len\(` + pythonOutput + `\)` + comparison)
+	pythonIn     = lazyregexp.New(`^(?:'([^'\\\pC]*)'|"([^"\\\pC]*)") *(not +)?in +` + pythonOutput)
+	pythonWord   = lazyregexp.New(`^ *(and\b|or\b|not\b|[()]) *`)
 )
 
 // parseCondition knows the reply's length against a number and, in Python, text

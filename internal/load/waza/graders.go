@@ -2,7 +2,6 @@ package waza
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/evals/evals/internal/load/needle"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
@@ -148,7 +148,7 @@ func (d *decoder) jsonSchema(v node.Value) {
 }
 
 // verdictTool matches the tools by which waza's judge answers, and ours has not.
-var verdictTool = regexp.MustCompile(`set_waza_grade_(pass|fail)`)
+var verdictTool = lazyregexp.New(`set_waza_grade_(pass|fail)`)
 
 func (d *decoder) prompt(v node.Value) {
 	config := d.fields(v, "a prompt grader", "prompt model mode continue_session")

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/internal/load/dataset"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -80,8 +80,8 @@ func (d *decoder) inRange(rows []dataset.Row, span node.Value) []dataset.Row {
 }
 
 var (
-	action   = regexp.MustCompile(`(?s)\{\{.*?(\}\}|$)`)
-	variable = regexp.MustCompile(`^\{\{\s*(?:\.Vars\.([\pL\pN_]+)|index\s+\.Vars\s+"([^"\\]+)"|(\.TaskName))\s*\}\}$`)
+	action   = lazyregexp.New(`(?s)\{\{.*?(\}\}|$)`)
+	variable = lazyregexp.New(`^\{\{\s*(?:\.Vars\.([\pL\pN_]+)|index\s+\.Vars\s+"([^"\\]+)"|(\.TaskName))\s*\}\}$`)
 )
 
 // render fills in the variables of a Go template. The rest of that language is

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -107,7 +107,7 @@ func (d *decoder) config(v node.Value) spec.Case {
 
 func (d *decoder) seconds(v node.Value) time.Duration { return time.Duration(d.count(v)) * time.Second }
 
-var openAIModel = regexp.MustCompile(`^(gpt-|o\d)`)
+var openAIModel = lazyregexp.New(`^(gpt-|o\d)`)
 
 func (d *decoder) model(v node.Value) *spec.Provider {
 	if v.IsNull() {

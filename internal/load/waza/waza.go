@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A Reader reads waza's files, for one catalog.
@@ -50,11 +50,11 @@ func (r *Reader) Read(file *source.File) source.Result {
 
 // These go by the text, so that a file with a syntax error is still known.
 var (
-	ownKey    = regexp.MustCompile(`(?m)^["']?tasks_from["']?:|^[^#\n]*\btrials_per_task["']?:`)
-	suiteKey  = regexp.MustCompile(`(?m)^["']?(skill|graders|metrics)["']?:`)
-	globs     = regexp.MustCompile(`(?m)^["']?tasks["']?:(\s|#.*)*[-\[]?\s*["']?[^\s:]*(\*|\.(ya?ml|json)\b)`)
-	otherKey  = regexp.MustCompile(`(?m)^["']?(stimuli|cases|scenarios|tests|evals)["']?:`)
-	inputsKey = regexp.MustCompile(`(?m)^["']?inputs["']?:`)
+	ownKey    = lazyregexp.New(`(?m)^["']?tasks_from["']?:|^[^#\n]*\btrials_per_task["']?:`)
+	suiteKey  = lazyregexp.New(`(?m)^["']?(skill|graders|metrics)["']?:`)
+	globs     = lazyregexp.New(`(?m)^["']?tasks["']?:(\s|#.*)*[-\[]?\s*["']?[^\s:]*(\*|\.(ya?ml|json)\b)`)
+	otherKey  = lazyregexp.New(`(?m)^["']?(stimuli|cases|scenarios|tests|evals)["']?:`)
+	inputsKey = lazyregexp.New(`(?m)^["']?inputs["']?:`)
 )
 
 func isSuite(text string) bool {

@@ -8,13 +8,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/model/wire"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -72,16 +72,16 @@ func connectionFailure(e *endpoint, err error) *failure {
 
 // Endpoints agree on no code for these, and some give them the status of a passing fault.
 var (
-	overflowSigns = regexp.MustCompile(`(?i)context[_ ](length|size|window)|prompt is too long|input token count.*exceeds|maximum model length`)
-	quotaSigns    = regexp.MustCompile(`(?i)insufficient_quota|billing_hard_limit|credit balance is too low`)
-	noModelSigns  = regexp.MustCompile(`(?i)model_not_found|(invalid|unknown|not a valid) model|model\b.{0,80}\b(not exist|not found)`)
-	badKeySigns   = regexp.MustCompile(`(?i)invalid_api_key|API_KEY_INVALID|API key not valid|valid API key`)
+	overflowSigns = lazyregexp.New(`(?i)context[_ ](length|size|window)|prompt is too long|input token count.*exceeds|maximum model length`)
+	quotaSigns    = lazyregexp.New(`(?i)insufficient_quota|billing_hard_limit|credit balance is too low`)
+	noModelSigns  = lazyregexp.New(`(?i)model_not_found|(invalid|unknown|not a valid) model|model\b.{0,80}\b(not exist|not found)`)
+	badKeySigns   = lazyregexp.New(`(?i)invalid_api_key|API_KEY_INVALID|API key not valid|valid API key`)
 )
 
 // Signs that an endpoint wants the other API, by the one that it was asked in.
-var wrongAPISigns = map[api]*regexp.Regexp{
-	chatAPI:      regexp.MustCompile(`(?i)/responses|responses (api|endpoint)|operation (is unsupported|does not work)`),
-	responsesAPI: regexp.MustCompile(`(?i)chat.completions|responses (api|endpoint)|operation (is unsupported|does not work)`),
+var wrongAPISigns = map[api]*lazyregexp.Regexp{
+	chatAPI:      lazyregexp.New(`(?i)/responses|responses (api|endpoint)|operation (is unsupported|does not work)`),
+	responsesAPI: lazyregexp.New(`(?i)chat.completions|responses (api|endpoint)|operation (is unsupported|does not work)`),
 }
 
 // statusOf gives the status that an error in the body of a 200 stands for.

@@ -3,11 +3,11 @@ package chat
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -15,7 +15,7 @@ import (
 // other of its name.
 type Header struct{ Name, Value string }
 
-var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+var headerName = lazyregexp.New("^[\\w!#$%&'*+.^`|~-]+$")
 
 // checkedHeaders returns those of the variable, and then those given in code.
 // Its errors show no part of one, since any part may be a key.

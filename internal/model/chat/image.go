@@ -4,8 +4,9 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/http"
-	"regexp"
 	"slices"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // ErrNoImages matches the refusal of a request that may do without its images.
@@ -38,7 +39,7 @@ func (m Message) parts(textType string, image func(url string) any) []any {
 }
 
 // llama.cpp and vLLM refuse images with a 500, and OpenRouter with a 404.
-var noImageSigns = regexp.MustCompile(`(?i)support.{0,40}\b(image|vision)|\b(image|vision).{0,40}support|multi-?modal|mmproj`)
+var noImageSigns = lazyregexp.New(`(?i)support.{0,40}\b(image|vision)|\b(image|vision).{0,40}support|multi-?modal|mmproj`)
 
 // blameImages takes any refusal of this one request for a refusal of its
 // images, since endpoints word that in too many ways. Another cause shows again without them.

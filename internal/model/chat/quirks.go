@@ -1,9 +1,10 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A quirk is a way in which a model at an endpoint wants its requests changed.
@@ -25,28 +26,28 @@ const (
 
 func (q quirk) has(other quirk) bool { return q&other != 0 }
 
-var formatSigns = regexp.MustCompile(`(?i)response_format|text\.format|json[_ ](schema|object|mode)|structured.output|handle the requested parameters`)
+var formatSigns = lazyregexp.New(`(?i)response_format|text\.format|json[_ ](schema|object|mode)|structured.output|handle the requested parameters`)
 
 // remedies are tried in order. Each is for a request that holds sent, and a refusal that matches signs.
 var remedies = []struct {
 	quirk quirk
 	sent  string
-	signs *regexp.Regexp
+	signs *lazyregexp.Regexp
 	// once is set where the fault is this request's, and says nothing of the next.
 	once bool
 }{
-	{newTokenLimit, `"max_tokens"`, regexp.MustCompile(`max_completion_tokens`), false},
-	{noSchema, `"json_schema"`, regexp.MustCompile(`(?i)invalid schema`), true},
+	{newTokenLimit, `"max_tokens"`, lazyregexp.New(`max_completion_tokens`), false},
+	{noSchema, `"json_schema"`, lazyregexp.New(`(?i)invalid schema`), true},
 	{noSchema, `"json_schema"`, formatSigns, false},
 	{noJSONMode, `"json_object"`, formatSigns, false},
-	{noMinimalEffort, `effort":"minimal"`, regexp.MustCompile(`(?i)minimal|effort`), false},
-	{alwaysReasoningContent, `"assistant"`, regexp.MustCompile(`(?i)reasoning_content.*(passed back|missing|required)|missing.*reasoning_content`), false},
-	{noReasoningContent, `"reasoning_content"`, regexp.MustCompile(`reasoning_content`), false},
+	{noMinimalEffort, `effort":"minimal"`, lazyregexp.New(`(?i)minimal|effort`), false},
+	{alwaysReasoningContent, `"assistant"`, lazyregexp.New(`(?i)reasoning_content.*(passed back|missing|required)|missing.*reasoning_content`), false},
+	{noReasoningContent, `"reasoning_content"`, lazyregexp.New(`reasoning_content`), false},
 	// A half-finished run may go on under another account, which cannot read the first one's reasoning.
-	{noEarlierItems, `"encrypted_content"`, regexp.MustCompile(`(?i)invalid_encrypted_content|could not be (verified|decrypted)`), true},
-	{noEncryption, `"reasoning.encrypted_content"`, regexp.MustCompile(`(?i)encrypted.content|\binclude\b`), false},
-	{noTemperature, `"temperature"`, regexp.MustCompile(`(?i)temperature.*(support|deprecated)|unsupported.*temperature`), false},
-	{onlyStreams, "", regexp.MustCompile(`(?i)stream\W+must be|only supports? stream|non-stream|stream(ing)? is required`), false},
+	{noEarlierItems, `"encrypted_content"`, lazyregexp.New(`(?i)invalid_encrypted_content|could not be (verified|decrypted)`), true},
+	{noEncryption, `"reasoning.encrypted_content"`, lazyregexp.New(`(?i)encrypted.content|\binclude\b`), false},
+	{noTemperature, `"temperature"`, lazyregexp.New(`(?i)temperature.*(support|deprecated)|unsupported.*temperature`), false},
+	{onlyStreams, "", lazyregexp.New(`(?i)stream\W+must be|only supports? stream|non-stream|stream(ing)? is required`), false},
 }
 
 // remedy returns the quirk that would mend the request that x had refused, or 0.

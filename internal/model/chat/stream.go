@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +11,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/model/wire"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // Some endpoints stream whether or not they are asked to.
-var streamStart = regexp.MustCompile(`^\s*(data|event|id|retry)?:`)
+var streamStart = lazyregexp.New(`^\s*(data|event|id|retry)?:`)
 
 // unstream returns the answer or the error that server-sent events add up to,
 // or nil if they broke off.

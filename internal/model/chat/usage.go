@@ -2,13 +2,13 @@ package chat
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/model/wire"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // usageOf believes a cost only from OpenRouter, whose unit is known to be the dollar.
@@ -33,7 +33,7 @@ const (
 )
 
 // tokenPieces matches what a tokeniser makes about one token of, or more.
-var tokenPieces = regexp.MustCompile(`\pL{1,8}|\pN{1,3}|[^\s\pL\pN]{1,8}`)
+var tokenPieces = lazyregexp.New(`\pL{1,8}|\pN{1,3}|[^\s\pL\pN]{1,8}`)
 
 // shortened returns an error if the server dropped part of the prompt and
 // answered all the same. A low count alone does not show that: proxies make

@@ -1,27 +1,28 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // writtenCalls match a tool call that the server left in the text, as it does
 // when it has no parser for the model's template. Group 1 holds the tool's name.
-var writtenCalls = []*regexp.Regexp{
+var writtenCalls = []*lazyregexp.Regexp{
 	// After a template's marker.
-	regexp.MustCompile(`(?is)(?:<[^<>\s]*(?:tool.?(?:call|use|sep)|function|invoke|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|` + "```tool" + `|\bto=)(.{1,120})`),
+	lazyregexp.New(`(?is)(?:<[^<>\s]*(?:tool.?(?:call|use|sep)|function|invoke|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|` + "```tool" + `|\bto=)(.{1,120})`),
 	// As a tag of its own.
-	regexp.MustCompile(`(?m)^\s*<(\w+)[\s/>]`),
+	lazyregexp.New(`(?m)^\s*<(\w+)[\s/>]`),
 	// As JSON, with the arguments before or after the name. A tool's definition has a description there.
-	regexp.MustCompile(`["'](?:name|tool|tool_name|function|action|recipient_name)["']\s*:\s*["']([\w.]+)["']\s*,\s*["']\w*(?:arguments|args|parameters|params|input)["']`),
-	regexp.MustCompile(`(?s)["'](?:arguments|args|parameters)["']\s*:.*?["']name["']\s*:\s*["']([\w.]+)["']\s*\}`),
+	lazyregexp.New(`["'](?:name|tool|tool_name|function|action|recipient_name)["']\s*:\s*["']([\w.]+)["']\s*,\s*["']\w*(?:arguments|args|parameters|params|input)["']`),
+	lazyregexp.New(`(?s)["'](?:arguments|args|parameters)["']\s*:.*?["']name["']\s*:\s*["']([\w.]+)["']\s*\}`),
 	// As the reply's first line, or its last. Amid other lines it is more likely code.
-	regexp.MustCompile("^\\s*(?:```\\w*\\s+)?[`\\[]?([\\w.]+)(?:\\((?:.*\\)[`\\]]*)?\\s*(?m:$)|\\s*\\{|\\[ARGS\\])"),
-	regexp.MustCompile("\n[`\\[]?([\\w.]+)(?:\\(| ?\\{).*[)}][`\\]]?\\s*$"),
+	lazyregexp.New("^\\s*(?:```\\w*\\s+)?[`\\[]?([\\w.]+)(?:\\((?:.*\\)[`\\]]*)?\\s*(?m:$)|\\s*\\{|\\[ARGS\\])"),
+	lazyregexp.New("\n[`\\[]?([\\w.]+)(?:\\(| ?\\{).*[)}][`\\]]?\\s*$"),
 }
 
-var word = regexp.MustCompile(`\w+`)
+var word = lazyregexp.New(`\w+`)
 
 // writtenCall returns the tool that m calls only in its text, or "".
 func writtenCall(m Message, offered []Tool) string {

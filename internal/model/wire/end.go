@@ -1,6 +1,8 @@
 package wire
 
-import "regexp"
+import (
+	"github.com/evals/evals/internal/text/lazyregexp"
+)
 
 // An End is the sort of reason for which an answer ended.
 type End int
@@ -14,11 +16,11 @@ const (
 )
 
 var (
-	normalEnds = regexp.MustCompile(`(?i)^(|null|none|normal|done|success|completed?|finish(ed)?|eo[gst](_?token)?|` +
+	normalEnds = lazyregexp.New(`(?i)^(|null|none|normal|done|success|completed?|finish(ed)?|eo[gst](_?token)?|` +
 		`stop(ped)?(_?(sequence|string|token|word))?|end(ed)?(_?of)?(_?(turn|text|sequence))?)$`)
-	callEnds   = regexp.MustCompile(`(?i)^(tool|function)_?(calls?|use)$`)
-	cutOffEnds = regexp.MustCompile(`(?i)length|max_?(output_?)?tokens|context`)
-	tooLarge   = regexp.MustCompile(`(?i)\brequest too large\b`)
+	callEnds   = lazyregexp.New(`(?i)^(tool|function)_?(calls?|use)$`)
+	cutOffEnds = lazyregexp.New(`(?i)length|max_?(output_?)?tokens|context`)
+	tooLarge   = lazyregexp.New(`(?i)\brequest too large\b`)
 )
 
 // EndOf sorts a finish reason, in any API's words. None at all is Finished.

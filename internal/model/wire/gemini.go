@@ -2,12 +2,12 @@ package wire
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // gemini is generateContent, of the Gemini API and of Vertex. A request may
@@ -19,7 +19,7 @@ var gemini = format{
 
 const promptBlocked = "the prompt"
 
-var capital = regexp.MustCompile(`([a-z])([A-Z])`)
+var capital = lazyregexp.New(`([a-z])([A-Z])`)
 
 // geminiTool gives a built-in tool one name, whichever field or enum it came from.
 func geminiTool(name string) string {

@@ -2,12 +2,12 @@ package wire
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // openAIResponses is the Responses API.
@@ -17,7 +17,7 @@ var openAIResponses = format{
 }
 
 // toolEdition matches what a built-in tool's type has, and that of its calls has not.
-var toolEdition = regexp.MustCompile(`(?:_use)?(?:_preview)?(?:_\d{4}_\d\d_\d\d)?$`)
+var toolEdition = lazyregexp.New(`(?:_use)?(?:_preview)?(?:_\d{4}_\d\d_\d\d)?$`)
 
 func responsesRequest(t *turn, request gjson.Result) {
 	responsesTools(t, request)

@@ -2,12 +2,13 @@ package wire
 
 import (
 	"net/http"
-	"regexp"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A sideJob is a model's work that is no turn of a conversation.
 type sideJob struct {
-	path *regexp.Regexp
+	path *lazyregexp.Regexp
 	// fields are the answer's members, of which it has one. With none, it need not be JSON.
 	fields []string
 	// free is set if it need report no tokens, and counts if those that it reports were not used.
@@ -16,16 +17,16 @@ type sideJob struct {
 
 var sideJobs = []sideJob{
 	{
-		path:   regexp.MustCompile(`(?:/count[_-]tokens(?::rawPredict)?|/responses/input_tokens|:(?:count|compute)Tokens)$`),
+		path:   lazyregexp.New(`(?:/count[_-]tokens(?::rawPredict)?|/responses/input_tokens|:(?:count|compute)Tokens)$`),
 		fields: []string{"input_tokens", "inputTokens", "totalTokens", "tokensInfo"}, free: true, counts: true,
 	},
-	{path: regexp.MustCompile(`/moderations$`), fields: []string{"results"}, free: true},
+	{path: lazyregexp.New(`/moderations$`), fields: []string{"results"}, free: true},
 	{
-		path:   regexp.MustCompile(`(?:/embed|/embeddings|/invoke|:predict|:\w*[eE]mbedContents?)$`),
+		path:   lazyregexp.New(`(?:/embed|/embeddings|/invoke|:predict|:\w*[eE]mbedContents?)$`),
 		fields: []string{"data.0.embedding", "embedding", "embeddings", "embeddingsByType", "predictions.0.embeddings"},
 	},
-	{path: regexp.MustCompile(`/rerank$`), fields: []string{"results", "data"}},
-	{path: regexp.MustCompile(`/(?:images/(?:generations|edits|variations)|audio/(?:speech|transcriptions|translations))$`)},
+	{path: lazyregexp.New(`/rerank$`), fields: []string{"results", "data"}},
+	{path: lazyregexp.New(`/(?:images/(?:generations|edits|variations)|audio/(?:speech|transcriptions|translations))$`)},
 }
 
 // sideJobOf returns the one that the path may ask for, and whether the answer is its.

@@ -2,15 +2,16 @@ package wire
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
-	thinkingTags = regexp.MustCompile(`(?i:</?(?:\w+:)?(?:think|thinking|thoughts?)>)|\[/?THINK\]|◁/?think▷`)
+	thinkingTags = lazyregexp.New(`(?i:</?(?:\w+:)?(?:think|thinking|thoughts?)>)|\[/?THINK\]|◁/?think▷`)
 	// thinkingMarks adds what begins and ends code.
-	thinkingMarks = regexp.MustCompile(thinkingTags.String() + "|(?m:^ *```+)|`+|\n")
+	thinkingMarks = lazyregexp.New(thinkingTags.String() + "|(?m:^ *```+)|`+|\n")
 )
 
 // SplitThinking sets the reasoning that a model wrote into its reply apart from

@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -55,7 +55,7 @@ type format struct {
 
 var formats = []format{openAIChat, openAIResponses, anthropic, gemini, converse, ollama}
 
-var operation = regexp.MustCompile(`(?:/(?:(?:chat/|fim/)?completions|responses|messages(?:/count_tokens)?|embeddings|embed|moderations|rerank|` +
+var operation = lazyregexp.New(`(?:/(?:(?:chat/|fim/)?completions|responses|messages(?:/count_tokens)?|embeddings|embed|moderations|rerank|` +
 	`chat|generate|images/\w+|audio/\w+|invocations|invoke(?:-with-response-stream)?|converse(?:-stream)?)|` +
 	`:(?:\w*(?:[gG]enerate|[eE]mbed)Contents?|\w*[pP]redict|countTokens))$`)
 

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -21,13 +21,13 @@ const (
 
 var (
 	// A placeholder is the whole prompt, or is marked as one: "TODO list app" is a real task.
-	placeholder = regexp.MustCompile(`(?i)^(?:` +
+	placeholder = lazyregexp.New(`(?i)^(?:` +
 		`\W*(?:todo|tbd|fixme|placeholder|(?:replace|change|fill)[ _-]?(?:me|this|in))(?:\W*$|\s*[:(\]]|\s+[-–—]\s)|` +
 		`lorem ipsum\b|(?:x{3,}|\.{3,}|…|<[\w ,.'-]+>|\[[a-z][\w ,.'-]+\]|\{\{[\w .-]+\}\})$|` +
 		`(?:your|(?:insert|write|put|add) (?:a|the|your)) (?:prompt|task|query|question) here\W*$)`)
 
 	// A matcher's String is its spelling in a file.
-	needleCheck = regexp.MustCompile(`(?:^|\(|, )(?:not-)?contains(?:-cased)? ("(?:[^"\\]|\\.)*")`)
+	needleCheck = lazyregexp.New(`(?:^|\(|, )(?:not-)?contains(?:-cased)? ("(?:[^"\\]|\\.)*")`)
 )
 
 // IsPlaceholder reports whether prompt only stands in for one that is yet to be written.

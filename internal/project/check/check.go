@@ -14,8 +14,9 @@ import (
 // Paths are from cat.Dir.
 func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
 	projects := projectsOf(cat)
-	all := slices.Concat(cat.AllProblems(), skillProblems(cat, cfg), coverageProblems(cat, cfg), caseWarnings(cat), flowProblems(cat, cfg, projects))
-	all = append(all, needProblems(cat, cfg)...)
+	ofSkills, needs := checkSkills(cat, cfg)
+	all := slices.Concat(cat.AllProblems(), ofSkills, coverageProblems(cat, cfg), caseWarnings(cat), flowProblems(cat, cfg, projects))
+	all = append(all, needProblems(cat, cfg, needs)...)
 	all = append(all, unlistedTriggers(cat)...)
 	for _, problems := range Conflicts(cat) {
 		all = append(all, problems...)

@@ -2,7 +2,6 @@ package check
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -58,9 +58,8 @@ func (f *skillFile) warn(line int, format string, args ...any) {
 }
 
 // specProblems holds a skill to the Agent Skills specification.
-func specProblems(t *discover.Target, cat *discover.Catalog) []discover.Problem {
-	f := readSkill(t)
-	if f.front != "" && !strings.HasPrefix(t.Text, "---") {
+func (f *skillFile) specProblems(cat *discover.Catalog) []discover.Problem {
+	if f.front != "" && !strings.HasPrefix(f.Text, "---") {
 		f.warn(1, `there is a blank line before "---", so agents may not see the frontmatter; delete it`)
 	}
 	f.checkName(cat)
@@ -116,7 +115,7 @@ func (f *skillFile) checkDescription() {
 	}
 }
 
-var trailingComment = regexp.MustCompile(`^(.*?)[ \t]+(#.*)`)
+var trailingComment = lazyregexp.New(`^(.*?)[ \t]+(#.*)`)
 
 // commentAfter returns the comment that ends an unquoted description, and its line.
 func (f *skillFile) commentAfter(description string) (number int, comment string) {

@@ -8,21 +8,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 var (
-	fence    = regexp.MustCompile("^(?:[ \t>]|[-*+] |\\d+[.)] )*(`{3,}|~{3,})([^`]*)$")
-	listItem = regexp.MustCompile(`^\s*(?:[-*+]|\d+[.)])\s`)
-	codeSpan = regexp.MustCompile("``.*?``|`[^`]*`|<!--.*?-->")
+	fence    = lazyregexp.New("^(?:[ \t>]|[-*+] |\\d+[.)] )*(`{3,}|~{3,})([^`]*)$")
+	listItem = lazyregexp.New(`^\s*(?:[-*+]|\d+[.)])\s`)
+	codeSpan = lazyregexp.New("``.*?``|`[^`]*`|<!--.*?-->")
 	// A link is inline, or the definition of a reference.
-	link = regexp.MustCompile(`(?:^|[^\w\\\]])\[[^\]]*\]\((<[^>]+>|[^()\s]+)(?:\s+"[^"]*")?\)|^ {0,3}\[[^\]^]+\]:\s+(\S+)\s*$`)
+	link = lazyregexp.New(`(?:^|[^\w\\\]])\[[^\]]*\]\((<[^>]+>|[^()\s]+)(?:\s+"[^"]*")?\)|^ {0,3}\[[^\]^]+\]:\s+(\S+)\s*$`)
 	// notAFile matches a URL, a path on the user's machine, and a placeholder.
-	notAFile = regexp.MustCompile(`(?i)^(?:[/~@]|www\.)|[:{}<>$*\[\]|…]|\.\.\.|\b(?:path/to|x{3,}|n{3,}|yyyy|your)\b`)
+	notAFile = lazyregexp.New(`(?i)^(?:[/~@]|www\.)|[:{}<>$*\[\]|…]|\.\.\.|\b(?:path/to|x{3,}|n{3,}|yyyy|your)\b`)
 )
 
 // checkLinks finds links to files that are neither beside the skill nor at the

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,18 +11,24 @@ import (
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
-const scriptFile = `[\w./-]+\.(?:py|sh|bash|[cm]?js|ts|rb|pl|ps1)\b`
+const (
+	scriptEnding = `\.(?:py|sh|bash|[cm]?js|ts|rb|pl|ps1)\b`
+	scriptFile   = `[\w./-]+` + scriptEnding
+)
 
 var (
-	bashTool = regexp.MustCompile(`\bBash\b`)
+	bashTool = lazyregexp.New(`\bBash\b`)
 	// A script is one that an interpreter is given, or one in a scripts folder.
-	script = regexp.MustCompile(`\b(?:python3?|bash|sh|node|ruby|perl|pwsh|tsx|bun|(?:uv|deno|bun) run) +["']?(?:[$<{]+[\w -]+[>}]*/)?(` + scriptFile + `)|\b(scripts/` + scriptFile + `)`)
+	script = lazyregexp.New(`\b(?:python3?|bash|sh|node|ruby|perl|pwsh|tsx|bun|(?:uv|deno|bun) run) +["']?(?:[$<{]+[\w -]+[>}]*/)?(` + scriptFile + `)|\b(scripts/` + scriptFile + `)`)
+	// mayNameScript is quick, since it starts with a literal.
+	mayNameScript = lazyregexp.New(scriptEnding)
 	// Prose that only mentions MCP, as a guide to writing servers does, names no tool.
-	mcpTool = regexp.MustCompile(`\bmcp__[\w-]+|(?i:\b(?:use|uses|using|call|calls|via|through|requires?) (?:the )?)[*\x60]*([\w-]+[*\x60]* MCP)\b`)
-	anyMCP  = regexp.MustCompile(`(?i)^(?:an?|the|any|this|that|your|other|no|of) `)
+	mcpTool = lazyregexp.New(`\bmcp__[\w-]+|(?i:\b(?:use|uses|using|call|calls|via|through|requires?) (?:the )?)[*\x60]*([\w-]+[*\x60]* MCP)\b`)
+	anyMCP  = lazyregexp.New(`(?i)^(?:an?|the|any|this|that|your|other|no|of) `)
 )
 
 // Needs are what a skill names beyond reading and writing files.
@@ -38,9 +43,11 @@ type mention struct {
 }
 
 // NeedsOf finds where a skill first names the shell or one of its scripts, and an MCP tool.
-func NeedsOf(t *discover.Target, cat *discover.Catalog) (n Needs) {
-	file := readSkill(t)
-	for item := range file.fields.Get("allowedtools").Items() {
+func NeedsOf(t *discover.Target, cat *discover.Catalog) Needs { return readSkill(t).needs(cat) }
+
+func (f *skillFile) needs(cat *discover.Catalog) (n Needs) {
+	t := f.Target
+	for item := range f.fields.Get("allowedtools").Items() {
 		if bashTool.MatchString(item.Text()) {
 			n.shell = cmp.Or(n.shell, mention{lineOf(t, "allowed-tools"), "Bash"})
 		}
@@ -48,8 +55,8 @@ func NeedsOf(t *discover.Target, cat *discover.Catalog) (n Needs) {
 			n.mcp = cmp.Or(n.mcp, mention{lineOf(t, "allowed-tools"), name})
 		}
 	}
-	for number, line := range file.lines() {
-		if n.shell.line == 0 {
+	for number, line := range f.lines() {
+		if n.shell.line == 0 && mayNameScript.MatchString(line) {
 			n.shell = ownScript(cat, t, number, line)
 		}
 		if n.mcp.line > 0 || !strings.Contains(line, "MCP") && !strings.Contains(line, "mcp__") {
@@ -96,8 +103,7 @@ func (n Needs) Unmet(agent string, task agents.Task) (found []discover.Problem) 
 }
 
 // needProblems goes by the settings, since it cannot see an agent that Go code chooses.
-func needProblems(cat *discover.Catalog, cfg *config.Config) (found []discover.Problem) {
-	needs := map[*discover.Target]Needs{}
+func needProblems(cat *discover.Catalog, cfg *config.Config, needs map[*discover.Target]Needs) (found []discover.Problem) {
 	for _, suite := range cat.Suites {
 		t := suite.Target
 		if t == nil || t.Kind != discover.Skill || suite.Skip != "" || suite.Agent != "" || suite.Flow != "" || slices.Contains(cfg.Registered.Agents, t.ID) {

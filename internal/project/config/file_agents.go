@@ -5,19 +5,19 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/yamlmap"
 )
 
 var (
-	validName = regexp.MustCompile(`^[\pL\d][\pL\d_.-]*$`)
+	validName = lazyregexp.New(`^[\pL\d][\pL\d_.-]*$`)
 	// reserved are the names by which recordings know agents that are written in Go.
 	reserved = []string{"host", "http", "command"}
 

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -75,7 +75,7 @@ func (d *decoder) variant(node *yaml.Node, v *Variant, at key) {
 	d.section(node, reflect.ValueOf(v).Elem(), key{at.name, "variant"})
 }
 
-var variantName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.:@+-]*$`)
+var variantName = lazyregexp.New(`^[\pL\pN][\pL\pN_.:@+-]*$`)
 
 // checkVariants runs last, since a variant may name one of "agents".
 func (d *decoder) checkVariants(c *Config) {

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -58,7 +58,7 @@ func Append(base string, e Event) error {
 	return errors.Join(err, file.Close())
 }
 
-var documentStart = regexp.MustCompile(`(?m)^---[ \t]*$`)
+var documentStart = lazyregexp.New(`(?m)^---[ \t]*$`)
 
 // History returns the events in base, oldest first. A document that cannot be
 // read costs only itself, and is named in a warning.

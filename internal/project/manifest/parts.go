@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -88,9 +88,9 @@ func splitLooseFrontmatter(front string) (settings, comments string) {
 }
 
 var (
-	fenceLine = regexp.MustCompile("^[ \t>]*(`{3,}|~{3,})(.*)")
+	fenceLine = lazyregexp.New("^[ \t>]*(`{3,}|~{3,})(.*)")
 	// Code spans are matched so that a comment inside one is passed over.
-	spanOrComment = regexp.MustCompile("``[^\n]*?``|`[^`\n]*`|<!--(?s:.*?)-->|(?m:^\\[(?://|comment)\\]: .*)")
+	spanOrComment = lazyregexp.New("``[^\n]*?``|`[^`\n]*`|<!--(?s:.*?)-->|(?m:^\\[(?://|comment)\\]: .*)")
 )
 
 // splitMarkdown takes the comments out of body. One that is shown as code is

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/atomicfile"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -61,7 +61,7 @@ func (k *Keeper) reserve(size int) bool {
 }
 
 var (
-	copyPattern = regexp.MustCompile(`^` + FilesFolder + `/([0-9a-f]{16})\.[a-z0-9]+$`)
+	copyPattern = lazyregexp.New(`^` + FilesFolder + `/([0-9a-f]{16})\.[a-z0-9]+$`)
 	// documents keep their endings. Another might be run by a click, compiled by
 	// go test, or loaded as an eval.
 	documents = strings.Fields(".png .jpg .jpeg .gif .webp .pdf .docx .xlsx .pptx .odt .ods .odp .zip .mp3 .mp4 .wav")

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/stored"
 	"github.com/evals/evals/internal/sys/atomicfile"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // DefaultFolder is the results folder inside a folder of evals.
@@ -41,7 +41,7 @@ const (
 // IDPattern matches the id of a run, which names its folder.
 // An id sorts by time. Its random part keeps apart the runs of one second, even
 // those from different machines.
-var IDPattern = regexp.MustCompile(`^\d{8}T\d{6}Z-[0-9a-f]{8}$`)
+var IDPattern = lazyregexp.New(`^\d{8}T\d{6}Z-[0-9a-f]{8}$`)
 
 func newID(run *result.Run) string {
 	var random [4]byte

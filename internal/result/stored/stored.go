@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"unicode/utf8"
 
 	"github.com/evals/evals/internal/sys/atomicfile"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -20,9 +20,9 @@ import (
 var ErrNewer = errors.New("update evals to read it")
 
 var (
-	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
 	// controlText matches what JSON allows in a string and a terminal or CI runner acts on.
-	controlText = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]|##(?:vso|teamcity)?\[`)
+	controlText = lazyregexp.New(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]|##(?:vso|teamcity)?\[`)
 )
 
 // Line returns v as one line of JSON, with keys masked.

@@ -4,13 +4,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
-var embedArgument = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\S+`)
+var embedArgument = lazyregexp.New(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\S+`)
 
 // embedPatterns returns nil unless comment is a go:embed directive.
 func embedPatterns(comment string) []string {

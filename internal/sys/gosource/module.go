@@ -3,14 +3,15 @@ package gosource
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // module is zero for a folder that is in none.
 type module struct{ path, dir string }
 
-var moduleLine = regexp.MustCompile(`(?m)^\s*module\b[\s("]*([^\s"]+?)"?\s*(?://.*)?$`)
+var moduleLine = lazyregexp.New(`(?m)^\s*module\b[\s("]*([^\s"]+?)"?\s*(?://.*)?$`)
 
 func moduleOf(dir string) (module, error) {
 	for !hasModFile(dir) {

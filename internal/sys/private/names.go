@@ -2,8 +2,9 @@ package private
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
@@ -21,15 +22,15 @@ var (
 	// shared matches what shows only the form of a secret, or its public half.
 	shared = anyOf(`.*[._-](example|sample|template|tmpl|dist)`, `(.*\.)?(example|sample|template)\.(env|json|ya?ml|toml|tfvars)`, `.*\.pub`)
 	// backup matches the ending that an editor or a person gives a copy of a file or folder.
-	backup = regexp.MustCompile(`(?i)(?:[~#]|\.(?:~\d+~|un~|sw[l-p])|[._ -](?:bak|bkp|backup|copy|old|orig|save|te?mp)(?:[._ -]?\d+)*)+(/|$)`)
+	backup = lazyregexp.New(`(?i)(?:[~#]|\.(?:~\d+~|un~|sw[l-p])|[._ -](?:bak|bkp|backup|copy|old|orig|save|te?mp)(?:[._ -]?\d+)*)+(/|$)`)
 
 	// A vault's name is also a common one for a package, so code in it is no secret.
 	vault = anyOf(`secrets`, `credentials`)
 	code  = anyOf(`.*\.(go|py|[mc]?js|jsx|tsx?|rs|java|kt|scala|rb|php|cs|c|h|cc|cpp|hpp|swift|proto)`)
 )
 
-func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?is)^(?:` + strings.Join(patterns, "|") + `)$`)
+func anyOf(patterns ...string) *lazyregexp.Regexp {
+	return lazyregexp.New(`(?is)^(?:` + strings.Join(patterns, "|") + `)$`)
 }
 
 // Named reports whether a slashed, relative path is named like a secret or a copy

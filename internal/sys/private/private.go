@@ -54,7 +54,8 @@ func (r *Rule) NamedFrom(dir, top string) (Filter, error) {
 		dir = filepath.Dir(dir)
 	}
 	if !linked(dir, top) {
-		return r.Under(top), nil
+		under := sync.OnceValue(func() Filter { return r.Under(top) }) // many callers want only the error
+		return func(name string) (bool, error) { return under()(name) }, nil
 	}
 	isPrivate, written, target := r.Under(dir), inResolvedFolder(top), resolve(top)
 	is, err := isPrivate(target)

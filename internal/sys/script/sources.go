@@ -4,26 +4,26 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 const quoted = "[\"'`][^\"'`\\s]{1,200}[\"'`]"
 
 var (
 	// literals matches a string, or several that are joined as the parts of a path are.
-	literals     = regexp.MustCompile(quoted + `(?:\s*[,/]\s*` + quoted + `)*`)
-	literal      = regexp.MustCompile(quoted)
-	shellWord    = regexp.MustCompile(`[\w.-]+(?:/[\w.-]+)*\.\w+`)
-	pythonImport = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t*]+)`)
-	pythonName   = regexp.MustCompile(`[\w.]+`)
-	moduleFile   = regexp.MustCompile(`(?i)\.([cm]?[jt]s|py)$`)
-	codeFile     = regexp.MustCompile(`(?i)(\.([cm]?[jt]sx?|py|sh|bash|rb)|[/\\][^./\\]+)$`)
-	installed    = regexp.MustCompile(`(^|/)(node_modules|site-packages|__pycache__)/`)
+	literals     = lazyregexp.New(quoted + `(?:\s*[,/]\s*` + quoted + `)*`)
+	literal      = lazyregexp.New(quoted)
+	shellWord    = lazyregexp.New(`[\w.-]+(?:/[\w.-]+)*\.\w+`)
+	pythonImport = lazyregexp.New(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t*]+)`)
+	pythonName   = lazyregexp.New(`[\w.]+`)
+	moduleFile   = lazyregexp.New(`(?i)\.([cm]?[jt]s|py)$`)
+	codeFile     = lazyregexp.New(`(?i)(\.([cm]?[jt]sx?|py|sh|bash|rb)|[/\\][^./\\]+)$`)
+	installed    = lazyregexp.New(`(^|/)(node_modules|site-packages|__pycache__)/`)
 
 	moduleEndings = []string{"", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.ts"}
 )

@@ -4,11 +4,12 @@ package jsregexp
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 const timeLimit = time.Second
@@ -23,7 +24,7 @@ var options = map[rune]regexp2.RegexOptions{'i': regexp2.IgnoreCase, 'm': regexp
 
 // groups finds the start of each "(?" group, past escapes and classes. Its submatch is set
 // for one that regexp2 knows and JavaScript does not, such as (?i).
-var groups = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:[=!<]|[ims]*(?:-[ims]+)?:)|(\(\?.?)`)
+var groups = lazyregexp.New(`(?s)\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:[=!<]|[ims]*(?:-[ims]+)?:)|(\(\?.?)`)
 
 const notJavaScript = "the pattern is not a JavaScript regular expression: "
 

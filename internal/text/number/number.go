@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/evals/evals/internal/text/fold"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // longest bounds the digits of a number, whose arithmetic is exact.
@@ -20,15 +20,15 @@ const longest = 100
 var (
 	// token is a number with its sign and what follows it, or else a word, so
 	// that the digits in a name such as RG-40 are passed over.
-	token = regexp.MustCompile(`(?i)^(?:(?P<sign>(?:minus |negative |-)(?:[a-z]{0,3}\p{Sc} ?)?)?` +
+	token = lazyregexp.New(`(?i)^(?:(?P<sign>(?:minus |negative |-)(?:[a-z]{0,3}\p{Sc} ?)?)?` +
 		`(?P<digits>\.?\d+(?:[.,']\d+)*)(?P<exponent>e[+-]?\d+)?` +
 		`(?:[ -]?(?P<scale>hundred|thousand|million|billion|trillion)\b)?` +
 		`(?P<unclear> ?(?:[\p{No}百千万萬亿億만억]|млн|млрд|тыс|(?:k|(?-i:[MB])|bn|mn|mio|mrd|lakhs?|crores?|dozen|thousand|[mb]ill?i?(?:on|ard)\w*)\b)|[mb]\b|[a-z^]+\d)?` +
 		`|[a-z]+(?:-?\d+(?:\.\d+)*|[a-z]+)*[.-]*|\.\.+)`)
 
-	plain        = regexp.MustCompile(`^\d*\.?\d+$`)
-	grouped      = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:'\d{3})+)(?:\.\d+)?$`)
-	decimalComma = regexp.MustCompile(`^[1-9]\d{0,2}(?:\.\d{3})+,\d+$`)
+	plain        = lazyregexp.New(`^\d*\.?\d+$`)
+	grouped      = lazyregexp.New(`^[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:'\d{3})+)(?:\.\d+)?$`)
+	decimalComma = lazyregexp.New(`^[1-9]\d{0,2}(?:\.\d{3})+,\d+$`)
 
 	scales = map[string]int64{"": 1, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 )

@@ -2,12 +2,13 @@ package secret
 
 import (
 	"iter"
-	"regexp"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // nextHeader matches where a second header begins on one line.
-var nextHeader = regexp.MustCompile(`(?:[,;]|\\n)[ \t]*([A-Za-z][\w-]*:(?:[^/]|$))`)
+var nextHeader = lazyregexp.New(`(?:[,;]|\\n)[ \t]*([A-Za-z][\w-]*:(?:[^/]|$))`)
 
 // Headers returns the names and values in a list of "Name: value", on lines of
 // their own or with commas between them. One with no colon has no name.
@@ -26,11 +27,11 @@ func Headers(list string) iter.Seq2[string, string] {
 }
 
 var (
-	keyHeader = regexp.MustCompile(`(?i)auth|cookie|credential|jwt|key$|passw|secret|token`)
-	scheme    = regexp.MustCompile(`(?i)^(?:bearer|basic|token|api-?key) +`)
-	words     = regexp.MustCompile(`[\w.+/~-]+`)
+	keyHeader = lazyregexp.New(`(?i)auth|cookie|credential|jwt|key$|passw|secret|token`)
+	scheme    = lazyregexp.New(`(?i)^(?:bearer|basic|token|api-?key) +`)
+	words     = lazyregexp.New(`[\w.+/~-]+`)
 	// keyLike matches a usual prefix, a UUID, or a run too long for a word.
-	keyLike = regexp.MustCompile(`(?i)^[sp]k[-_]|[\da-f]{8}(?:-[\da-f]{4}){3}|[a-z\d]{20}|[a-z]\d[a-z\d]{14}|[a-z\d]{14}\d[a-z]`)
+	keyLike = lazyregexp.New(`(?i)^[sp]k[-_]|[\da-f]{8}(?:-[\da-f]{4}){3}|[a-z\d]{20}|[a-z]\d[a-z\d]{14}|[a-z\d]{14}\d[a-z]`)
 )
 
 // AddHeader adds a header's value if its name says that it is a key, and any

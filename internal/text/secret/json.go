@@ -3,12 +3,12 @@ package secret
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
-var jsonLiteral = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
+var jsonLiteral = lazyregexp.New(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
 
 // MaskJSON is [Mask] for a valid JSON document, which stays valid. It finds a
 // key however its characters are escaped, and reports whether there was one.

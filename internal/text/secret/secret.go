@@ -6,12 +6,12 @@ import (
 	"encoding/base64"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // Masked stands where a key was.
@@ -62,7 +62,7 @@ func spellings(key string) []string {
 }
 
 // alsoSecret matches the names of variables that [Named] does not know.
-var alsoSecret = regexp.MustCompile(`(?i)(?:^|_)(?:pass|passwd|passphrase|pat|dsn|connection_string)$|password$|(?:^|_)(?:secret|api_?key|token)_[\dv]+$`)
+var alsoSecret = lazyregexp.New(`(?i)(?:^|_)(?:pass|passwd|passphrase|pat|dsn|connection_string)$|password$|(?:^|_)(?:secret|api_?key|token)_[\dv]+$`)
 
 // AddEnv adds the values of the variables whose names say that they are keys,
 // and the password in any URL. The name is only a hint, so a value as short as a
@@ -114,4 +114,4 @@ func Mask(s string) string {
 // same, but a recording depends on its digest.
 func MayChoose(name string) bool { return choosing.MatchString(name) }
 
-var choosing = regexp.MustCompile(`(?i)(model|prompt|deployment)[-_]?key$`)
+var choosing = lazyregexp.New(`(?i)(model|prompt|deployment)[-_]?key$`)

@@ -13,12 +13,24 @@ import (
 // Fold reduces a key to its letters and digits in lower case, so that
 // "Follow-Ups", "follow_ups" and "followUps" are one key.
 func Fold(key string) string {
+	if isFolded(key) {
+		return key
+	}
 	return strings.Map(func(r rune) rune {
 		if r == '-' || r == '_' || r == ' ' {
 			return -1
 		}
 		return unicode.ToLower(r)
 	}, key)
+}
+
+func isFolded(key string) bool {
+	for i := range len(key) {
+		if key[i] < 'a' || key[i] > 'z' {
+			return false
+		}
+	}
+	return true
 }
 
 // Index returns the position of word among the known ones once both are folded, or -1.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -64,8 +65,11 @@ func Cause(err error) string {
 // Decode turns UTF-8, or UTF-16 with a byte order mark, into text whose lines
 // end in LF.
 func Decode(data []byte) string {
-	// These decoders replace what they cannot read, and so never fail.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text := bytes.TrimPrefix(data, []byte("\ufeff"))
+	if !utf8.Valid(text) {
+		// These decoders replace what they cannot read, and so never fail.
+		text, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
 }
 

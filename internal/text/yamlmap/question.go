@@ -1,16 +1,17 @@
 package yamlmap
 
 import (
-	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // standIn is a private-use character, which the library takes for a letter.
 const standIn = "\ue03f"
 
-var questionInText = regexp.MustCompile(`[^\s\[{,?-] *\?+`)
+var questionInText = lazyregexp.New(`[^\s\[{,?-] *\?+`)
 
 // withQuestionMarks reads {q: Why?}, which YAML 1.2 allows and the library
 // refuses. It returns nil if text has another mistake.

@@ -5,12 +5,12 @@ package yamlmap
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -141,10 +141,10 @@ func decode(text string) (*yaml.Node, *SyntaxError) {
 }
 
 var (
-	yamlPosition = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?`)
+	yamlPosition = lazyregexp.New(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?`)
 	// The library counts lines from 0 in these, its parser's errors, and from 1
 	// in its scanner's.
-	yamlParserError = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
+	yamlParserError = lazyregexp.New(`^did not find expected (key|node content|'-'|',' or|<document)`)
 )
 
 // position splits the library's first error into its line, or 0, and its message.

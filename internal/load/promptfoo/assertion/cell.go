@@ -10,6 +10,7 @@ import (
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var typedCell = sync.OnceValue(func() *regexp.Regexp {
@@ -76,7 +77,7 @@ func cellValue(name, value string, line int) *yaml.Node {
 
 var (
 	// quotedItem never gives back a doubled quote, or an escaped one, to close with.
-	quotedItem = regexp.MustCompile(`(?s)^"((?:\\.|""|[^"\\])*)(")?`)
+	quotedItem = lazyregexp.New(`(?s)^"((?:\\.|""|[^"\\])*)(")?`)
 	unescape   = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `""`, `"`)
 )
 

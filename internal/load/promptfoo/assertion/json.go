@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // decode returns v as JavaScript holds it: numbers are floats, and the last of two equal keys wins.
@@ -108,7 +108,7 @@ func objectsIn(text string) (objects []node.Value, err error) {
 }
 
 // stringOrComment also takes a word with "://" whole, since that is an address.
-var stringOrComment = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"?|\B'(?:\\.|[^'\\\n])*'?|://\S*|//.*`)
+var stringOrComment = lazyregexp.New(`"(?:\\.|[^"\\\n])*"?|\B'(?:\\.|[^'\\\n])*'?|://\S*|//.*`)
 
 func withoutComments(text string) string {
 	return stringOrComment.ReplaceAllStringFunc(text, func(match string) string {

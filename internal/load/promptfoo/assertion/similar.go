@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 func (a assertion) similar() error {
@@ -65,7 +65,7 @@ func nearAny(cosines []assert.Scorer, least float64, negated bool) test {
 	}
 }
 
-var embeddingID = regexp.MustCompile(`^[^:]+:embeddings?:(.+)$`)
+var embeddingID = lazyregexp.New(`^[^:]+:embeddings?:(.+)$`)
 
 // embeddingModel reads the model's name only: the run says where it is served.
 // A test's provider is mostly its judge, and then names none.

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/sys/script"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // adapter gives JavaScript what JSON cannot carry: a provider's id(), and a way
@@ -68,7 +68,7 @@ func invoke(ctx context.Context, f script.Func, args ...any) (node.Value, error)
 	return node.Value{Node: root}, nil
 }
 
-var escapes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[@-Z\\-_])`)
+var escapes = lazyregexp.New(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[@-Z\\-_])`)
 
 // run returns what a command prints, without colours or the space around it.
 func (r Ref) run(ctx context.Context, argv []string, args ...string) (string, error) {

@@ -4,13 +4,13 @@ package code
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/sys/script"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -25,8 +25,8 @@ type Ref struct {
 }
 
 var (
-	fileRef     = regexp.MustCompile(`^(?:file://)?([^\n]+\.(?:(?i:[cm]?[jt]s)|(py)))(?::([\w$.]+))?$`)
-	commandWord = regexp.MustCompile(`[^\s"']+|"([^"]*)"|'([^']*)'`)
+	fileRef     = lazyregexp.New(`^(?:file://)?([^\n]+\.(?:(?i:[cm]?[jt]s)|(py)))(?::([\w$.]+))?$`)
+	commandWord = lazyregexp.New(`[^\s"']+|"([^"]*)"|'([^']*)'`)
 )
 
 // Names reports whether ref, with or without file://, is a file of code with an

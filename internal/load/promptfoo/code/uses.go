@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/assert"
@@ -16,6 +15,7 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/script"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A Context is what code is told of its test. Any part may be absent.
@@ -62,9 +62,9 @@ func (r Ref) Assert(ctx context.Context, output node.Value, c Context) (node.Val
 }
 
 var (
-	declaration = regexp.MustCompile(`^(const|let|var)\s`)
+	declaration = lazyregexp.New(`^(const|let|var)\s`)
 	// statementEnd matches a semicolon, and the strings and escapes in which one does not count.
-	statementEnd = regexp.MustCompile(`\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|` + "`(?:\\\\.|[^`\\\\])*`?|;")
+	statementEnd = lazyregexp.New(`\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|` + "`(?:\\\\.|[^`\\\\])*`?|;")
 )
 
 // returning makes a function's body of an assertion of one line. In JavaScript,

@@ -3,13 +3,14 @@ package nunjucks
 import (
 	"math"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var filters = map[string]function{
@@ -49,7 +50,7 @@ var filters = map[string]function{
 var (
 	htmlMarks = strings.NewReplacer("&", "&amp;", `"`, "&quot;", "'", "&#39;", "<", "&lt;", ">", "&gt;", `\`, "&#92;")
 	uriMarks  = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
-	integer   = regexp.MustCompile(`^[-+]?\d+`)
+	integer   = lazyregexp.New(`^[-+]?\d+`)
 )
 
 func present(v value) value {
@@ -257,7 +258,7 @@ func parseInt(a arguments) value {
 	return leadingNumber(integer, a)
 }
 
-func leadingNumber(form *regexp.Regexp, a arguments) value {
+func leadingNumber(form *lazyregexp.Regexp, a arguments) value {
 	digits := form.FindString(trim(a[0].String()))
 	if digits == "" {
 		return a.at(1)

@@ -1,8 +1,9 @@
 package nunjucks
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // A token is a word, a number, a quoted string or a mark. A quoted string keeps its
@@ -15,11 +16,11 @@ const (
 )
 
 var (
-	tokenPattern = regexp.MustCompile(`^(?s:-?[}%]\}|[=!]==?|[<>]=|//|\*\*|\d+\.\d*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
-	escaped      = regexp.MustCompile(`(?s)\\.`)
-	rawTags      = map[string]*regexp.Regexp{
-		"raw":      regexp.MustCompile(`\{%\s*(end)?raw\s*%\}`),
-		"verbatim": regexp.MustCompile(`\{%\s*(end)?verbatim\s*%\}`),
+	tokenPattern = lazyregexp.New(`^(?s:-?[}%]\}|[=!]==?|[<>]=|//|\*\*|\d+\.\d*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
+	escaped      = lazyregexp.New(`(?s)\\.`)
+	rawTags      = map[string]*lazyregexp.Regexp{
+		"raw":      lazyregexp.New(`\{%\s*(end)?raw\s*%\}`),
+		"verbatim": lazyregexp.New(`\{%\s*(end)?verbatim\s*%\}`),
 	}
 )
 

@@ -3,13 +3,14 @@ package nunjucks
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
-var decimal = regexp.MustCompile(`^[-+]?(Infinity|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)`)
+var decimal = lazyregexp.New(`^[-+]?(Infinity|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)`)
 
 func operate(op string, a, b value) value {
 	switch op {

@@ -3,13 +3,13 @@ package provider
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
@@ -18,9 +18,9 @@ var (
 		llamaapi nvidia nscale novita minimax moonshot databricks snowflake watsonx cloudflare-ai vercel portkey truefoundry envoy ai21`)
 	chatKinds = []string{"chat", "messages", "responses", "converse", "completion"}
 	// otherKinds are the words after a vendor that stand for something other than a chat.
-	otherKinds = regexp.MustCompile(`^(embeddings?|moderation|image|video|realtime|live|transcription|tts|speech|voice|assistant|agents?|foundry-agent|chatkit|kb|knowledge-base|codex.*|claude-code|claude-agent-sdk)$`)
+	otherKinds = lazyregexp.New(`^(embeddings?|moderation|image|video|realtime|live|transcription|tts|speech|voice|assistant|agents?|foundry-agent|chatkit|kb|knowledge-base|codex.*|claude-code|claude-agent-sdk)$`)
 	// reasoning matches the models to which promptfoo sends neither temperature nor max_tokens.
-	reasoning = regexp.MustCompile(`(^|/|ft:)(o[134]|gpt-5)`)
+	reasoning = lazyregexp.New(`(^|/|ft:)(o[134]|gpt-5)`)
 )
 
 // A model is one that a vendor serves for chat.

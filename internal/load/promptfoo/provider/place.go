@@ -2,7 +2,6 @@ package provider
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/load/promptfoo/opener"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -76,7 +76,7 @@ func (at *place) withFiles(v node.Value) node.Value {
 	})
 }
 
-var envTemplate = regexp.MustCompile(`\{\{\s*env[.\[][^{}]*\}\}`)
+var envTemplate = lazyregexp.New(`\{\{\s*env[.\[][^{}]*\}\}`)
 
 // withEnv fills in the templates in v that read env, and leaves the rest.
 func (at *place) withEnv(v node.Value) node.Value {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -34,7 +34,7 @@ func answerSettings(config node.Value) node.Value {
 	return filter(config, func(key string) bool { return !ignored[key] })
 }
 
-var settingName = regexp.MustCompile(`^(temperature|top_?[pkPK]|max_?\w*[tT]okens|\w+_penalty|seed|stop\w*|(response|output)_format|tools|tool_choice|` +
+var settingName = lazyregexp.New(`^(temperature|top_?[pkPK]|max_?\w*[tT]okens|\w+_penalty|seed|stop\w*|(response|output)_format|tools|tool_choice|` +
 	`functions|function_call|reasoning(_effort)?|effort|thinking|verbosity|passthrough|generationConfig|systemInstruction)$`)
 
 // IsSetting reports whether a key is one that promptfoo would send to a model.

@@ -15,4 +15,12 @@ func TestEcho(t *testing.T) {
 
 func TestModel(t *testing.T) { evaltest.Run(t, "evals") }
 
+func TestScripts(t *testing.T) {
+	for _, result := range evaltest.Run(t, "evals", evaltest.WithShell()) {
+		if result.Outcome != evaltest.Pass { // a skip would be quick too
+			t.Fatal(result.Name, result.Message)
+		}
+	}
+}
+
 func TestCheck(t *testing.T) { evaltest.Check(t, ".") }

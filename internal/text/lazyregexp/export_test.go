@@ -1,0 +1,3 @@
+package lazyregexp
+
+func All() []*Regexp { return all }
