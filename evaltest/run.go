@@ -60,7 +60,11 @@ func (c *call) run(t *testing.T) (results []Result) {
 		if c.prepare != nil {
 			defer c.prepare(t, p, o)()
 		}
-		results = append(results, c.runVariant(t, p, o)...)
+		if own := c.runVariant(t, p, o); results == nil {
+			results = own // which may be too many to copy
+		} else {
+			results = append(results, own...)
+		}
 	})
 	for _, reporter := range o.reporters {
 		if err := reporter.Report(t.Context(), t.Name(), results); err != nil {

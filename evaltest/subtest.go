@@ -33,13 +33,14 @@ func (s subtest) Stage(note result.StageNote) {
 func (s subtest) Case(_ int, c *result.Case) {
 	t, r := s.t, s.logger
 	r.count(c)
-	message := c.Describe(r.place)
 	if r.verbose { // go test drops attributes otherwise
 		s.attach(c)
 	}
 	s.saveTranscript(c)
-	if message != "" && (c.Outcome.Bad() || r.verbose) {
-		r.log(t, message+r.advice(t, c))
+	if c.Outcome.Bad() || r.verbose {
+		if message := c.Describe(r.place); message != "" {
+			r.log(t, message+r.advice(t, c))
+		}
 	}
 	switch {
 	case c.Outcome.Bad():

@@ -25,7 +25,8 @@ type node struct {
 	target *discover.Target
 	// bars are those of the suites in a group.
 	bars  []*bar
-	notes []result.StageNote
+	// ended holds the results of a group that has run, in place of its children.
+	ended *result.Run
 }
 
 // add appends a child, under a name that no other child has.
@@ -86,5 +87,7 @@ func (n *node) collect(run *result.Run) {
 	for _, child := range n.children {
 		child.collect(run)
 	}
-	run.Stages = append(run.Stages, n.notes...)
+	if n.ended != nil {
+		run.Cases, run.Stages = append(run.Cases, n.ended.Cases...), append(run.Stages, n.ended.Stages...)
+	}
 }

@@ -50,8 +50,12 @@ func (w *walker) walk(ctx context.Context, n *node, host Host) {
 		})
 	}
 	wg.Wait()
-	n.notes = w.engine.notesOn(n)
-	for _, note := range n.notes {
+	ended := &result.Run{}
+	n.collect(ended)
+	notes := w.engine.notesOn(n, ended.Cases)
+	ended.Stages = append(ended.Stages, notes...)
+	n.ended, n.children = ended, nil
+	for _, note := range notes {
 		host.Stage(note)
 	}
 }
@@ -83,18 +87,14 @@ func (w *walker) visit(ctx context.Context, n *node, parent Host) {
 }
 
 // notesOn returns what there is to say of a stage, or of a group's suites, as a whole.
-func (e *Engine) notesOn(n *node) (notes []result.StageNote) {
-	if n.stage != result.Triggers && n.stage != result.Content && len(n.bars) == 0 {
-		return nil
-	}
-	var ran result.Run
-	if n.collect(&ran); len(ran.Cases) == 0 {
+func (e *Engine) notesOn(n *node, cases []*result.Case) (notes []result.StageNote) {
+	if n.stage != result.Triggers && n.stage != result.Content && len(n.bars) == 0 || len(cases) == 0 {
 		return nil
 	}
 	stage := result.StageNote{Stage: n.stage}
 	if n.stage == result.Triggers {
-		stage.Lines, stage.Failed = skill.GradeStage(result.CountTriggers(ran.Cases), e.limits(n.target))
-	} else if lift := result.DescribeLift(ran.Cases); lift != "" && n.stage == result.Content {
+		stage.Lines, stage.Failed = skill.GradeStage(result.CountTriggers(cases), e.limits(n.target))
+	} else if lift := result.DescribeLift(cases); lift != "" && n.stage == result.Content {
 		stage.Lines = []string{lift}
 	}
 	notes = append(notes, stage)
@@ -103,8 +103,8 @@ func (e *Engine) notesOn(n *node) (notes []result.StageNote) {
 	}
 	notes = slices.DeleteFunc(notes, func(note result.StageNote) bool { return len(note.Lines) == 0 })
 	for i := range notes {
-		if notes[i].Group = ran.Cases[0].Group; e.options.Ratchet != nil {
-			e.options.Ratchet.HoldStage(&notes[i], ran.Cases)
+		if notes[i].Group = cases[0].Group; e.options.Ratchet != nil {
+			e.options.Ratchet.HoldStage(&notes[i], cases)
 		}
 	}
 	return notes

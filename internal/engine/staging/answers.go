@@ -85,26 +85,27 @@ func (k *answerKey) rowOf(c *discover.Case, file string) []string {
 	return []string{row}
 }
 
-// A caseAt is a case as it is written, which the rows of a dataset share.
-type caseAt struct {
-	suite *discover.Suite
-	line  int
-}
-
 // linesOf returns the lines of a suite's file from c up to the next case.
 func (s *Source) linesOf(lines []string, suite *discover.Suite, c *discover.Case) []string {
-	if own, ok := s.caseLines.Load(caseAt{suite, c.Line}); ok {
-		return own.([]string)
+	starts, end := s.startsOf(suite), len(lines)
+	if next, _ := slices.BinarySearch(starts, c.Line+1); next < len(starts) {
+		end = min(end, starts[next]-1)
 	}
-	end := len(lines)
-	for i := range suite.Cases {
-		if next := suite.Cases[i].Line; next > c.Line {
-			end = min(end, next-1)
-		}
+	return lines[min(max(c.Line-1, 0), end):end]
+}
+
+// startsOf returns the first lines of a suite's cases, sorted.
+func (s *Source) startsOf(suite *discover.Suite) []int {
+	if starts, ok := s.caseStarts.Load(suite); ok {
+		return starts.([]int)
 	}
-	own := lines[min(max(c.Line-1, 0), end):end]
-	s.caseLines.Store(caseAt{suite, c.Line}, own)
-	return own
+	starts := make([]int, len(suite.Cases))
+	for i := range starts {
+		starts[i] = suite.Cases[i].Line
+	}
+	slices.Sort(starts)
+	s.caseStarts.Store(suite, starts)
+	return starts
 }
 
 // readBy returns the tool that showed all of telling, or was used on the file by its path.

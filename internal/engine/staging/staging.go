@@ -27,7 +27,7 @@ type Source struct {
 
 	working, head lazyTree
 	answerKeys    sync.Map // *answerKey, by the catalog's path
-	caseLines     sync.Map // []string, by caseAt
+	caseStarts    sync.Map // []int, by suite
 
 	mu      sync.Mutex
 	outside map[string]map[string]bool // evalFiles, for each folder that the run did not take in

@@ -84,7 +84,7 @@ func (r Reader) Read(s *source.File) source.Result {
 }
 
 func pastLimits(s *source.File) []spec.Problem {
-	const maxLines = 2_000_000
+	const maxLines = 1_000_000
 	if strings.Count(s.Text, "\n") > maxLines {
 		return []spec.Problem{s.Errorf(1, "the file has more than the limit of %d lines; split it", maxLines)}
 	}

@@ -94,12 +94,14 @@ func (t *jsonTree) value(v gjson.Result, depth int) *yaml.Node {
 }
 
 func (t *jsonTree) container(n *yaml.Node, v gjson.Result, depth int) *yaml.Node {
+	items := 0
 	for key, member := range v.ForEach {
-		if v.IsObject() {
-			n.Content = append(n.Content, t.value(key, depth+1))
-		} else if len(n.Content) == MaxItems {
+		if items++; items > MaxItems {
 			t.errs = []Error{errorf(n.Line, "%s", tooLong)}
 			return nil
+		}
+		if v.IsObject() {
+			n.Content = append(n.Content, t.value(key, depth+1))
 		}
 		child := t.value(member, depth+1)
 		if child == nil {

@@ -78,7 +78,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) (*yaml.Node, expandedSize) {
 		if depth >= MaxDepth {
 			return r.fail(n.Line, TooDeep)
 		}
-		if n.Kind == yaml.SequenceNode && len(n.Content) > MaxItems {
+		if len(n.Content) > 2*MaxItems || n.Kind == yaml.SequenceNode && len(n.Content) > MaxItems {
 			return r.fail(n.Line, tooLong)
 		}
 		size.depth = 1
