@@ -14,8 +14,6 @@ import (
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
-
 // library makes the working directory a repository of two skills.
 func library(t *testing.T) *scripted.Server {
 	t.Chdir(testenv.Dir(t, testenv.Files{

@@ -15,15 +15,20 @@ import (
 
 // Main is a TestMain that first clears every variable that could choose a
 // model, an endpoint or a mode, and moves HOME, where a login may be stored.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Isolated{m}.Run()) }
+
+// Isolated runs tests as [Main] does, for a TestMain that a library takes over.
+type Isolated struct{ M *testing.M }
+
+// Run returns the exit status.
+func (i Isolated) Run() int {
 	Unset("EVALS_", "OPENAI_", "ANTHROPIC_", "CLAUDE_", "CODEX_", "GEMINI_", "GOOGLE_")
 	remove, err := moveHome()
 	if err != nil {
 		log.Fatal(err)
 	}
-	code := m.Run()
-	remove()
-	os.Exit(code)
+	defer remove()
+	return i.M.Run()
 }
 
 // moveHome gives the tests an empty HOME. A test binary that they start shares it.
