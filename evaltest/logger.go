@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -21,6 +22,7 @@ import (
 
 const (
 	indent           = "    "
+	mostOfAKind      = 3 // of warnings and stale causes, without -v
 	progressInterval = 10 * time.Second
 )
 
@@ -40,6 +42,7 @@ type logger struct {
 	mu        sync.Mutex
 	done, bad int
 	calls     int
+	reasons   map[string]bool // of the errors shown
 }
 
 // callSite returns where the function that calls it was called.
@@ -54,16 +57,20 @@ func newLogger(t *testing.T, p *project.Project, cases int, file string, line in
 	}
 	return &logger{
 		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
-		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases),
+		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), results: make([]Result, cases), reasons: map[string]bool{},
 	}
 }
 
 // sayUnmet comes before anything is paid, and saves the summary from repeating it.
 func (r *logger) sayUnmet(unmet []discover.Problem) {
 	r.said = map[result.Problem]bool{}
+	var lines []string
 	for _, p := range unmet {
 		r.said[result.Problem{File: p.Path, Line: p.Line, Message: p.Message}] = true
-		r.log(r.t, r.project.Describe([]discover.Problem{p}))
+		lines = append(lines, r.project.Describe([]discover.Problem{p}))
+	}
+	for _, line := range r.folded(lines) {
+		r.log(r.t, line)
 	}
 }
 
@@ -116,6 +123,27 @@ func (r *logger) count(c *result.Case) {
 	}
 }
 
+// repeats reports whether c's error has been shown for another case. With -v or -json, none has.
+func (r *logger) repeats(c *result.Case) bool {
+	if r.verbose || c.Outcome != result.Error {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	reason := c.Reason()
+	shown := r.reasons[reason]
+	r.reasons[reason] = true
+	return shown
+}
+
+// folded shows a repeated warning once, unless -v is given.
+func (r *logger) folded(warnings []string) []string {
+	if r.verbose {
+		return warnings
+	}
+	return result.FoldWarnings(warnings, mostOfAKind)
+}
+
 // showProgress logs a line now and then, since go test holds back the results
 // of subtests until their parent ends.
 func (r *logger) showProgress() (stop func()) {
@@ -144,30 +172,48 @@ func (r *logger) showProgress() (stop func()) {
 }
 
 func (r *logger) finish(run *result.Run, saved string) {
-	lines := []string{run.Summary()}
+	summary, most := run.Brief, mostOfAKind
+	if r.verbose {
+		summary, most = run.Summary, math.MaxInt
+	}
+	lines := append([]string{summary()}, r.folded(r.warnings(run))...)
 	add := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
-	r.command.env = runner.Variables(run.Recorded())
-	for _, cause := range run.StaleCauses() {
-		add("%s", cause)
-		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
-	}
-	if run.Has(result.NoModel) {
-		add("to call the model: %s", r.command.live(r.t.Name()))
-		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
-	}
-	for _, c := range run.Cases {
-		for _, w := range c.Warnings {
-			if !r.verbose && !c.Outcome.Bad() && !r.said[w] { // else it has been shown
-				add("%s: %s:%d: warning: %s", c.ID, r.place(w.File), w.Line, w.Message)
-			}
-		}
-	}
-	lines = append(lines, r.project.FileWarnings()...)
 	if r.project.Config.Record != config.RecordNothing && !run.Live {
 		add("nothing was recorded, since -short only replays")
 	}
 	if saved != "" {
 		add("results: %s", saved)
 	}
+	for _, cases := range run.ErrorsByReason() {
+		if c := cases[0]; len(cases) > 1 && c.Cause != result.Stale {
+			add("%d cases, such as %s: %s", len(cases), c.ID, c.Summary)
+		}
+	}
+	r.command.env = runner.Variables(run.Recorded())
+	causes, rest := result.FirstCauses(run.StaleCauses(), most)
+	for _, cause := range causes {
+		add("%s", cause)
+		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
+	}
+	if rest != "" {
+		add("%s", rest)
+		add(indent+"record again: %s", r.command.record(r.t.Name()))
+	}
+	if run.Has(result.NoModel) {
+		add("to call the model: %s", r.command.live(r.t.Name()))
+		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
+	}
 	r.log(r.t, strings.Join(lines, "\n"+indent))
+}
+
+// warnings returns those that have not been shown with a case or before the run.
+func (r *logger) warnings(run *result.Run) (lines []string) {
+	for _, c := range run.Cases {
+		for _, w := range c.Warnings {
+			if !r.verbose && c.Outcome != result.Fail && !r.said[w] {
+				lines = append(lines, plain.Line(fmt.Sprintf("%s: %s:%d: warning: %s", c.ID, r.place(w.File), w.Line, w.Message)))
+			}
+		}
+	}
+	return append(lines, r.project.FileWarnings()...)
 }

@@ -39,6 +39,9 @@ func (s subtest) Case(index int, c *result.Case) {
 		s.attach(c)
 	}
 	s.saveTranscript(c)
+	if r.repeats(c) { // go test lists each failure; the first has failed the test, and the summary counts the rest
+		t.SkipNow()
+	}
 	if message != "" && (c.Outcome.Bad() || r.verbose) {
 		r.log(t, message+r.advice(t, c))
 	}

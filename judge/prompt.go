@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/agents"
+	"github.com/evals/evals/internal/judging"
 	"github.com/evals/evals/internal/model/chat"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -73,7 +74,7 @@ func question(m *material, criteria []string, order []int) string {
 
 // maxCriteria is how many one call may ask about. Each takes four properties, and
 // Azure's strict schemas hold 100.
-const maxCriteria = 25
+const maxCriteria = judging.MaxCriteria
 
 // answerSchema is an object and not an array, which a model could leave short.
 // The decision comes last, after the grounds for it.

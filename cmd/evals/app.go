@@ -116,6 +116,23 @@ func (f *format) Set(name string) error {
 	return nil
 }
 
+// acceptDryRun lets a command that only plans until it is given --apply be told to.
+func acceptDryRun(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	if flags.Lookup("apply") == nil {
+		return
+	}
+	dryRun := flags.Bool("dry-run", false, "only show the plan, which is the default")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		for _, name := range []string{"apply", "live"} {
+			if flag := flags.Lookup(name); *dryRun && flag != nil && flag.Value.String() == "true" {
+				return fmt.Errorf("--dry-run writes nothing and calls no model; leave out either it or --%s", name)
+			}
+		}
+		return nil
+	}
+}
+
 // dirArg returns a command's optional folder.
 func dirArg(args []string) string {
 	if len(args) == 0 {

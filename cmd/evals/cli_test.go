@@ -96,7 +96,7 @@ func TestASpentBudgetExits2(t *testing.T) {
 func TestMisuseIsNamed(t *testing.T) {
 	library(t)
 	for line, want := range map[string]string{
-		"run trigers":           `"trigers" is no stage, path, target or eval in .; did you mean "triggers"?`,
+		"run trigers":           `"trigers" is no stage, path, target, eval or case in .; did you mean "triggers"?`,
 		"run --record":          "--record calls models, so it needs --live too",
 		"run --agent claud":     `--agent claud: no built-in agent has that name; did you mean "claude"?`,
 		"check --format jsno":   `invalid argument "jsno" for "--format" flag: no such format; did you mean "json"?`,

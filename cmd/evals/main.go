@@ -29,6 +29,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "evals",
 		Short:         "Check, run and keep up the evals of AI agents and skills",
+		Version:       thisBuild().Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -52,7 +53,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		a.gcCommand(),
 		a.hookCommand(),
 		a.schemaCommand(),
+		a.versionCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		acceptDryRun(cmd)
+	}
+	root.Flags().Bool("version", false, "print the version") // without the -v that cobra would give it
 	root.SetArgs(joinChangedRef(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

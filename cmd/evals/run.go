@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
@@ -26,9 +25,14 @@ import (
 type runFlags struct {
 	// fileVariants are those of --variant that eval files define.
 	fileVariants []string
+	// ids are the cases that names and --failed leave, by variant. byID is set if a name is an id.
+	ids  map[string]map[string]bool
+	byID bool
 
 	format                          *format
 	live, dryRun, verbose, baseline bool
+	failed, compare                 bool
+	trials                          int
 	record                          string
 	models, variants                []string
 	judgeFlags
@@ -41,16 +45,20 @@ type runFlags struct {
 
 func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run [audit|triggers|content|all] [path] [name...]",
+		Use:   "run [audit|triggers|content|all] [path] [name|id...]",
 		Short: "Run evals, replaying recorded model calls unless --live is given",
 		Long: `Run runs the evals in a folder or file (by default, the working directory), as go test would.
-A name picks one skill, command, agent, hook or eval. "all", alone or after a
+A name picks one skill, command, agent, hook or eval. An id, as any command or go test
+prints it, picks a case, and its first levels a group. "all", alone or after a
 stage, takes in the suites that are marked as test data.
 
 It exits 1 if a case fails or cannot be evaluated, or if every case skips, and 2 if
 the budget ran out.`,
 		Example: `  evals run
   evals run triggers pdf --live --model my-model
+  evals run pdf/content/fills-a-form --trials 5 --live
+  evals run --failed -v
+  evals run --live --dry-run
   evals run content skills --live --record
   evals run pdf --task "Fill in the form." --live
   evals run --agent writer --task "Quote the price of the RG-40." --live`,
@@ -60,13 +68,16 @@ the budget ran out.`,
 	flags.BoolVar(&f.live, "live", false, "call models, which may cost money")
 	flags.StringVar(&f.record, "record", "", "with --live, save the calls that are missing or stale; --record=all saves all")
 	flags.Lookup("record").NoOptDefVal = "missing"
-	flags.BoolVar(&f.dryRun, "dry-run", false, "list what would be called, replayed and skipped, and call nothing")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "call nothing, and say what would be replayed and skipped; with --live, what it would cost")
+	flags.BoolVar(&f.failed, "failed", false, "run only the cases that failed when this command last evaluated them")
+	flags.Func("trials", "run each case this `number` of times, in place of EVALS_TRIALS", f.setTrials)
+	flags.BoolVar(&f.compare, "compare", false, "also run each of a skill's cases without the skill, as EVALS_COMPARE=1 does")
 	flags.StringArrayVar(&f.models, "model", nil, "the agent's model `id`, in place of EVALS_MODEL; repeated, each is a variant")
 	flags.StringSliceVar(&f.variants, "variant", nil, "run only these of the settings' variants")
 	f.addJudgeFlags(cmd)
 	flags.StringSliceVar(&f.tags, "tag", nil, "run only the cases that have one of these tags")
 	flags.BoolVar(&f.baseline, "baseline", false, "skip the failures that the baseline already has, and fail if one of its passes does not run")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print every case, not only failures and the first that each change made stale")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "print every case, warning and row")
 	flags.StringVar(&f.task, "task", "", "run this one task, with no checks, on a skill, --agent or --flow")
 	flags.StringVar(&f.skill, "skill", "", "the `name` of the skill for --task")
 	flags.StringVar(&f.agent, "agent", "", "the agent's `name`, in place of EVALS_AGENT; with --task, that of an agent file too")
@@ -77,6 +88,11 @@ the budget ran out.`,
 		return a.run(cmd.Context(), f, args)
 	}
 	return cmd
+}
+
+func (f *runFlags) setTrials(text string) (err error) {
+	f.trials, err = config.ParseTrials(text)
+	return err
 }
 
 func (f *runFlags) validate() error {
@@ -93,6 +109,8 @@ func (f *runFlags) validate() error {
 		return errors.New("several --model flags are variants themselves; leave out --variant")
 	case f.task != "" && (len(f.models) > 1 || len(f.variants) > 0):
 		return errors.New("--task takes one model, and no variant")
+	case f.task != "" && (f.failed || f.compare || f.trials > 0):
+		return errors.New("--task runs once and has no checks, so it takes no --failed, --compare or --trials")
 	case f.task != "" && !f.live:
 		return errors.New("--task calls a model, so it needs --live too")
 	}
@@ -104,6 +122,7 @@ func (f *runFlags) configure(c *config.Config) {
 		c.Model = cmp.Or(f.models[0], c.Model)
 	}
 	f.judgeFlags.configure(c)
+	c.Trials, c.Compare = cmp.Or(f.trials, c.Trials), f.compare || c.Compare
 	switch f.record {
 	case "missing":
 		c.Record = config.RecordMissing
@@ -148,6 +167,10 @@ func (f *runFlags) setAgent(p *project.Project) error {
 	return nil
 }
 
+func (f *runFlags) options(chosen selection) engine.Options {
+	return engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, Variants: f.fileVariants, DryRun: f.dryRun}
+}
+
 func (f *runFlags) plan(ctx context.Context, p *project.Project, args []string) (*runner.Runner, error) {
 	chosen, err := parseSelection(args)
 	if err != nil {
@@ -156,10 +179,8 @@ func (f *runFlags) plan(ctx context.Context, p *project.Project, args []string) 
 	if f.task != "" {
 		return f.planTask(p, chosen)
 	}
-	options := engine.Options{FromShell: true, Stage: chosen.stage, TestData: chosen.all, Tags: f.tags, Variants: f.fileVariants, DryRun: f.dryRun}
-	if options.Keep, err = chosen.filter(p.Catalog); err != nil {
-		return nil, err
-	}
+	options := f.options(chosen)
+	options.IDs = f.ids[p.Config.Variant]
 	if f.changed {
 		changes, err := p.Changed(ctx, f.since)
 		if err != nil {
@@ -167,10 +188,7 @@ func (f *runFlags) plan(ctx context.Context, p *project.Project, args []string) 
 		} else if !changes.PicksAny() {
 			return nil, errNothingChanged
 		}
-		named := options.Keep
-		options.Keep = func(owner *discover.Target, path string) bool {
-			return changes.Picks(owner, path) && (named == nil || named(owner, path))
-		}
+		options.Keep = changes.Picks
 	}
 	var inGo map[string]bool
 	if f.hook {
@@ -184,7 +202,7 @@ func (f *runFlags) plan(ctx context.Context, p *project.Project, args []string) 
 func (f *runFlags) lost(ctx context.Context, p *project.Project, args []string) ([]string, error) {
 	chosen, err := parseSelection(args)
 	filtered := f.changed || f.hook && chosen.stage != ""
-	if err != nil || !filtered || !f.baseline || f.dryRun || f.task != "" || len(chosen.names)+len(f.tags) > 0 {
+	if err != nil || !filtered || !f.baseline || f.dryRun || f.failed || f.task != "" || len(chosen.names)+len(f.tags) > 0 {
 		return nil, err
 	}
 	lost, err := runner.Lost(ctx, p)
@@ -205,7 +223,14 @@ func errLost(ids []string) error {
 
 func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	variants, err := f.open(args)
-	if err != nil {
+	several := len(variants) > 1 // a filter does not change the shape of the JSON
+	if err == nil {
+		variants, err = f.pick(variants, args)
+	}
+	if errors.Is(err, errNothingFailed) {
+		fmt.Fprintln(a.stderr, "nothing to run:", err)
+		return a.printRuns(f, []*result.Run{emptyRun(variants[0])}, several)
+	} else if err != nil {
 		return err
 	}
 	ctx, release := interrupt.Guard(tape.WithLive(ctx, f.live))
@@ -213,6 +238,11 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 
 	var all []*result.Run
 	var verdict error
+	defer func() {
+		if len(all) > 0 && !f.dryRun && f.task == "" {
+			rememberFailures(variants, all)
+		}
+	}()
 	for _, p := range variants {
 		run, err := a.runVariant(ctx, f, p, args)
 		if run == nil {
@@ -222,21 +252,30 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 			break
 		}
 	}
+	return cmp.Or(a.printRuns(f, all, several), verdict)
+}
+
+func emptyRun(p *project.Project) *result.Run {
+	return &result.Run{Version: result.Version, Dir: p.Name(), Variant: p.Config.Variant, Started: time.Now().UTC(), Partial: result.Filtered, Cases: []*result.Case{}}
+}
+
+// printRuns prints what is left to say once every variant has run.
+func (a *app) printRuns(f *runFlags, all []*result.Run, several bool) error {
 	switch {
 	case f.dryRun:
 		return a.printDryRun(all, f)
-	case f.format.isJSON() && len(variants) > 1:
+	case f.format.isJSON() && several:
 		var runs []result.RunWithSuites
 		for _, run := range all {
 			runs = append(runs, run.WithSuites())
 		}
-		err = a.printJSON(map[string][]result.RunWithSuites{"runs": runs})
+		return a.printJSON(map[string][]result.RunWithSuites{"runs": runs})
 	case f.format.isJSON():
-		err = a.printJSON(all[0].WithSuites())
-	case len(variants) > 1 || len(all[0].FileVariants()) > 1:
+		return a.printJSON(all[0].WithSuites())
+	case several || len(all[0].FileVariants()) > 1:
 		a.printVariants(all)
 	}
-	return cmp.Or(err, verdict)
+	return nil
 }
 
 // runVariant returns no run if there is nothing to show but the error.
@@ -253,10 +292,11 @@ func (a *app) runVariant(ctx context.Context, f *runFlags, p *project.Project, a
 		return nil, errLost(lost)
 	case e == nil:
 		fmt.Fprintf(a.stderr, "nothing to run: %v since %s\n", errNothingChanged, plain.Line(f.since))
-		return &result.Run{Version: result.Version, Dir: p.Name(), Variant: p.Config.Variant, Started: time.Now().UTC(), Partial: result.Filtered, Cases: []*result.Case{}}, nil
+		return emptyRun(p), nil
 	}
 
 	console := newConsole(a, p, f, args, e.Len())
+	console.brief = !f.verbose && f.task == ""
 	console.sayUnmet(e.Unmet())
 	ctx, done := console.untilClosed(ctx)
 	defer done()

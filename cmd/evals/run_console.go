@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,12 +31,16 @@ type console struct {
 	flags            *runFlags
 	args             []string
 	colour, progress bool
-	stop             context.CancelCauseFunc
-	said             map[result.Problem]bool
+	// brief leaves errors, warnings, stages and all but the first failures to the overview.
+	brief bool
+	stop  context.CancelCauseFunc
+	said  map[result.Problem]bool
 
 	mu               sync.Mutex
 	total, done, bad int
 	stale            result.StaleFilter
+	// printed counts the lines on failures, and unprinted the failures after those.
+	printed, unprinted int
 }
 
 func newConsole(a *app, p *project.Project, flags *runFlags, args []string, total int) *console {
@@ -66,11 +71,9 @@ func (s *console) sayUnmet(unmet []discover.Problem) {
 		s.said[result.Problem{File: p.Path, Line: p.Line, Message: p.Message}] = true
 	}
 	if len(unmet) > 0 {
-		fmt.Fprintln(s.stderr, s.project.Describe(unmet))
+		fmt.Fprintln(s.stderr, strings.Join(s.folded(strings.Split(s.project.Describe(unmet), "\n")), "\n"))
 	}
 }
-
-func (s *console) unsaid(warning result.Problem) bool { return !s.said[warning] }
 
 func (s *console) Sub(_ string, run func(engine.Host)) { run(s) }
 
@@ -85,17 +88,38 @@ func (s *console) Case(_ int, c *result.Case) {
 		s.bad++
 	}
 	kept := c.TrialToShow() != nil && c.TrialToShow().Kept != ""
-	if c.Outcome.Bad() && !s.stale.Repeats(c) || s.flags.verbose || kept || slices.ContainsFunc(c.Warnings, s.unsaid) && !c.Outcome.Bad() {
-		s.print(result.Outcome(c.ShownAs()), c.ID, c.Describe(s.project.Place))
+	switch {
+	case s.flags.verbose || kept:
+		s.printCase(c)
+	case !s.brief:
+		if c.Outcome.Bad() && !s.stale.Repeats(c) {
+			s.printCase(c)
+		}
+	case c.Outcome == result.Fail && s.printed < mostFailureLines:
+		s.printed += s.printCase(c)
+	case c.Outcome == result.Fail:
+		s.unprinted++
 	}
 	if s.progress {
 		fmt.Fprintf(s.stderr, "\r\x1b[K%d of %s done, %d failing", s.done, plain.Count(s.total, "case"), s.bad)
 	}
 }
 
+func (s *console) printCase(c *result.Case) (lines int) {
+	message := c.Describe(s.project.Place)
+	s.print(result.Outcome(c.ShownAs()), c.ID, message)
+	return 1 + strings.Count(message, "\n")
+}
+
 func (s *console) Stage(note result.StageNote) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.brief {
+		s.printStage(note)
+	}
+}
+
+func (s *console) printStage(note result.StageNote) {
 	var outcome result.Outcome
 	if note.Failed {
 		outcome = result.Fail
@@ -128,41 +152,24 @@ func (s *console) clearProgress() {
 	}
 }
 
-func (s *console) finish(run *result.Run, saved string) {
-	if run.AdHoc {
-		s.printTask(run.Cases[0])
-	} else {
-		fmt.Fprintln(s.stdout, strings.TrimPrefix(run.Variant+": "+run.Summary(), ": "))
-	}
-	for _, warning := range s.project.FileWarnings() {
-		s.linef("%s", warning)
-	}
-	if i := slices.IndexFunc(run.Cases, func(c *result.Case) bool { return c.Cause == result.Setup && c.Outcome.Bad() }); i >= 0 {
-		s.print(result.Error, run.Cases[i].ID, run.Cases[i].Summary)
-	}
-	for _, cause := range run.StaleCauses() {
-		s.linef("%s", cause)
-	}
-	if run.Has(result.Stale) {
-		s.linef("record again: %s", s.commandLine(run, "--live", "--record"))
-	}
-	if run.Has(result.NoModel) && !run.Live {
-		s.linef("to call the model: %s (add --record to replay it for free afterwards)", s.commandLine(run, "--live"))
-	}
-	if saved != "" {
-		s.linef("results: %s", saved)
-	}
-}
-
 // commandLine repeats what the run was asked to cover, and who was to answer.
 func (s *console) commandLine(run *result.Run, more ...string) string {
 	words, recorded := slices.Concat([]string{"evals", "run"}, s.args, more), run.Recorded()
 	models := s.flags.models
-	if len(models) == 0 && run.Variant != "" {
+	if len(models) == 0 && run.Variant != "" && !s.flags.byID { // an id may name another variant
 		words = append(words, "--variant", run.Variant)
 	}
 	if len(models) == 0 {
 		models = []string{cmp.Or(os.Getenv("EVALS_MODEL"), recorded.Model)}
+	}
+	if s.flags.trials > 0 {
+		words = append(words, "--trials", strconv.Itoa(s.flags.trials))
+	}
+	if s.flags.compare {
+		words = append(words, "--compare")
+	}
+	if s.flags.failed {
+		words = append(words, "--failed")
 	}
 	flags := [][2]string{
 		{"--tag", strings.Join(s.flags.tags, ",")},

@@ -2,13 +2,19 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/engine"
+	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -33,7 +39,7 @@ func parseSelection(args []string) (selection, error) {
 	for _, arg := range args {
 		_, err := os.Stat(arg)
 		switch {
-		case err != nil && strings.ContainsAny(arg, `/\`) && !strings.Contains(arg, ":"):
+		case err != nil && (filepath.IsAbs(arg) || strings.HasPrefix(filepath.ToSlash(arg), "./") || strings.HasPrefix(filepath.ToSlash(arg), "../")):
 			return s, err
 		case err != nil:
 			s.names = append(s.names, arg)
@@ -47,31 +53,149 @@ func parseSelection(args []string) (selection, error) {
 	return s, nil
 }
 
-// filter returns the engine's Keep function for the names, or nil if there are none.
-func (s selection) filter(catalog *discover.Catalog) (func(*discover.Target, string) bool, error) {
-	if len(s.names) == 0 {
+// A picked variant is a project, and the cases of it that the command line asks for.
+type picked struct {
+	*project.Project
+	cases []engine.Listed
+	ids   map[string]bool
+}
+
+var errNothingFailed = errors.New("no case failed last time")
+
+// pick settles the names, the ids and --failed for every variant, before any of
+// them runs. It returns the variants that have a case left.
+func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.Project, error) {
+	chosen, err := parseSelection(args)
+	if err != nil || f.task != "" || len(chosen.names) == 0 && !f.failed {
+		return variants, err
+	}
+	all := make([]*picked, len(variants))
+	for i, p := range variants {
+		all[i] = &picked{p, engine.List(p, engine.Options{FromShell: true}), map[string]bool{}}
+	}
+	for _, name := range chosen.names {
+		if !inAny(all, func(p *picked) bool { return p.addNamed(name) }) {
+			if f.byID = true; !addID(all, name) {
+				return nil, errNoSuchName(all, name, chosen.path)
+			}
+		}
+	}
+	failed, err := f.lastFailures(variants[0])
+	if err != nil {
+		return variants[:1], err
+	}
+
+	variants, f.ids = nil, map[string]map[string]bool{}
+	for _, p := range all {
+		ids := map[string]bool{}
+		for _, c := range engine.List(p.Project, f.options(chosen)) {
+			if (len(chosen.names) == 0 || p.ids[c.ID]) && (!f.failed || failed.has(p.Project, c)) {
+				ids[c.ID] = true
+			}
+		}
+		if len(ids) > 0 {
+			variants, f.ids[p.Config.Variant] = append(variants, p.Project), ids
+		}
+	}
+	switch {
+	case len(variants) > 0:
+		return variants, nil
+	case f.failed:
+		return nil, fmt.Errorf("%s failed last time, and this command selects none of them; a run without --failed starts afresh", plain.Count(len(failed), "case"))
+	}
+	return nil, errors.New("no case is left after the filters")
+}
+
+// lastFailures returns what failed in p's folder, if --failed asks.
+func (f *runFlags) lastFailures(p *project.Project) (failures, error) {
+	if !f.failed {
 		return nil, nil
 	}
+	failed, err := loadFailures(p)
+	maps.DeleteFunc(failed, func(f failure, _ bool) bool { return !f.within(p) })
+	if err == nil && len(failed) == 0 {
+		err = errNothingFailed
+	}
+	return failed, err
+}
+
+// inAny calls add for every variant, and reports whether it found something in one.
+func inAny(all []*picked, add func(*picked) bool) (found bool) {
+	for _, p := range all {
+		found = add(p) || found
+	}
+	return found
+}
+
+// addNamed picks the cases of the targets and evals that have that name.
+func (p *picked) addNamed(name string) (found bool) {
 	targets, files := map[*discover.Target]bool{}, map[string]bool{}
-	for _, name := range s.names {
-		known, found := slices.Clone(stageWords), false
-		for _, t := range catalog.Targets {
-			// Of several targets with one name, the id without a prefix is the one that wins.
-			if known = append(known, t.Name); t.ID == name || t.ID == string(t.Kind)+":"+name {
-				targets[t], found = true, true
-			}
-		}
-		for _, suite := range catalog.Suites {
-			if suite.Target != nil {
-				continue
-			}
-			if known = append(known, suite.Name); name == suite.Name || name == suite.Agent || name == suite.Flow {
-				files[suite.Path], found = true, true
-			}
-		}
-		if !found {
-			return nil, fmt.Errorf("%q is no stage, path, target or eval in %s%s", name, s.path, suggest.Hint(name, known))
+	for _, t := range p.Catalog.Targets {
+		// Of several targets with one name, the id without a prefix is the one that wins.
+		if t.ID == name || t.ID == string(t.Kind)+":"+name {
+			targets[t] = true
 		}
 	}
-	return func(owner *discover.Target, path string) bool { return targets[owner] || files[path] }, nil
+	for _, suite := range p.Catalog.Suites {
+		if suite.Target == nil && (name == suite.Name || name == suite.Agent || name == suite.Flow) {
+			files[suite.Path] = true
+		}
+	}
+	for _, c := range p.cases {
+		p.ids[c.ID] = p.ids[c.ID] || targets[c.Target] || files[c.File]
+	}
+	return len(targets)+len(files) > 0
+}
+
+// addID picks a case or a group. An id from go test starts with the test's own levels.
+func addID(all []*picked, id string) bool {
+	id = strings.TrimRight(id, ":/")
+	for ofTest := strings.HasPrefix(id, "Test"); id != ""; _, id, _ = strings.Cut(id, "/") {
+		if found := inAny(all, func(p *picked) bool { return p.addBelow(id) }); found || !ofTest {
+			return found
+		}
+	}
+	return false
+}
+
+// addBelow takes an id with or without its variants. A group brings the broken
+// files that might have held more of its cases.
+func (p *picked) addBelow(group string) (found bool) {
+	targets, files := map[*discover.Target]bool{}, map[string]bool{}
+	for _, c := range p.cases {
+		bare := strings.TrimPrefix(c.ID, c.Variant+"/")
+		for _, id := range []string{c.ID, bare, inVariant(p.Config.Variant, c.ID), inVariant(p.Config.Variant, bare)} {
+			if strings.HasPrefix(id, group+"/") {
+				targets[c.Target], files[c.File] = c.Target != nil, true
+			} else if id != group {
+				continue
+			}
+			p.ids[c.ID], found = true, true
+		}
+	}
+	for _, c := range p.cases {
+		p.ids[c.ID] = p.ids[c.ID] || c.Broken && (targets[c.Target] || files[c.File])
+	}
+	return found
+}
+
+func errNoSuchName(all []*picked, name, folder string) error {
+	known, broken := slices.Clone(stageWords), ""
+	for _, p := range all {
+		for _, t := range p.Catalog.Targets {
+			known = append(known, t.Name)
+		}
+		for _, c := range p.cases {
+			// Only an id as deep as the name can be what was meant.
+			for _, id := range []string{c.ID, inVariant(p.Config.Variant, c.ID)} {
+				levels := strings.Split(id, "/")
+				known = append(known, strings.Join(levels[:min(len(levels), strings.Count(name, "/")+1)], "/"))
+			}
+			if c.Broken {
+				broken = "\n" + p.Place(c.File) + " has an error, which evals check shows"
+			}
+		}
+	}
+	slices.Sort(known)
+	return fmt.Errorf("%q is no stage, path, target, eval or case in %s%s%s", name, folder, suggest.Hint(name, slices.Compact(known)), broken)
 }

@@ -111,11 +111,12 @@ type endpointKey struct{}
 
 func setUpScript(env *testscript.Env) error {
 	env.Values[endpointKey{}] = &endpoint{}
-	home := filepath.Join(env.WorkDir, ".tmp", "home") // beside TMPDIR's files
-	env.Vars = append(env.Vars, "HOME="+home, "USERPROFILE="+home,
+	home, err := os.MkdirTemp("", "evals-home-") // outside $WORK, which may be a repository
+	env.Defer(func() { _ = os.RemoveAll(home) })
+	env.Vars = append(env.Vars, "HOME="+home, "USERPROFILE="+home, "LocalAppData="+home,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost")
-	return os.MkdirAll(home, 0o777)
+	return err
 }
 
 func command(minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {

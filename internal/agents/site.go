@@ -40,7 +40,7 @@ type Site struct {
 }
 
 // ErrOwnFolder is the error for a check on a folder that is gone.
-var ErrOwnFolder = fmt.Errorf("a check looks in the agent's own folder, which a recording cannot rebuild; run it live, or have the agent work in Task.Workspace%.0w", errors.ErrUnsupported)
+var ErrOwnFolder = fmt.Errorf("a check looks in the agent's own folder, which a recording cannot rebuild; run it live, or have the agent work in the case's folder (in Go, Task.Workspace)%.0w", errors.ErrUnsupported)
 
 // Dir implements [tape.Folder].
 func (s *Site) Dir() (string, error) {

@@ -54,10 +54,7 @@ func (t *trial) applyRubrics(ctx context.Context) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	var criteria []discover.Criterion
-	for _, rubric := range t.spec.Meta.Rubrics {
-		criteria = append(criteria, rubric.Criteria...)
-	}
+	criteria := t.metaCriteria()
 	resp, err := t.askJudge(ctx, rubricOf(criteria, 0), judge.Request{Documents: documents})
 	if err != nil {
 		return nil, err
@@ -76,6 +73,13 @@ func (t *trial) applyRubrics(ctx context.Context) (*output, error) {
 	}
 	reply := fmt.Sprintf("Graded against the rubric, the fixture failed %d of %d criteria.\n%s", failed, len(criteria), &findings)
 	return &output{Output: assert.Output{Prompt: t.spec.Prompt, Reply: reply, TextOnly: true, Model: resp.Model}}, nil
+}
+
+func (t *trial) metaCriteria() (criteria []discover.Criterion) {
+	for _, rubric := range t.spec.Meta.Rubrics {
+		criteria = append(criteria, rubric.Criteria...)
+	}
+	return criteria
 }
 
 func (t *trial) readDocuments(paths []string) ([]judge.Document, error) {

@@ -15,7 +15,7 @@ import (
 
 const couldNot = "could not evaluate: "
 
-const shellIsOff = "the shell is not allowed (evaltest.WithShell, or shell: true in the settings)"
+const shellIsOff = "the shell is not allowed (EVALS_SHELL=1, or shell: true in the settings)"
 
 func skipped(cause result.Cause, reason string) result.Ending {
 	return result.Ending{Outcome: result.Skip, Cause: cause, Summary: reason}

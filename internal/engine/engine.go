@@ -45,11 +45,12 @@ type Options struct {
 	// AdHoc is set if its one case is a task with no checks.
 	AdHoc bool
 
-	// Stage, Tags, Variants and Keep narrow the run. Variants are those of eval
+	// Stage, Tags, Variants, IDs and Keep narrow the run. Variants are those of eval
 	// files. Keep is asked about each file, with its owner if it has one.
 	Stage    result.Stage
 	Tags     []string
 	Variants []string
+	IDs      map[string]bool
 	Keep     func(owner *discover.Target, path string) bool
 	// Selects says whether the host will run the case with that id. Nil means all.
 	Selects func(id string) bool
@@ -91,6 +92,9 @@ type Engine struct {
 	keys map[string]*suiteKeys
 	inGo string // that path, for cases in Go
 
+	// estimates is set in the dry run of a live one.
+	estimates bool
+
 	named   sync.Map // for namedInputs
 	workers workers
 	// grace is how long a host's code has to return once its time is up.
@@ -99,8 +103,7 @@ type Engine struct {
 	keep func(name string, content []byte) result.File
 }
 
-// New plans a run of p.
-func New(p *project.Project, options Options) *Engine {
+func newEngine(p *project.Project, options Options) *Engine {
 	e := &Engine{catalog: p.Catalog, config: &p.Config, options: options, judge: options.Judge, keys: map[string]*suiteKeys{}, grace: 2 * time.Second}
 	if e.judge == nil || e.config.Variants[e.config.Variant].Judge != "" {
 		e.judge = judge.Default()
@@ -112,6 +115,12 @@ func New(p *project.Project, options Options) *Engine {
 	e.store.Package, e.store.Test, e.store.Claim = gosource.Here, options.Test, e.claim
 	e.store.Variant = p.Config.Variant
 	e.narrowed = p.Catalog.File != "" // a file's run is stored as its folder's
+	return e
+}
+
+// New plans a run of p.
+func New(p *project.Project, options Options) *Engine {
+	e := newEngine(p, options)
 	e.plan = e.makePlan()
 	e.size = e.plan.number(0)
 	e.distant, e.unmet = p.Distant, e.findUnmet()
@@ -131,6 +140,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	}
 	e.store.Mode = e.config.Mode(run.Live)
 	if e.options.DryRun {
+		e.estimates = run.Live
 		ctx, run.Live, e.store.DryRun = tape.WithLive(ctx, false), false, true
 	}
 	e.workers = make(workers)

@@ -20,7 +20,7 @@ func (e *Engine) hookSubject(target *discover.Target) *subject {
 	h, err := hook.Read(e.catalog.Abs(target.Path), target.Text)
 	switch {
 	case err != nil:
-		return &subject{skip: fmt.Sprintf("%v; an agent of your own can fire it, with evaltest.WithNamedAgent(%q, ...)", err, target.ID)}
+		return &subject{skip: fmt.Sprintf("%v; only an agent written in Go can fire it, with evaltest.WithNamedAgent(%q, ...)", err, target.ID)}
 	case !e.config.Shell:
 		return &subject{skip: "a hook runs commands, and " + shellIsOff}
 	}

@@ -32,22 +32,34 @@ type dataset struct {
 	line   int
 }
 
-func (e *Engine) makePlan() *node {
-	p := planner{Engine: e, root: &node{}, groups: map[*discover.Target]*node{}, variants: map[string]*node{}, datasets: map[dataset]*node{}, conflicts: check.Conflicts(e.catalog)}
-	for _, target := range e.catalog.Targets {
+// NoCases is the id of the error that stands for a run whose filters leave nothing.
+const NoCases = "no_cases"
+
+func (e *Engine) newPlanner() *planner {
+	return &planner{Engine: e, root: &node{}, groups: map[*discover.Target]*node{}, variants: map[string]*node{}, datasets: map[dataset]*node{}, conflicts: check.Conflicts(e.catalog)}
+}
+
+// addAll adds every case, and returns how many files are broken.
+func (p *planner) addAll() (broken int) {
+	for _, target := range p.catalog.Targets {
 		if target.Kind == discover.Skill {
 			p.group(target)
 		}
 	}
-	for _, suite := range e.catalog.Suites {
+	for _, suite := range p.catalog.Suites {
 		p.addSuite(suite)
 	}
-	broken := p.addBrokenFiles()
+	return p.addBrokenFiles()
+}
+
+func (e *Engine) makePlan() *node {
+	p := e.newPlanner()
+	broken := p.addAll()
 	switch {
 	case len(e.catalog.Suites) == 0 && broken == 0:
 		p.addFailure("no evals", "no eval files were found here; check the path, write one, or start with evals init")
 	case !p.root.prune(p.wanted):
-		p.addFailure("no cases", "no case is left after the filters")
+		p.addFailure(NoCases, "no case is left after the filters")
 	}
 	p.root.prune(p.inShard)
 	return p.root
@@ -188,7 +200,7 @@ func errorsIn(lists ...[]discover.Problem) []discover.Problem {
 
 func (p *planner) wanted(j *job) bool {
 	o := &p.options
-	wanted := o.Keep == nil || o.Keep(j.target, j.file)
+	wanted := (o.Keep == nil || o.Keep(j.target, j.file)) && (o.IDs == nil || o.IDs[j.id])
 	// A file that did not load might have held cases of any stage or tag.
 	if j.spec != nil || j.stage == result.Budget {
 		wanted = wanted && (o.Stage == "" || o.Stage == cmp.Or(j.stage, result.Content))

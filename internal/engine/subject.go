@@ -155,7 +155,7 @@ func (e *Engine) subjectFromFile(suite *discover.Suite) *subject {
 	case errors.Is(err, flow.ErrNotFound) && e.namesOwnAgent(name, project, registered):
 		return e.agent
 	case errors.Is(err, flow.ErrNotFound):
-		problem.Message = fmt.Sprintf("there is no %s named %q: it has no file under %ss/ and is not registered with evaltest.WithNamedAgent%s",
+		problem.Message = fmt.Sprintf("there is no %s named %q: it has no file under %ss/ and is not under agents in the settings (in Go, evaltest.WithNamedAgent)%s",
 			kind, name, kind, project.Hint(name, kind == "flow", registered))
 	case errors.As(err, &invalid):
 		return &subject{problems: project.Rebase(e.catalog.Dir, invalid.Problems)}

@@ -45,6 +45,9 @@ var goexit = result.Ending{Outcome: result.Error, Summary: couldNot + "the host'
 
 func (r *caseRun) runTrial(ctx context.Context, number int, variant string) result.Trial {
 	res, t := r.attempt(ctx, number, variant, false)
+	if t != nil && r.estimates && wantsCall(res.Ending) {
+		t.estimate(ctx)
+	}
 	if t != nil && tape.Check(ctx) == nil && (t.lacksVerdict || t.tape.Doubted()) {
 		r.recording = r.recordingOf(r.job) // to read what has just been saved
 		res, _ = r.attempt(ctx, number, variant, t.lacksVerdict)

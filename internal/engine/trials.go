@@ -28,7 +28,7 @@ func (r *caseRun) checksSomething() bool {
 func (r *caseRun) run(ctx context.Context) result.Ending {
 	var end result.Ending
 	r.out.Trials, end = r.runTrials(ctx, "")
-	if end.Outcome != result.Pass && end.Outcome != result.Fail {
+	if !r.goesOn(end) {
 		return end
 	}
 	if r.regression {
@@ -66,7 +66,7 @@ func (r *caseRun) runTrials(ctx context.Context, variant string) ([]result.Trial
 	trials := make([]result.Trial, 0, n)
 	for number := 1; number <= n; number++ {
 		trial := r.runTrial(ctx, number, variant)
-		if trials = append(trials, trial); trial.Outcome != result.Pass && trial.Outcome != result.Fail {
+		if trials = append(trials, trial); !r.goesOn(trial.Ending) {
 			break
 		}
 	}

@@ -108,6 +108,8 @@ type Case struct {
 	Spent      assert.Usage `json:"spent,omitzero"`
 	JudgeSpent assert.Usage `json:"judge_spent,omitzero"`
 	Seconds    float64      `json:"seconds"`
+	// Estimate is set by the dry run of a live one.
+	Estimate *Estimate `json:"-"`
 }
 
 // Controls are the trials that a skill's case is compared with.

@@ -31,6 +31,18 @@ func (r *Run) StaleCauses() []*StaleCause {
 	return causes
 }
 
+// FirstCauses returns the first most of causes, and a line on the rest, if there are any.
+func FirstCauses(causes []*StaleCause, most int) (first []*StaleCause, rest string) {
+	if len(causes) <= most {
+		return causes, ""
+	}
+	cases := 0
+	for _, cause := range causes[most:] {
+		cases += len(cause.Cases)
+	}
+	return causes[:most], "stale, " + plain.Count(cases, "more case") + ": " + plain.Count(len(causes)-most, "other change") + ", which -v lists"
+}
+
 // String returns "stale, 300 cases: the system prompt".
 func (s *StaleCause) String() string {
 	return "stale, " + plain.Count(len(s.Cases), "case") + ": " + s.Changed

@@ -59,14 +59,15 @@ func (s *Suite) add(c *Case) {
 // ByGroup returns the cases of each suite or skill, in their order.
 func ByGroup(cases []*Case) [][]*Case { return gather(cases, func(c *Case) string { return c.Group }) }
 
-func gather(cases []*Case, key func(*Case) string) (groups [][]*Case) {
+func gather[T any](items []T, key func(T) string) (groups [][]T) {
 	places := map[string]int{}
-	for _, c := range cases {
-		i, ok := places[key(c)]
+	for _, item := range items {
+		name := key(item)
+		i, ok := places[name]
 		if !ok {
-			i, places[key(c)], groups = len(groups), len(groups), append(groups, nil)
+			i, places[name], groups = len(groups), len(groups), append(groups, nil)
 		}
-		groups[i] = append(groups[i], c)
+		groups[i] = append(groups[i], item)
 	}
 	return groups
 }

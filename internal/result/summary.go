@@ -1,8 +1,10 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,18 +27,49 @@ func (t Totals) String() string {
 	return text
 }
 
-// Summary returns the lines that end a run: the totals, the figures of the suites
+// Headline returns the totals, after whatever fails the run though no case does.
+func (r *Run) Headline() string {
+	const mostNamed = 3
+	failed := map[string][]string{}
+	for _, note := range r.Stages {
+		if note.Failed && note.Bar != nil {
+			failed["pass rate"] = append(failed["pass rate"], note.ID())
+		} else if note.Failed {
+			failed["stage"] = append(failed["stage"], note.ID())
+		}
+	}
+	var parts []string
+	for _, noun := range slices.Sorted(maps.Keys(failed)) {
+		parts = append(parts, fmt.Sprintf("%s failed (%s)", plain.Count(len(failed[noun]), noun), strings.Join(firstOf(failed[noun], mostNamed), ", ")))
+	}
+	if len(r.Lost) > 0 {
+		parts = append(parts, plain.Count(len(r.Lost), "case")+" of the baseline missing")
+	}
+	return plain.Line(strings.Join(append(parts, Total(r.Cases).String()), "; "))
+}
+
+// Summary returns the lines that end a run: the headline, the figures of the suites
 // that are measured, and then its notes.
-func (r *Run) Summary() string {
-	lines := []string{Total(r.Cases).String()}
-	for _, suite := range r.Suites() {
+func (r *Run) Summary() string { return r.summary(math.MaxInt) }
+
+// Brief is [Run.Summary] with a count in place of the end of each long list.
+func (r *Run) Brief() string { return r.summary(3) }
+
+func (r *Run) summary(most int) string {
+	lines, suites := []string{r.Headline()}, r.Suites()
+	if len(suites) > most {
+		lines, suites = append(lines, "-v gives the figures of "+plain.Count(len(suites), "suite")), nil
+	}
+	for _, suite := range suites {
 		lines = append(lines, suite.Lines()...)
 	}
-	return strings.Join(append(lines, r.Notes()...), "\n"+indent)
+	return strings.Join(append(lines, r.notes(most)...), "\n"+indent)
 }
 
 // Notes says why cases were skipped, which are flaky, and the drift, a line each.
-func (r *Run) Notes() []string {
+func (r *Run) Notes() []string { return r.notes(math.MaxInt) }
+
+func (r *Run) notes(most int) []string {
 	var lines []string
 	skips := map[string]int{}
 	var flaky []string
@@ -48,8 +81,16 @@ func (r *Run) Notes() []string {
 			flaky = append(flaky, c.ID)
 		}
 	}
-	for _, reason := range slices.Sorted(maps.Keys(skips)) {
-		lines = append(lines, fmt.Sprintf("skipped %d: %s", skips[reason], reason))
+	others := 0
+	for i, reason := range slices.SortedFunc(maps.Keys(skips), func(a, b string) int { return cmp.Or(skips[b]-skips[a], cmp.Compare(a, b)) }) {
+		if i < most || len(skips)-1 == most {
+			lines = append(lines, fmt.Sprintf("skipped %d: %s", skips[reason], reason))
+		} else {
+			others += skips[reason]
+		}
+	}
+	if others > 0 {
+		lines = append(lines, fmt.Sprintf("skipped %d for other reasons, which -v lists", others))
 	}
 	if len(flaky) > 0 {
 		lines = append(lines, "flaky: "+strings.Join(firstOf(flaky, mostListed), ", "))
@@ -57,7 +98,7 @@ func (r *Run) Notes() []string {
 	if lift := DescribeLift(r.Cases); lift != "" {
 		lines = append(lines, "against no skill: "+lift)
 	}
-	for _, id := range r.Lost {
+	for _, id := range r.Lost[:min(most, len(r.Lost))] { // the headline has their count
 		lines = append(lines, "missing: "+id+" passes in the baseline; if it is meant to go, run evals baseline --reset")
 	}
 	if r.OtherModels != "" {

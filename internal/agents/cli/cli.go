@@ -160,10 +160,10 @@ func (s *session) supported(ctx context.Context) error {
 	case len(s.task.History) > 0:
 		return fmt.Errorf("%s cannot take up a Task's History: give it the turns as Prompt and FollowUps", s.cli.Name)
 	case s.config.MaxTurns > 0 && s.cli.noTurnLimit:
-		return fmt.Errorf("%s cannot limit its turns: drop agent.MaxTurns, and bound the run with a timeout", s.cli.Name)
+		return fmt.Errorf("%s cannot limit its turns: drop maxTurns (in Go, agent.MaxTurns), and bound the run with a timeout", s.cli.Name)
 	case s.task.mayRunCommands() && len(proc.PolicyOf(ctx).Sandbox) > 0:
 		return fmt.Errorf("%s starts commands itself, so they would run outside the configured sandbox: "+
-			"turn the shell off, or drop the sandbox and give agent.Program a script that confines %[1]s", s.cli.Name)
+			"turn the shell off, or drop the sandbox and set program in the settings (in Go, agent.Program) to a script that confines %[1]s", s.cli.Name)
 	case s.task.Follow != "" && !followed:
 		return fmt.Errorf("the task follows the skill %q, which is not one of its Skills", s.task.Follow)
 	}

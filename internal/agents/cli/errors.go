@@ -31,7 +31,7 @@ func (s *session) turnError(t *turn, result proc.Result) error {
 	case t.rateLimited:
 		return fmt.Errorf("%s: %w; lower EVALS_CONCURRENCY: %s", name, errRateLimited, s.excerpt(t.failure))
 	case t.behind != "":
-		return fmt.Errorf("%s: %w; give agent.Program that path: %s", name, errHidden, s.excerpt(t.behind))
+		return fmt.Errorf("%s: %w; set program in the settings (in Go, agent.Program) to that path: %s", name, errHidden, s.excerpt(t.behind))
 	case t.overstepped():
 		return fmt.Errorf("%s called the tool %s, and a judge may use none", name, s.excerpt(t.calls[0].Name))
 	case t.unusable:
@@ -47,7 +47,7 @@ func (s *session) turnError(t *turn, result proc.Result) error {
 	case t.atLimit && s.config.MaxTurns <= 0 && s.task.Generation.MaxTurns > 0:
 		return fmt.Errorf("%s reached the case's limit of %s before it finished", name, plain.Count(s.task.Generation.MaxTurns, "turn"))
 	case t.atLimit:
-		return fmt.Errorf("%s reached its limit of turns before it finished; raise agent.MaxTurns, or maxTurns in the settings", name)
+		return fmt.Errorf("%s reached its limit of turns before it finished; raise maxTurns in the settings (in Go, agent.MaxTurns)", name)
 	case !t.ended:
 		return fmt.Errorf("%s ended (%s) with no final event%s", name, exit(result), s.stderr(result))
 	case result.ExitCode != 0:

@@ -102,7 +102,7 @@ func (c *conversation) answer(ctx context.Context) error {
 		case turn == limit && c.MaxTurns <= 0 && c.task.Generation.MaxTurns > 0:
 			return fmt.Errorf("the model was still calling tools at the case's limit of %s", plain.Count(limit, "turn"))
 		case turn == limit:
-			return fmt.Errorf("the model was still calling tools after %s; raise the limit with agent.MaxTurns", plain.Count(limit, "turn"))
+			return fmt.Errorf("the model was still calling tools after %s; raise maxTurns in the settings (in Go, agent.MaxTurns)", plain.Count(limit, "turn"))
 		}
 		for _, call := range reply.Calls {
 			used, err := c.tools.use(ctx, call)

@@ -15,7 +15,7 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-var errTextOnly = errors.New("the agent reports only text, so nobody can tell which skills it loaded; use agent.Func, agent.CommandJSON or a built-in agent")
+var errTextOnly = errors.New("the agent reports only text, so nobody can tell which skills it loaded; use a built-in agent, or a command with json: true that lists them (in Go, agent.Func or agent.CommandJSON)")
 
 // A routing is a trigger case's expectation beside what the agent loaded.
 type routing struct {

@@ -72,6 +72,12 @@ func set(field reflect.Value, name, text string) error {
 	return err
 }
 
+// ParseTrials reads a number of trials, as the setting does.
+func ParseTrials(text string) (n int, err error) {
+	err = set(reflect.ValueOf(&n).Elem(), "trials", text)
+	return n, err
+}
+
 func parseBool(text string) (bool, error) {
 	switch strings.ToLower(text) {
 	case "1", "true", "t", "yes", "y", "on":

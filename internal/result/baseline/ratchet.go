@@ -28,7 +28,7 @@ type Ratchet struct {
 func NewRatchet(configBase string, run *result.Run) (*Ratchet, error) {
 	saved, err := read(Path(configBase))
 	if errors.Is(err, errMissing) {
-		return nil, fmt.Errorf("%w; leave out WithBaseline or --baseline for that run", err)
+		return nil, fmt.Errorf("%w; leave out --baseline (in Go, WithBaseline) for that run", err)
 	} else if err != nil {
 		return nil, err
 	}

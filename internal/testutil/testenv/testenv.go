@@ -40,7 +40,7 @@ func moveHome() (remove func(), err error) {
 		}
 		remove = func() { _ = os.RemoveAll(home) }
 		keepGoFolders()
-		for _, name := range []string{"EVALS_TEST_HOME", "HOME", "USERPROFILE"} {
+		for _, name := range []string{"EVALS_TEST_HOME", "HOME", "USERPROFILE", "XDG_CACHE_HOME", "LocalAppData"} {
 			os.Setenv(name, home)
 		}
 	}
