@@ -10,7 +10,7 @@ import (
 	"github.com/evals/evals/internal/tape"
 )
 
-var errNoChanges = errors.New("nobody measured which files changed (Output.Changes is nil)")
+var errNoChanges = errors.New("nobody measured which files changed (in Go, Output.Changes is nil)")
 
 // FileCreated wants the agent to have created a matching file.
 func FileCreated(pathOrGlob string) Matcher { return changed(Created, pathOrGlob) }

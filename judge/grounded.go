@@ -39,7 +39,7 @@ func (m Matcher) matchClaims(ctx context.Context, run runJudge, out assert.Outpu
 	case len(claims) > maxClaims:
 		return assert.Result{}, fmt.Errorf("the reply has %d sentences, and the limit is %d", len(claims), maxClaims)
 	case len(req.Output.Context) == 0:
-		return assert.Result{}, errors.New("there is no context to hold the reply against: have the agent report Output.Context, or give the check a context")
+		return assert.Result{}, errors.New("there is no context to hold the reply against: give the case or the check a context, or have the agent report one (in Go, Output.Context)")
 	case len(shown.omitted) > 0:
 		return assert.Result{}, fmt.Errorf("the context and the conversation are too long to show to the judge: the limit is %d bytes", maxMaterial)
 	}

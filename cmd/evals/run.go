@@ -222,11 +222,7 @@ func errLost(ids []string) error {
 }
 
 func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
-	variants, err := f.open(args)
-	several := len(variants) > 1 // a filter does not change the shape of the JSON
-	if err == nil {
-		variants, err = f.pick(variants, args)
-	}
+	variants, several, err := f.choose(args)
 	if errors.Is(err, errNothingFailed) {
 		fmt.Fprintln(a.stderr, "nothing to run:", err)
 		return a.printRuns(f, []*result.Run{emptyRun(variants[0])}, several)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,6 +63,37 @@ type picked struct {
 
 var errNothingFailed = errors.New("no case failed last time")
 
+// An unknownName is the error for one that picks nothing.
+type unknownName struct {
+	error
+	name string
+}
+
+// choose opens the project, and returns the variants that are to run, and whether
+// it has several. An id may start with its folder, as where two have the same case.
+func (f *runFlags) choose(args []string) (variants []*project.Project, several bool, err error) {
+	if variants, err = f.open(args); err != nil {
+		return nil, false, err
+	}
+	several = len(variants) > 1 // a filter does not change the shape of the JSON
+	variants, err = f.pick(variants, args)
+	var unknown unknownName
+	if !errors.As(err, &unknown) {
+		return variants, several, err
+	}
+	at := slices.Index(args, unknown.name)
+	for folder := path.Dir(unknown.name); folder != path.Dir(folder); folder = path.Dir(folder) {
+		if missing(folder) {
+			continue
+		}
+		split := slices.Concat(args[:at], []string{folder, strings.TrimPrefix(unknown.name, folder+"/")}, args[at+1:])
+		if variants, several, err := f.choose(split); err == nil {
+			return variants, several, nil
+		}
+	}
+	return nil, false, err
+}
+
 // pick settles the names, the ids and --failed for every variant, before any of
 // them runs. It returns the variants that have a case left.
 func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.Project, error) {
@@ -76,7 +108,7 @@ func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.
 	for _, name := range chosen.names {
 		if !inAny(all, func(p *picked) bool { return p.addNamed(name) }) {
 			if f.byID = true; !addID(all, name) {
-				return nil, errNoSuchName(all, name, chosen.path)
+				return nil, unknownName{errNoSuchName(all, name, chosen.path), name}
 			}
 		}
 	}
@@ -147,12 +179,20 @@ func (p *picked) addNamed(name string) (found bool) {
 	return len(targets)+len(files) > 0
 }
 
-// addID picks a case or a group. An id from go test starts with the test's own levels.
+// addID picks a case or a group. An id from go test starts with the test's own
+// levels, which end where a level is one of ours.
 func addID(all []*picked, id string) bool {
-	id = strings.TrimRight(id, ":/")
-	for ofTest := strings.HasPrefix(id, "Test"); id != ""; _, id, _ = strings.Cut(id, "/") {
-		if found := inAny(all, func(p *picked) bool { return p.addBelow(id) }); found || !ofTest {
-			return found
+	levels := strings.Split(strings.TrimRight(id, ":/"), "/")
+	ofTest := slices.ContainsFunc(levels, func(level string) bool { return strings.HasPrefix(level, "Test") })
+	for i, level := range levels {
+		if inAny(all, func(p *picked) bool { return p.addBelow(strings.Join(levels[i:], "/")) }) {
+			return true
+		}
+		isGroup := inAny(all, func(p *picked) bool {
+			return slices.ContainsFunc(p.cases, func(c engine.Listed) bool { return strings.HasPrefix(c.ID, level+"/") })
+		})
+		if !ofTest || isGroup || slices.Contains(stageWords, level) {
+			break
 		}
 	}
 	return false
