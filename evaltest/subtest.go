@@ -37,7 +37,7 @@ func (s subtest) Case(_ int, c *result.Case) {
 		s.attach(c)
 	}
 	s.saveTranscript(c)
-	if c.Outcome.Bad() || r.verbose {
+	if (c.Outcome.Bad() || r.verbose) && !r.repeats(c) {
 		if message := c.Describe(r.place); message != "" {
 			r.log(t, message+r.advice(t, c))
 		}
