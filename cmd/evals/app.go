@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,6 +19,7 @@ import (
 // An app is where the commands print.
 type app struct {
 	stdout, stderr io.Writer
+	verbose        bool
 }
 
 // The exit statuses other than 0.
@@ -50,7 +52,7 @@ func exitIf(cond bool, status int) error {
 
 func (a *app) printError(e exitError, asJSON bool) {
 	message := secret.Mask(e.Error())
-	if asJSON {
+	if asJSON && !errors.As(e.err, new(afterOutput)) {
 		_ = a.printJSON(struct { // there is nowhere left to report a failure
 			Error string `json:"error"`
 			Code  int    `json:"code"`

@@ -63,7 +63,7 @@ func (a *app) resetBaseline(held []heldRun, format *format) error {
 			summaries = append(summaries, summary)
 		}
 	}
-	return printVerdict(a, format, "folders", summaries, refused)
+	return printVerdict(a, format, "folders", summaries, baseline.ShowSummaries, refused)
 }
 
 func (a *app) compareBaseline(ctx context.Context, store *runstore.Store, held []heldRun, unrun []error, format *format) error {
@@ -88,7 +88,7 @@ func (a *app) compareBaseline(ctx context.Context, store *runstore.Store, held [
 	if result.EvaluatedNone(cases) && slices.ContainsFunc(comparisons, func(c *baseline.Comparison) bool { return c.HeldBack > 0 }) {
 		doubts = append(doubts, errors.New("no case was evaluated; EVALS_ALL=1 runs the suites that are manual or test data"))
 	}
-	return cmp.Or(printVerdict(a, format, "folders", comparisons, append(doubts, unrun...)), exitIf(regressed, exitFailure))
+	return cmp.Or(printVerdict(a, format, "folders", comparisons, baseline.ShowComparisons, append(doubts, unrun...)), exitIf(regressed, exitFailure))
 }
 
 // heldRuns returns the newest run of each identity. Unless paths or flags have

@@ -18,11 +18,13 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [dir]",
 		Short: "Find mistakes in evals, skills, agents and flows, with no model",
-		Long:  "Check prints each finding as path:line: severity: message, and exits 1 if any is an error.",
-		Args:  cobra.MaximumNArgs(1),
+		Long: `Check prints findings as path:line: severity: message, with the errors last, and exits
+1 if there is an error. Where they would not fit a screen, each kind is shown once.`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	format := formatFlag(cmd, "text", "json")
 	coverage := cmd.Flags().Bool("require-coverage", false, "make a gap in a skill's coverage an error")
+	a.verboseFlag(cmd)
 	var since string
 	changedFlag(cmd, &since)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -60,8 +62,10 @@ func (a *app) printFindings(p *project.Project, problems []discover.Problem, for
 		}{problemsJSON(problems), errs, len(problems) - errs})
 		return cmp.Or(err, exitIf(errs > 0, exitFailure))
 	}
-	if len(problems) > 0 {
-		fmt.Fprintln(a.stdout, p.Describe(problems))
+	page := a.newPage()
+	p.Show(page, problems)
+	if err := a.printPage(page); err != nil {
+		return err
 	}
 	for _, suite := range p.Catalog.Suites {
 		cases += len(suite.Cases)

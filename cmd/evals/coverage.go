@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/check"
-	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/overview"
 )
 
 func (a *app) coverageCommand() *cobra.Command {
@@ -23,6 +22,7 @@ negative boundary and an edge case.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	format := formatFlag(cmd, "text", "json")
+	a.verboseFlag(cmd)
 	require := cmd.Flags().Bool("require", false, "exit 1 unless every skill's coverage is full")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		p, err := openProject(dirArg(args), project.Options{})
@@ -56,12 +56,19 @@ func (a *app) coverage(p *project.Project, format *format, gated bool) (err erro
 
 func (a *app) printCoverage(skills []check.SkillCoverage, totals map[check.Level]int) error {
 	mark := map[bool]string{true: "yes", false: "no"}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SKILL\tTRIGGER\tGOLDEN\tADVERSARIAL\tTO ADD")
+	rows := [][]string{{"SKILL", "TRIGGER", "GOLDEN", "ADVERSARIAL", "TO ADD"}}
 	for _, s := range skills {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", plain.Line(strings.TrimPrefix(s.ID, "skill:")),
-			mark[s.Trigger.Met], mark[s.Golden.Met], mark[s.Adversarial.Met], cmp.Or(strings.Join(s.Gaps, ", "), "-"))
+		rows = append(rows, []string{
+			strings.TrimPrefix(s.ID, "skill:"), mark[s.Trigger.Met], mark[s.Golden.Met], mark[s.Adversarial.Met], cmp.Or(strings.Join(s.Gaps, ", "), "-"),
+		})
 	}
-	fmt.Fprintf(table, "\n%d full, %d partial, %d none, %d in all\n", totals[check.Full], totals[check.Partial], totals[check.None], len(skills))
-	return table.Flush()
+	page, lines := a.newPage(), overview.Align(rows)
+	page.Keep(lines[0])
+	for i, s := range skills {
+		row := rows[i+1]
+		page.List("skill").Add(overview.Entry{Text: lines[i+1], Cause: strings.Join(row[1:], " "), Place: row[0], Bad: s.Level != check.Full})
+	}
+	page.Linef("")
+	page.Linef("%d full, %d partial, %d none, %d in all", totals[check.Full], totals[check.Partial], totals[check.None], len(skills))
+	return a.printPage(page)
 }

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -62,10 +62,14 @@ func (a *app) printGC(plan *runstore.Plan, applied bool, format *format) error {
 	} else if len(plan.Delete) > 0 {
 		advice = "; --apply deletes them"
 	}
-	a.list(verb, plan.Delete)
-	for _, folder := range plan.Spared {
-		a.linef("spared %s: it holds a file that is not ours, or cannot be read", folder)
+	page := a.newPage()
+	for _, folder := range plan.Delete { // they sort by date, so the first and the last give the span
+		page.List("folder").Add(overview.Entry{Text: plain.Line(verb + " " + folder), Cause: filepath.Dir(folder), Place: folder})
 	}
-	_, err := fmt.Fprintf(a.stdout, "%s kept, %s past the retention%s\n", plain.Count(plan.Keep, "run"), plain.Count(len(plan.Delete), "folder"), advice)
-	return err
+	for _, folder := range plan.Spared {
+		const why = "it holds a file that is not ours, or cannot be read"
+		page.List("spared folder").Add(overview.Entry{Text: plain.Line("spared " + folder + ": " + why), Cause: why, Place: folder})
+	}
+	page.Linef("%s kept, %s past the retention%s", plain.Count(plan.Keep, "run"), plain.Count(len(plan.Delete), "folder"), advice)
+	return a.printPage(page)
 }

@@ -25,7 +25,7 @@ It exits 1 if a target got no cases, and 2 if the cap on calls was reached.`,
 		Example: `  evals generate pdf --live --model my-model
   evals generate pdf --apply`,
 	}
-	f := planFlagsOf(cmd)
+	f := a.planFlagsOf(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		place, globs := ".", slices.Concat(f.globs, args)
 		if len(args) == 1 {

@@ -12,6 +12,7 @@ import (
 	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/cmd/evals/internal/trend"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -19,8 +20,10 @@ func (a *app) historyCommand() *cobra.Command {
 		Use:   "history [path...]",
 		Short: "Show pass rate, scores, trigger accuracy, tokens and cost over the runs",
 		Long: `History shows each suite and skill over the saved runs, with the change since the
-commit before. It exits 1 if a skill's latest trigger accuracy is under the
-triggerAccuracy in the settings, or if the newest run cannot show that it is not.` + pathsHelp,
+commit before. Where that would not fit a screen, it shows their total, and those
+that fell or are under their threshold. It exits 1 if a skill's latest trigger
+accuracy is under the triggerAccuracy in the settings, or if the newest run cannot
+show that it is not.` + pathsHelp,
 	}
 	format := formatFlag(cmd, "text", "json")
 	last := cmd.Flags().Int("last", 10, "show this `many` runs of each; 0 shows all")
@@ -35,12 +38,27 @@ triggerAccuracy in the settings, or if the newest run cannot show that it is not
 		doubts, under := doubtsAbout(cmd.Context(), store, all), false
 		for _, s := range all {
 			under = under || s.Accuracy != nil && s.Accuracy.Under
-			if *last > 0 {
-				s.Points = s.Points[max(0, len(s.Points)-*last):]
-			}
+			s.KeepLast(*last)
 		}
-		return cmp.Or(printVerdict(a, format, "series", all, doubts), exitIf(under, exitFailure))
+		show := func(page *overview.Page, all []*trend.Series) {
+			trend.Show(page, all, totals(store, *last, cmd.Flags().Changed("last")))
+		}
+		return cmp.Or(printVerdict(a, format, "series", all, show, doubts), exitIf(under, exitFailure))
 	})
+}
+
+// totals returns each folder's history as a whole. It leaves room for the skills, unless asked for more runs.
+func totals(store *runstore.Store, last int, asked bool) (all []*trend.Series) {
+	if !asked {
+		last = 5
+	}
+	for _, id := range store.Identities() {
+		for _, s := range trend.Totals(store.History(id)) {
+			s.KeepLast(last)
+			all = append(all, s)
+		}
+	}
+	return all
 }
 
 func allSeries(store *runstore.Store) ([]*trend.Series, error) {

@@ -18,10 +18,12 @@ import (
 	"github.com/evals/evals/internal/project/check"
 	"github.com/evals/evals/internal/project/manifest"
 	"github.com/evals/evals/internal/result/baseline"
+	"github.com/evals/evals/internal/text/overview"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "hook staged|run|triggers|coverage|drift",
 		Short: "Run one gate for a commit, on the whole repository and with no model",
 		Long: `Hook is a gate for a git hook. It passes where the repository has nothing for it to guard.
@@ -45,18 +47,20 @@ func (a *app) hookCommand() *cobra.Command {
 			return err
 		},
 	}
+	a.verboseFlag(cmd)
+	return cmd
 }
 
 // hook runs a gate, or says what p lacks for it.
 func (a *app) hook(ctx context.Context, p *project.Project, gate string) (lacks string, err error) {
-	run := &runFlags{format: &format{name: "text"}, hook: true, baseline: !missing(baseline.Path(p.Config.Base))}
+	run := &runFlags{format: &format{name: "text"}, hook: true, verbose: a.verbose, baseline: !missing(baseline.Path(p.Config.Base))}
 	broken := slices.ContainsFunc(p.Catalog.AllProblems(), func(p discover.Problem) bool { return p.Severity == discover.Error })
 	switch gate {
 	case "staged":
 		if missing(filepath.Join(p.Catalog.Root, ".git")) {
 			return "this is no git repository", nil
 		}
-		return "", checkStaged(ctx, p)
+		return "", a.checkStaged(ctx, p)
 	case "run":
 		if len(p.Catalog.Suites) == 0 && !broken && !run.baseline {
 			return "there are no evals", nil
@@ -90,12 +94,16 @@ func (a *app) hook(ctx context.Context, p *project.Project, gate string) (lacks 
 
 // checkStaged fails if the other gates, which read the working tree, would not
 // see what is being committed.
-func checkStaged(ctx context.Context, p *project.Project) error {
+func (a *app) checkStaged(ctx context.Context, p *project.Project) error {
 	// "git commit -a" and "git commit FILE" stage into an index of their own.
 	files, err := p.Unstaged(ctx, os.Getenv("GIT_INDEX_FILE"))
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	return fmt.Errorf("the evals use files that are not staged as they are on disk, so the commit cannot be checked; stage them, or set them aside\nnot staged: %s",
-		strings.Join(files, "\nnot staged: "))
+	page := a.newPage()
+	page.Linef("the evals use files that are not staged as they are on disk, so the commit cannot be checked; stage them, or set them aside")
+	for _, file := range files {
+		page.List("file").Add(overview.Entry{Text: "not staged: " + plain.Line(file)})
+	}
+	return errors.New(strings.TrimSuffix(page.String(), "\n"))
 }

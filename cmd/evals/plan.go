@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,8 @@ type planFlags struct {
 	globs       []string
 }
 
-func planFlagsOf(cmd *cobra.Command) *planFlags {
+func (a *app) planFlagsOf(cmd *cobra.Command) *planFlags {
+	a.verboseFlag(cmd)
 	f := &planFlags{format: formatFlag(cmd, "text", "json")}
 	cmd.Flags().BoolVar(&f.apply, "apply", false, "write, and not only show")
 	cmd.Flags().BoolVar(&f.live, "live", false, "call a model for each analysis that is not cached, which may cost money")
@@ -94,13 +94,8 @@ func (a *app) finishPlan(ctx context.Context, p *project.Project, plan *upkeep.P
 		}
 		return a.printJSON(planJSONOf(plan, f.apply))
 	}
-	left := 0
-	for _, s := range plan.Steps {
-		a.printStep(p, s, f.apply, withCases)
-		if s.Err != nil {
-			left++
-		}
-	}
+	page := a.newPage()
+	left := showSteps(page, p, plan.Steps, f.apply, withCases)
 	total := plain.Count(len(plan.Steps)-left, "target")
 	switch {
 	case len(plan.Steps) == 0:
@@ -116,64 +111,8 @@ func (a *app) finishPlan(ctx context.Context, p *project.Project, plan *upkeep.P
 	if plan.Spent.Calls > 0 {
 		total += "; " + result.DescribeUsage(plan.Spent)
 	}
-	fmt.Fprintln(a.stdout, total)
-	return err
-}
-
-func (a *app) printStep(p *project.Project, s *upkeep.Step, applied, withCases bool) {
-	if withCases {
-		fmt.Fprintln(a.stdout, "target", plain.Line(s.ID))
-	} else {
-		fmt.Fprintln(a.stdout, s.Describe(p))
-	}
-	if s.Err != nil {
-		fmt.Fprintln(a.stdout, "  left as before:", plain.Line(secret.Mask(s.Err.Error())))
-		return
-	}
-	for _, c := range s.Proposed {
-		if withCases || !applied {
-			fmt.Fprintf(a.stdout, "  %-18s %s\n", categoryOf(c)+":", plain.Quote(c.Prompt, 2000))
-			a.list("      must hold:", c.Criteria)
-		}
-	}
-	for _, e := range s.Edits {
-		fmt.Fprintln(a.stdout, " ", describeEdit(p, e, applied))
-	}
-	if len(s.Proposed) > 0 && len(s.Edits) == 0 {
-		fmt.Fprintln(a.stdout, "  its files have these cases already")
-	}
-}
-
-func categoryOf(c analyser.Case) string {
-	switch {
-	case c.Kind != "":
-		return strings.ReplaceAll(string(c.Kind), "_", " ")
-	case !c.Trigger:
-		return "task"
-	case c.Should:
-		return "positive trigger"
-	}
-	return "negative trigger"
-}
-
-func describeEdit(p *project.Project, e upkeep.Edit, applied bool) string {
-	verb := "would " + string(e.Action)
-	if applied {
-		verb = map[upkeep.Action]string{upkeep.Create: "created", upkeep.Rewrite: "rewrote", upkeep.Delete: "deleted"}[e.Action]
-	}
-	var notes []string
-	note := func(n int, noun, fate string) {
-		if n > 0 {
-			notes = append(notes, plain.Count(n, noun)+fate)
-		}
-	}
-	note(e.Removed, "generated case", " removed")
-	note(e.Added, "generated case", " added")
-	note(e.Kept, "case", " of yours kept")
-	if e.Reason != "" {
-		notes = append([]string{e.Reason}, notes...)
-	}
-	return plain.Line(fmt.Sprintf("%s %s: %s", verb, p.Place(e.Path), strings.Join(notes, "; ")))
+	page.Keep(total)
+	return cmp.Or(err, a.printPage(page))
 }
 
 type planJSON struct {

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/cmd/evals/internal/upkeep"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -35,6 +37,7 @@ within an hour and while the plan is unchanged, or --force. A person's cases sta
 	cmd.Flags().BoolVar(&f.force, "force", false, "with --apply, do without a token")
 	cmd.Flags().StringArrayVar(&f.retired.Models, "model", nil, "also remove the recorded runs and verdicts of the model of this `name`; repeatable")
 	cmd.Flags().StringArrayVar(&f.retired.Variants, "variant", nil, "also remove the recorded runs of the retired variant of this `name`; repeatable")
+	a.verboseFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.validate(); err != nil {
 			return err
@@ -95,17 +98,17 @@ func (a *app) printPruning(p *project.Project, plan *upkeep.Pruning, f *pruneFla
 			Token   string        `json:"token,omitempty"`
 		}{f.apply, orEmpty(plan.Edits), orEmpty(plan.Spared), token})
 	}
-	for _, e := range plan.Edits {
-		fmt.Fprintln(a.stdout, describeEdit(p, e, f.apply))
-	}
+	page := a.newPage()
+	showEdits(page, p, plan.Edits, f.apply)
 	for _, note := range plan.Spared {
-		fmt.Fprintln(a.stdout, "spared", plain.Line(note))
+		file, why, _ := strings.Cut(note, ": ")
+		page.List("spared file").Add(overview.Entry{Text: "spared " + plain.Line(note), Cause: overview.Gist(why), Place: file})
 	}
 	switch files := plain.Count(len(plan.Edits), "file"); {
 	case len(plan.Edits) == 0:
-		fmt.Fprintln(a.stdout, "nothing to prune")
+		page.Linef("nothing to prune")
 	case f.apply:
-		fmt.Fprintln(a.stdout, files, "pruned")
+		page.Linef("%s pruned", files)
 	default:
 		command := slices.Concat([]string{"evals", "prune"}, args)
 		for _, model := range f.retired.Models {
@@ -115,7 +118,7 @@ func (a *app) printPruning(p *project.Project, plan *upkeep.Pruning, f *pruneFla
 			command = append(command, "--variant", variant)
 		}
 		command = append(command, "--apply", "--token", token)
-		fmt.Fprintf(a.stdout, "%s to prune; within an hour, run: %s\n", files, plain.Line(plain.ShellLine(command...)))
+		page.Linef("%s to prune; within an hour, run: %s", files, plain.ShellLine(command...))
 	}
-	return nil
+	return a.printPage(page)
 }

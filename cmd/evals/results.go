@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -23,6 +22,7 @@ the agent, the judge, the model or the cases has runs of its own, as has each va
 // onRuns makes cmd a command that works on the saved runs at its paths, which
 // --test and --variant narrow.
 func (a *app) onRuns(cmd *cobra.Command, use func(store *runstore.Store, paths []string) error) *cobra.Command {
+	a.verboseFlag(cmd)
 	flags := cmd.Flags()
 	test := flags.String("test", "", "use only the runs of the Go test with this `name`; --test= means those of no test")
 	variant := flags.String("variant", "", "use only the runs of the variant with this `name`; --variant= means those of none")
@@ -58,7 +58,7 @@ func (a *app) withRuns(paths []string, use func(*runstore.Store) error) error {
 		return err
 	}
 	err = use(store)
-	for _, warning := range store.Warnings {
+	for _, warning := range a.fewOf("warning", store.Warnings) {
 		a.warn(warning)
 	}
 	return err
@@ -71,31 +71,4 @@ func settingsOf(store *runstore.Store, dir string) (config.Config, error) {
 		return settings, fmt.Errorf("the settings are not valid\n%w", err)
 	}
 	return settings, nil
-}
-
-// printEach prints items as text, or as the list named key in a JSON object.
-func printEach[T fmt.Stringer](a *app, f *format, key string, items []T) error {
-	if f.isJSON() {
-		return a.printJSON(map[string][]T{key: orEmpty(items)})
-	}
-	for _, item := range items {
-		if _, err := fmt.Fprintln(a.stdout, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// printVerdict prints items, and fails if there is any doubt about them. The
-// doubts go to stderr, so that stdout stays one JSON value.
-func printVerdict[T fmt.Stringer](a *app, f *format, key string, items []T, doubts []error) error {
-	doubt := errors.Join(doubts...)
-	if len(items) == 0 {
-		return doubt
-	}
-	if err := printEach(a, f, key, items); err != nil || doubt == nil {
-		return err
-	}
-	a.printError(exitError{exitFailure, doubt}, false)
-	return exitError{status: exitFailure}
 }

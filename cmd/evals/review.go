@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/judge"
 )
@@ -51,7 +52,7 @@ Findings do not change the exit status.` + pathsHelp,
 			}
 			all = append(all, r)
 		}
-		return printEach(a, format, "folders", all)
+		return printEach(a, format, "folders", all, showReviews)
 	})
 }
 
@@ -65,7 +66,14 @@ type reviewed struct {
 	place    func(string) string
 }
 
-func (r reviewed) String() string {
+func showReviews(page *overview.Page, all []reviewed) {
+	for _, r := range all {
+		report.ShowFindings(page, r.Findings, r.place)
+		page.List("review").Add(overview.Entry{Text: r.total(), Bad: len(r.Findings) > 0})
+	}
+}
+
+func (r reviewed) total() string {
 	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Identity.String()), plain.Count(len(r.Findings), "finding"))
 	if r.Spent.Calls > 0 {
 		total += "; " + result.DescribeUsage(r.Spent)
@@ -73,7 +81,7 @@ func (r reviewed) String() string {
 	if r.Partial != "" {
 		total += fmt.Sprintf("; the run is partial (%s)", plain.Line(r.Partial))
 	}
-	return report.Findings(r.Findings, r.place) + total
+	return total
 }
 
 func reviewRun(ctx context.Context, store *runstore.Store, saved *runstore.Saved, chosen judgeFlags) (reviewed, error) {

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -15,7 +15,7 @@ import (
 	"github.com/evals/evals/internal/project/manifest"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/text/plain"
+	"github.com/evals/evals/internal/text/overview"
 )
 
 const exitNoAnalyser = 5
@@ -32,7 +32,7 @@ into the manifest once that has worked. Without --live it uses only cached analy
 or for evals prune, and 5 if update.failOnNoAnalyserInCI refuses it.`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	f, flags := planFlagsOf(cmd), cmd.Flags()
+	f, flags := a.planFlagsOf(cmd), cmd.Flags()
 	check := flags.Bool("check", false, "only list the drift, and exit 2 if any is critical")
 	history := flags.Bool("history", false, "only list the past changes to the manifest")
 	cachedOnly := flags.Bool("no-analyser", false, "use only cached analyses, even with --live")
@@ -96,8 +96,14 @@ func (a *app) checkDrift(dir string, f *planFlags) error {
 	if f.format.isJSON() {
 		return errors.Join(a.printJSON(report), exitIf(report.Critical > 0, exitDrift))
 	}
+	page := a.newPage()
+	minor, critical := page.List("minor change"), page.List("critical change")
 	for _, d := range report.Deltas {
-		fmt.Fprintln(a.stdout, d.Describe(p))
+		list := minor
+		if d.Critical {
+			list = critical
+		}
+		list.Add(overview.Entry{Text: d.Describe(p), Cause: d.Reason, Place: d.ID})
 	}
 	advice := ""
 	if len(report.Deltas) > 0 {
@@ -105,6 +111,6 @@ func (a *app) checkDrift(dir string, f *planFlags) error {
 	} else if report.Checked == 0 {
 		advice = "; " + errNoTarget(dir).Error()
 	}
-	fmt.Fprintf(a.stdout, "%d checked, %d changed, %d critical%s\n", report.Checked, len(report.Deltas), report.Critical, plain.Line(advice))
-	return exitIf(report.Critical > 0, exitDrift)
+	page.Linef("%d checked, %d changed, %d critical%s", report.Checked, len(report.Deltas), report.Critical, advice)
+	return cmp.Or(a.printPage(page), exitIf(report.Critical > 0, exitDrift))
 }

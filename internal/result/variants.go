@@ -24,5 +24,11 @@ func (r *Run) FileVariants() (parts []*Run) {
 		own.ID, own.Group, own.Variant = strings.TrimPrefix(c.ID, c.Variant+"/"), strings.TrimPrefix(c.Group, c.Variant+"/"), ""
 		part.Cases = append(part.Cases, &own)
 	}
+	for _, note := range r.Stages {
+		if name, group, _ := strings.Cut(note.Group, "/"); byName[name] != nil {
+			note.Group = group
+			byName[name].Stages = append(byName[name].Stages, note)
+		}
+	}
 	return parts
 }

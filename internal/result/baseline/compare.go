@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -220,15 +221,30 @@ func (c *Comparison) findMissing(before outcomes, cases []observation) {
 	}
 }
 
-// String returns a line for each difference, and then the totals.
-func (c *Comparison) String() string {
-	var lines []string
-	for _, change := range c.Regressions {
-		lines = append(lines, "regressed  "+change.String())
+// ShowComparisons adds the changes to page, then the regressions, and then the totals.
+func ShowComparisons(page *overview.Page, all []*Comparison) {
+	changes, regressions := page.List("other change"), page.List("regression")
+	for _, c := range all {
+		entry := func(label string, change Change) overview.Entry {
+			text := fmt.Sprintf("%-10s %s", label, change)
+			if len(all) > 1 {
+				text += ", in " + c.Identity.String()
+			}
+			group, _, _ := strings.Cut(change.ID, "/")
+			cause := fmt.Sprint(c.Identity, label, change.Was, change.Now, overview.Gist(change.Reason, group))
+			return overview.Entry{Text: plain.Line(text), Cause: cause, Place: change.ID}
+		}
+		for _, change := range c.Changes {
+			changes.Add(entry(change.label(), change))
+		}
+		for _, change := range c.Regressions {
+			regressions.Add(entry("regressed", change))
+		}
+		page.List("baseline").Add(overview.Entry{Text: c.totals(), Bad: len(c.Regressions) > 0})
 	}
-	for _, change := range c.Changes {
-		lines = append(lines, fmt.Sprintf("%-10s %s", change.label(), change))
-	}
+}
+
+func (c *Comparison) totals() string {
 	totals := fmt.Sprintf("baseline of %s: %s, %s, %d unchanged",
 		c.Identity, plain.Count(len(c.Regressions), "regression"), plain.Count(len(c.Changes), "other change"), c.Unchanged)
 	if c.Partial != "" {
@@ -245,11 +261,7 @@ func (c *Comparison) String() string {
 	} else if c.Inherited {
 		totals += "; the test has no baseline of its own yet, so the folder's applies"
 	}
-	lines = append(append(lines, totals), describeSuites(c.Suites)...)
-	for i, line := range lines {
-		lines[i] = plain.Line(line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append([]string{plain.Line(totals)}, describeSuites(c.Suites)...), "\n")
 }
 
 func describeSuites(suites []*result.Suite) (lines []string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/stored"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -130,4 +131,11 @@ func (r *Summary) String() string {
 		text += fmt.Sprintf("; the run is partial (%s)", r.Partial)
 	}
 	return strings.Join(append([]string{plain.Line(text)}, describeSuites(r.Suites)...), "\n")
+}
+
+// ShowSummaries adds what was saved to page. One that gives up a guard is the last to be left out.
+func ShowSummaries(page *overview.Page, all []*Summary) {
+	for _, s := range all {
+		page.List("baseline").Add(overview.Entry{Text: s.String(), Bad: s.Unguarded+len(s.Retired) > 0})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/cmd/evals/internal/regrade"
+	"github.com/evals/evals/cmd/evals/internal/report"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -163,6 +164,20 @@ func (c *Comparison) notes() (notes []string) {
 		}
 	}
 	return notes
+}
+
+// shortfalls has a line for each side where a stage or a pass rate fails. quote makes a name safe to print.
+func (c *Comparison) shortfalls(quote func(string) string) (lines []string) {
+	for _, side := range c.Sides {
+		var all []*result.Run
+		for _, run := range side.Runs {
+			all = append(all, run.Run)
+		}
+		if text := report.Shortfalls(quote, all...); text != "" {
+			lines = append(lines, "in "+quote(side.Name)+", "+text)
+		}
+	}
+	return lines
 }
 
 // status is a word for how c ended, in which no failure is excused.

@@ -18,11 +18,11 @@ var (
 
 // A page is what the template shows. It has no script.
 type page struct {
-	Sides    []*Side
-	Versus   []*versus
-	Table    []line
-	Notes    []string
-	Sections []pageSection
+	Sides             []*Side
+	Versus            []*versus
+	Table             []line
+	Notes, Shortfalls []string
+	Sections          []pageSection
 
 	Policy string
 	Style  template.CSS
@@ -35,7 +35,7 @@ type pageSection struct {
 }
 
 func (c *Comparison) html() ([]byte, error) {
-	p := page{Sides: c.Sides, Versus: c.versus, Table: c.table(), Notes: c.notes()}
+	p := page{Sides: c.Sides, Versus: c.versus, Table: c.table(), Notes: c.notes(), Shortfalls: c.shortfalls(plain.Line)}
 	p.Style, p.Policy = report.Style(style)
 	for _, s := range c.sections() {
 		shown := pageSection{section: s, Open: s.Title != unchanged || len(p.Sections) == 0}

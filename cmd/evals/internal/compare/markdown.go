@@ -22,6 +22,9 @@ func (c *Comparison) markdown() string {
 			head.items = append(head.items, "  - "+report.Code(text)+"\n")
 		}
 	}
+	for _, text := range c.shortfalls(report.Code) {
+		head.items = append(head.items, "- "+text+"\n")
+	}
 	for _, note := range c.notes() {
 		notes.items = append(notes.items, "- "+report.Code(note)+"\n")
 	}

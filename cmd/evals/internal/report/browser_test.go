@@ -76,7 +76,7 @@ func TestBrowser(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string]string{
-		"at first": "401", "after Escape": "401", "one skill": "50", "searched": "1", "says nothing matches": "true",
+		"at first": fmt.Sprint(len(r.blamed())), "opens on": "fail, open", "scroll boxes": "0", "after Escape": "401", "one skill": "50", "searched": "1", "says nothing matches": "true",
 		"failed": fmt.Sprint(failed), "status": fmt.Sprint(failed, " of 401"), "failed content": fmt.Sprint(failedContent),
 
 		"/ focuses": "text", "j can be typed": "true", "Enter focuses": "0", "j j k focuses": "1", "focus is on": "SUMMARY",
@@ -94,8 +94,7 @@ func TestScreenshot(t *testing.T) {
 	}
 	r := largeReport()
 	r.Findings = nil
-	const failure = `data-outcome="fail" data-group="code-review" data-stage="content"`
-	page := strings.Replace(render(t, r, "html"), failure, failure+" open", 1)
+	page := render(t, r, "html")
 	path, err := filepath.Abs(filepath.Join("..", "..", "..", "..", "docs", "report.png"))
 	require.NoError(t, err)
 	browse(t, "--hide-scrollbars", "--window-size=1240,1790", "--screenshot="+path, serve(t, page)+"/report")

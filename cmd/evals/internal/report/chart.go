@@ -96,7 +96,7 @@ func newScoreCharts(history []runs.Entry, several bool) (charts []*chart) {
 			continue
 		}
 		if several {
-			name = prefix(s.Identity).name(name)
+			name = brief(s.Identity) + name
 		}
 		for _, metric := range latest.Scores.Metrics() {
 			points := slices.DeleteFunc(slices.Clone(s.Points), func(p trend.Point) bool { return p.Scores[metric].Count == 0 })

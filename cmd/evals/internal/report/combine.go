@@ -10,7 +10,7 @@ import (
 
 // combine makes one run, of the repository's root, out of the runs of several
 // folders, tests and variants. Each name gains its identity, and each path its folder.
-func combine(all []*result.Run) *result.Run {
+func combine(all []*result.Run, label func(result.Identity) string) *result.Run {
 	if len(all) == 1 {
 		return all[0]
 	}
@@ -31,17 +31,27 @@ func combine(all []*result.Run) *result.Run {
 		if line := run.Dir + ": " + run.Drift; run.Drift != "" && !slices.Contains(drift, line) {
 			drift = append(drift, line)
 		}
-		prefix(run.Identity()).move(run, whole)
+		prefix{run.Dir, label(run.Identity())}.move(run, whole)
 	}
 	whole.Commit, whole.Partial, whole.Drift = strings.Join(commits, ", "), strings.Join(partial, "; "), strings.Join(drift, "; ")
 	return whole
 }
 
-// A prefix copies the parts of its run to where they stand in a larger one.
-type prefix result.Identity
+// qualified and brief give what goes before the names of an identity.
+func qualified(id result.Identity) string { return id.String() + ":" }
 
-func (p prefix) name(name string) string { return result.Identity(p).String() + ":" + name }
-func (p prefix) path(file string) string { return path.Join(p.Dir, file) }
+func brief(id result.Identity) string {
+	if id.Dir != "." {
+		return qualified(id)
+	}
+	return strings.TrimPrefix(path.Join(id.Test, id.Variant)+":", ":")
+}
+
+// A prefix copies the parts of its run to where they stand in a larger one.
+type prefix struct{ dir, label string }
+
+func (p prefix) name(name string) string { return p.label + name }
+func (p prefix) path(file string) string { return path.Join(p.dir, file) }
 
 func (p prefix) move(from, to *result.Run) {
 	for _, original := range from.Cases {

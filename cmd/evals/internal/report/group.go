@@ -65,7 +65,7 @@ func (g *group) cell(stage result.Stage) cell {
 	bad := slices.ContainsFunc(cases, func(c *result.Case) bool { return c.Outcome.Bad() }) ||
 		slices.ContainsFunc(g.Notes, func(n result.StageNote) bool {
 			if n.Bar != nil { // it has no stage, and is shown where its misses are
-				return n.Failed && slices.ContainsFunc(cases, func(c *result.Case) bool { return c.File == n.Bar.File && c.Failing() })
+				return slices.ContainsFunc(cases, func(c *result.Case) bool { return fails(n, c) && c.Failing() })
 			}
 			return n.Stage == stage && n.Failed
 		})

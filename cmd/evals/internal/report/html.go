@@ -32,18 +32,22 @@ var (
 // reads without JavaScript; the script only filters and moves the focus.
 type page struct {
 	*Report
-	Verdict             string
-	Outcome             result.Outcome
-	Facts               []fact
-	Totals              result.Totals
-	Figures             runs.Figures
-	Triggers            result.TriggerStats
-	Columns             []result.Stage
-	Groups              []*group
-	Charts, ScoreCharts []*chart
-	Measured            []*result.Suite
-	Matrices            []matrix
-	Listed              []*result.Case // those that need attention first
+	Subject, Verdict, Shortfalls string
+	Outcome                      result.Outcome
+	Facts                        []fact
+	Totals                       result.Totals
+	Figures                      runs.Figures
+	Triggers                     result.TriggerStats
+	Columns                      []result.Stage
+	Groups                       []*group
+	Charts, ScoreCharts          []*chart
+	Measured                     []*result.Suite
+	Matrices                     []matrix
+	Variants                     []variant
+	FailedStages                 []result.StageNote
+	Listed                       []*result.Case // those that need attention first
+	// Blamed are the cases that fail the run, alone or by their number. The page opens on them.
+	Blamed map[*result.Case]bool
 
 	Policy string
 	Style  template.CSS
@@ -56,7 +60,8 @@ func (r *Report) html() ([]byte, error) {
 		Report: r, Facts: r.facts(), Totals: result.Total(r.Cases), Figures: runs.Count(r.Cases...),
 		Triggers: result.CountTriggers(r.Cases),
 		Columns:  r.stages(), Groups: failingFirst(r.groups()), Charts: r.charts, ScoreCharts: r.scoreCharts, Measured: r.Suites(), Matrices: r.matrices(),
-		Listed: slices.SortedStableFunc(slices.Values(r.Cases), func(a, b *result.Case) int { return urgency(b) - urgency(a) }),
+		Listed: r.byUrgency(), Blamed: r.blamed(), Variants: r.variants, Subject: r.subject(), Shortfalls: Shortfalls(plain.Line, r.Run),
+		FailedStages: slices.DeleteFunc(slices.Clone(r.Stages), func(n result.StageNote) bool { return !n.Failed }),
 		// Should escaping ever fail, the browser still runs and loads nothing else.
 		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", hash(style), hash(script)),
 		Style:  template.CSS(style), Script: template.JS(script),
@@ -83,6 +88,7 @@ func (r *Report) templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"line":      plain.Line,
 		"text":      textBlock,
+		"folded":    foldedBlock,
 		"diff":      diffLines,
 		"count":     plain.Count,
 		"number":    func(n int) string { return printer.Sprint(n) },
@@ -111,14 +117,47 @@ func hash(source string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
-func urgency(c *result.Case) int {
-	switch {
-	case c.Outcome.Bad():
-		return 2
-	case c.Failing():
-		return 1
+// byUrgency returns the cases that fail the run, then those that are excused, and then the rest.
+func (r *Report) byUrgency() []*result.Case {
+	blamed := r.blamed()
+	urgency := func(c *result.Case) int {
+		return slices.Index([]bool{c.Outcome.Bad(), blamed[c], c.Failing(), true}, true)
 	}
-	return 0
+	return slices.SortedStableFunc(slices.Values(r.Cases), func(a, b *result.Case) int { return urgency(a) - urgency(b) })
+}
+
+func (r *Report) blamed() map[*result.Case]bool {
+	blamed := map[*result.Case]bool{}
+	for _, g := range r.groups() {
+		for _, c := range g.Cases {
+			if c.Outcome.Bad() || c.Failing() && slices.ContainsFunc(g.Notes, func(n result.StageNote) bool { return fails(n, c) }) {
+				blamed[c] = true
+			}
+		}
+	}
+	return blamed
+}
+
+// fails reports whether n fails the stage or the suite that c is in.
+func fails(n result.StageNote, c *result.Case) bool {
+	if n.Bar != nil {
+		return n.Failed && n.Bar.File == c.File
+	}
+	return n.Failed && n.Stage == c.Stage
+}
+
+// A text longer than this shows its beginning, and the rest on request.
+const foldLines, foldBytes = 14, 1200
+
+// foldedBlock is [textBlock] for text of any length, inside an element that may hold blocks.
+func foldedBlock(s string) template.HTML {
+	lines := strings.SplitAfterN(plain.Cut(s, foldBytes), "\n", foldLines+1)
+	head := strings.Join(lines[:min(len(lines), foldLines)], "")
+	rest := s[len(head):]
+	if len(rest) < foldBytes/4 && strings.Count(rest, "\n") < foldLines/4 {
+		return textBlock(s)
+	}
+	return textBlock(head) + `<details class="rest"><summary></summary>` + textBlock(rest) + `</details>`
 }
 
 // textBlock keeps line ends and tabs, and makes other control characters visible.

@@ -15,6 +15,8 @@ const (
 	// tableLimit leaves room for the failures.
 	tableLimit = commentLimit / 3
 	spanLimit  = 400
+	// sectionSlack is room for the markup of a heading, and a line on what was left out.
+	sectionSlack = 100
 )
 
 // markdown puts all text from the run in code spans. There it is no markup, and
@@ -22,21 +24,14 @@ const (
 func (r *Report) markdown() string {
 	var b strings.Builder
 	verdict, _ := r.verdict()
-	fmt.Fprintf(&b, "## Evals in %s: %s\n\n%s\n\n", code(r.Identity().String()), verdict, result.Total(r.Cases))
+	fmt.Fprintf(&b, "## Evals in %s: %s\n\n%s\n\n", code(r.subject()), r.withShortfalls(verdict, code), result.Total(r.Cases))
 	if r.Partial != "" {
 		fmt.Fprintf(&b, "> **This run is partial**, so cases may be missing: %s\n\n", code(r.Partial))
 	}
 	if r.AdHoc {
-		for _, turn := range r.taskTurns() {
-			fmt.Fprintf(&b, "- task: %s\n- reply: %s\n\n", code(turn.Prompt), code(turn.Reply))
-		}
-		for _, c := range r.Cases {
-			if files := fileLines(c, "- file %s: %s\n", code); files != "" {
-				b.WriteString(files + "\n")
-			}
-		}
+		writeUpTo(&b, tableLimit, r.markdownTask())
 	} else {
-		b.WriteString(r.markdownTable())
+		b.WriteString(r.markdownVariants() + r.markdownTable())
 	}
 	var facts []string
 	for _, f := range append(r.facts(), r.fileFacts()...) {
@@ -73,23 +68,64 @@ func (r *Report) markdown() string {
 	for _, f := range r.Findings {
 		findings = append(findings, fmt.Sprintf("- %s: %s\n  - remedy: %s\n", code(r.at(f.File, f.Line)), code(f.Message), code(f.Remedy)))
 	}
-	if figures := r.markdownFigures(); len(figures) > 0 {
-		b.WriteString("### Figures\n\n")
-		writeUpTo(&b, b.Len()+tableLimit, figures)
+	var details []string
+	if r.Verbose {
+		details = r.markdownDetails()
 	}
-	writeSection(&b, "Stale recordings", stale)
-	writeSection(&b, "Failures and errors", failures)
-	writeSection(&b, "Known or tolerated failures", excused)
-	writeSection(&b, "Notes", notes)
-	writeSection(&b, "Review", findings)
+	writeSections(&b, []section{
+		{"Stale recordings", stale}, {"Failures and errors", failures}, {"Figures", r.markdownFigures()},
+		{"Known or tolerated failures", excused}, {"Notes", notes}, {"Review", findings}, {"Diffs and the judge's reasons", details},
+	})
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-func writeSection(b *strings.Builder, heading string, items []string) {
-	if len(items) > 0 {
-		fmt.Fprintf(b, "### %s\n\n", heading)
-		writeUpTo(b, commentLimit, items)
+type section struct {
+	heading string
+	items   []string
+}
+
+// writeSections holds back a share of the room for each later section, so that no long one crowds it out.
+func writeSections(b *strings.Builder, all []section) {
+	all = slices.DeleteFunc(all, func(s section) bool { return len(s.items) == 0 })
+	for i, s := range all {
+		limit, share := commentLimit, (commentLimit-b.Len())/(len(all)-i)
+		for _, later := range all[i+1:] {
+			limit -= min(share, len(later.heading)+len(strings.Join(later.items, ""))+sectionSlack)
+		}
+		fmt.Fprintf(b, "### %s\n\n", s.heading)
+		writeUpTo(b, limit, s.items)
 	}
+}
+
+func (r *Report) markdownTask() (items []string) {
+	for _, turn := range r.taskTurns() {
+		items = append(items, fmt.Sprintf("- task: %s\n- reply: %s\n", code(turn.Prompt), code(turn.Reply)))
+	}
+	for _, c := range r.Cases {
+		items = append(items, fileLines(c, "- file %s: %s\n", code))
+	}
+	return items
+}
+
+func (r *Report) markdownVariants() string {
+	if len(r.variants) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	var rows []string
+	for _, v := range r.variants {
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s |\n", cellCode(v.Name), v.markdown(), v.PassRate().Percent()))
+	}
+	b.WriteString("| Variant | Passed | Pass rate |\n|---|---|--:|\n")
+	writeUpTo(&b, tableLimit/4, rows)
+	return b.String()
+}
+
+func (c cell) markdown() string {
+	if c.Bad {
+		return "❌ **" + c.String() + "**"
+	}
+	return c.String()
 }
 
 func writeUpTo(b *strings.Builder, limit int, items []string) {
@@ -116,11 +152,7 @@ func (r *Report) markdownTable() string {
 	for _, g := range failingFirst(r.groups()) {
 		row := "| " + cellCode(g.Name) + " |"
 		for _, stage := range stages {
-			if c := g.cell(stage); c.Bad {
-				row += " ❌ **" + c.String() + "** |"
-			} else {
-				row += " " + c.String() + " |"
-			}
+			row += " " + g.cell(stage).markdown() + " |"
 		}
 		rows = append(rows, row+"\n")
 	}
@@ -223,18 +255,28 @@ func loaded(t *result.Trigger) string {
 	return "loaded " + strings.Join(t.Loaded, ", ")
 }
 
-// code returns s as a code span on one line, cut to a readable length.
-func code(s string) string {
+// shorten cuts s to a readable length.
+func shorten(s string) string {
 	if head := plain.Cut(s, spanLimit); len(head) < len(s) {
-		s = fmt.Sprintf("%s… (and %d more bytes)", head, len(s)-len(head))
+		return fmt.Sprintf("%s… (and %d more bytes)", head, len(s)-len(head))
 	}
-	if s = plain.Line(s); strings.TrimSpace(s) == "" {
-		return "(nothing)"
-	}
-	fence := "`"
+	return s
+}
+
+// fenceFor lengthens fence until s does not hold it.
+func fenceFor(s, fence string) string {
 	for strings.Contains(s, fence) {
 		fence += "`"
 	}
+	return fence
+}
+
+// code returns s as a code span on one line, cut to a readable length.
+func code(s string) string {
+	if s = plain.Line(shorten(s)); strings.TrimSpace(s) == "" {
+		return "(nothing)"
+	}
+	fence := fenceFor(s, "`")
 	if len(fence) > 1 {
 		s = " " + s + " "
 	}

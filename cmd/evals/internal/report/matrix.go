@@ -21,10 +21,17 @@ type matrix struct {
 type matrixRow struct {
 	Skill  string // empty for prompts that name no skill
 	Cells  []matrixCell
+	Hits   int          // prompts that loaded it
+	Rivals []rival      // what loaded in its place
 	None   int          // prompts that loaded nothing
 	Over   result.Ratio // loads on prompts that should not load it
 	loaded map[string]int
 	wrong  map[string]bool
+}
+
+type rival struct {
+	Skill string
+	Count int
 }
 
 type matrixCell struct {
@@ -90,9 +97,9 @@ func newMatrix(rows map[string]*matrixRow, standIn bool) matrix {
 		for _, skill := range m.Skills {
 			cell := matrixCell{row.loaded[skill], "allowed"}
 			if row.wrong[skill] {
-				cell.Class = "miss"
+				cell.Class, row.Rivals = "miss", append(row.Rivals, rival{skill, cell.Count})
 			} else if skill == row.Skill || row.Skill == "" {
-				cell.Class = "hit"
+				cell.Class, row.Hits = "hit", row.Hits+cell.Count
 			}
 			row.Cells = append(row.Cells, cell)
 		}

@@ -21,23 +21,28 @@ var Formats = []string{"text", "markdown", "junit", "html", "json"}
 // A Report is a run, and the history that led to it.
 type Report struct {
 	*result.Run
-	// Verbose shows every stale case and tolerated miss in text and markdown.
+	// Verbose shows everything in text, and adds diffs and the judge's reasons to markdown.
 	Verbose bool
-	// Pooled is set for several runs. They may repeat cases, so their total has no interval.
+	// Repository is the name of the repository's root folder.
+	Repository string
+	// Pooled is set for several runs or variants. They may repeat cases, so their total has no interval.
 	Pooled bool
 
+	parts               []*result.Run
+	variants            []variant
 	charts, scoreCharts []*chart // of each identity that has a history
 }
 
 // New returns the report on the runs of one or more folders and tests. history
 // gives the entries of each, oldest first.
 func New(all []*result.Run, history func(result.Identity) []runs.Entry) *Report {
-	r := &Report{Run: combine(all), Pooled: len(all) > 1}
+	r := &Report{Run: combine(all, qualified), parts: all, variants: variantsOf(all)}
+	r.Pooled = len(all) > 1 || len(r.variants) > 0
 	for _, run := range all {
 		later := func(e runs.Entry) bool { return e.Date.After(run.Started) }
 		entries := slices.DeleteFunc(slices.Clone(history(run.Identity())), later)
 		if c := newChart(entries); c != nil && !run.AdHoc {
-			r.charts, r.scoreCharts = append(r.charts, c), append(r.scoreCharts, newScoreCharts(entries, r.Pooled)...)
+			r.charts, r.scoreCharts = append(r.charts, c), append(r.scoreCharts, newScoreCharts(entries, len(all) > 1)...)
 		}
 	}
 	return r
@@ -47,6 +52,11 @@ func New(all []*result.Run, history func(result.Identity) []runs.Entry) *Report 
 func (r *Report) Write(w io.Writer, format string) error {
 	var data []byte
 	var err error
+	if format != "json" && format != "junit" { // programs know cases by their whole names
+		forPeople := *r
+		forPeople.Run = combine(r.parts, brief)
+		r = &forPeople
+	}
 	switch format {
 	case "text":
 		data = []byte(r.text())

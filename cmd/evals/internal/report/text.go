@@ -2,11 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -15,66 +16,62 @@ const indent = "    "
 // text starts each line with words of its own, so that nothing from a run can
 // pose as a test's result or a workflow command.
 func (r *Report) text() string {
-	var b strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintln(&b, plain.Line(fmt.Sprintf(format, args...))) }
-
+	page := &overview.Page{Verbose: r.Verbose, Hint: "-v shows everything, and so does --format html"}
 	verdict, _ := r.verdict()
-	line("run of %s: %s", r.Identity(), verdict)
-	for _, f := range append(r.facts(), r.fileFacts()...) {
-		line(indent+"%s: %s", f.Name, f.Value)
+	page.Keep(r.withShortfalls(plain.Line("run of "+r.subject()+": "+verdict), plain.Line))
+	var facts []string
+	for _, f := range r.facts() {
+		facts = append(facts, f.Name+": "+f.Value)
+	}
+	for some := range slices.Chunk(facts, 4) {
+		page.Linef(indent+"%s", strings.Join(some, "; "))
+	}
+	for _, f := range r.fileFacts() {
+		page.Linef(indent+"%s: %s", f.Name, f.Value)
 	}
 	if r.Partial != "" {
-		line(indent+"partial: %s", r.Partial)
+		page.Linef(indent+"partial: %s", r.Partial)
 	}
 	if r.AdHoc { // the conversation is all that a single task has to show
-		for _, turn := range r.taskTurns() {
-			fmt.Fprintf(&b, "\ntask:\n%s\nreply:\n%s\n", plain.Block(turn.Prompt, indent), plain.Block(turn.Reply, indent))
-		}
-		for _, c := range r.Cases {
-			b.WriteString(fileLines(c, "file %s: %s\n", plain.Line))
-		}
+		r.showTask(page)
 	} else {
-		r.writeTable(&b)
+		r.showTable(page)
 	}
-	failures, more := r.failures()
-	for _, c := range failures {
-		fmt.Fprintf(&b, "\n%s %s: %s\n", strings.ToUpper(plain.Line(c.ShownAs())), plain.Line(c.ID), c.Describe(r.place))
-		b.WriteString(fileLines(c, indent+"file %s: %s\n", plain.Line))
+	page.Linef("")
+	r.showRemarks(page)
+	r.showFailures(page)
+	page.Keep(r.withShortfalls("total: "+result.Total(r.Cases).String(), plain.Line))
+	for _, v := range r.variants {
+		page.List("variant").Add(overview.Entry{Text: plain.Line(indent + "variant " + v.Name + ": " + v.String()), Bad: v.Bad})
 	}
-	if more != "" {
-		b.WriteString("\n" + more + "\n")
+	for _, note := range r.Notes() {
+		page.List("remark").Add(overview.Entry{Text: indent + note})
 	}
-	for _, note := range r.Stages {
-		label := "NOTE"
-		if note.Failed {
-			label = "FAIL"
-		}
-		b.WriteString("\n")
-		for _, text := range note.Lines {
-			line("%s %s: %s", label, note.ID(), text)
-		}
-	}
-	if len(r.Findings) > 0 {
-		b.WriteString("\n" + Findings(r.Findings, r.place))
-	}
-	fmt.Fprintf(&b, "\ntotal: %s\n", r.Summary())
 	for _, cause := range r.StaleCauses() {
-		line(indent+"%s", cause)
+		page.List("remark").Add(overview.Entry{Text: indent + plain.Line(cause.String()), Bad: true})
 	}
-	return b.String()
+	return page.String()
 }
 
-func (r *Report) writeTable(b *strings.Builder) {
-	b.WriteString("\n")
-	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
-	stages := r.stages()
-	row := []string{"", "suite or skill"}
-	for _, stage := range stages {
-		row = append(row, string(stage))
+func (r *Report) showTask(page *overview.Page) {
+	for _, turn := range r.taskTurns() {
+		page.Keep(fmt.Sprintf("\ntask:\n%s\nreply:\n%s", plain.Block(turn.Prompt, indent), plain.Block(turn.Reply, indent)))
 	}
-	fmt.Fprintln(table, strings.Join(row, "\t"))
-	for _, g := range r.groups() {
-		row = []string{"ok", plain.Line(g.Name)}
+	for _, c := range r.Cases {
+		if files := fileLines(c, "file %s: %s\n", plain.Line); files != "" {
+			page.Keep(files)
+		}
+	}
+}
+
+func (r *Report) showTable(page *overview.Page) {
+	stages, groups := r.stages(), r.groups()
+	rows := [][]string{{"", "suite or skill"}}
+	for _, stage := range stages {
+		rows[0] = append(rows[0], string(stage))
+	}
+	for _, g := range groups {
+		row := []string{"ok", g.Name}
 		if g.bad() {
 			row[0] = "FAIL"
 		} else if result.Total(g.Cases).Passed == 0 {
@@ -83,9 +80,82 @@ func (r *Report) writeTable(b *strings.Builder) {
 		for _, stage := range stages {
 			row = append(row, g.cell(stage).String())
 		}
-		fmt.Fprintln(table, strings.Join(row, "\t"))
+		rows = append(rows, row)
 	}
-	table.Flush()
+	lines := overview.Align(rows)
+	page.Keep(lines[0])
+	for i, g := range groups {
+		page.List("row").Add(overview.Entry{Text: lines[i+1], Bad: g.bad()})
+	}
+}
+
+// showRemarks adds what fails nothing: figures, notes on stages, and a review's findings.
+func (r *Report) showRemarks(page *overview.Page) {
+	for _, suite := range r.Suites() {
+		page.List("suite").Add(overview.Entry{Text: strings.Join(suite.Lines(), "\n")})
+	}
+	for _, note := range r.Stages {
+		if !note.Failed {
+			page.List("note").Add(stageEntry("NOTE", note))
+		}
+	}
+	ShowFindings(page, r.Findings, r.place)
+}
+
+func stageEntry(label string, note result.StageNote) overview.Entry {
+	var b strings.Builder
+	for _, text := range note.Lines {
+		fmt.Fprintln(&b, plain.Line(label+" "+note.ID()+": "+text))
+	}
+	return overview.Entry{Text: b.String(), Cause: label + " " + string(note.Stage), Place: note.ID(), Bad: note.Failed}
+}
+
+func (r *Report) showFailures(page *overview.Page) {
+	failures, more := r.failures()
+	list := page.List("failure")
+	slices.SortStableFunc(failures, func(a, b *result.Case) int { return severity(a) - severity(b) })
+	for _, c := range failures {
+		head := strings.ToUpper(plain.Line(c.ShownAs())) + " " + plain.Line(c.ID) + ": "
+		cause, why := causeOf(c)
+		list.Add(overview.Entry{
+			Text:  head + c.Describe(r.place) + "\n" + fileLines(c, indent+"file %s: %s\n", plain.Line),
+			Brief: head + plain.Line(shorten(why)), Cause: c.ShownAs() + cause, Place: c.ID, Bad: c.Outcome.Bad(),
+		})
+	}
+	for _, note := range r.Stages {
+		if note.Failed {
+			list.Add(stageEntry("FAIL", note))
+		}
+	}
+	if more != "" {
+		page.Keep(more)
+	}
+}
+
+// severity puts errors after failures, and those after what is tolerated.
+func severity(c *result.Case) int {
+	return slices.Index([]result.Outcome{result.Fail, result.Error}, c.Outcome)
+}
+
+// causeOf returns what c has in common with the cases that went wrong in the same way, and a line on why it did.
+func causeOf(c *result.Case) (cause, why string) {
+	trial := c.TrialToShow()
+	switch {
+	case c.Cause == result.Stale:
+		return c.Changed, c.Summary
+	case len(c.Problems) > 0:
+		return overview.Gist(c.Problems[0].Message), c.Problems[0].Message
+	case trial == nil:
+	case trial.Trigger != nil && trial.Trigger.Outcome != result.Triggered:
+		return string(trial.Trigger.Outcome), c.Summary
+	case slices.ContainsFunc(trial.Checks, isBad):
+		check := trial.Checks[slices.IndexFunc(trial.Checks, isBad)]
+		if check.Outcome == result.Error {
+			return overview.Gist(check.Found), c.Summary
+		}
+		return check.Want, c.Summary + ": " + check.Want
+	}
+	return overview.Gist(c.Summary, c.Group), c.Summary
 }
 
 func (r *Report) taskTurns() []assert.Turn {
@@ -98,13 +168,15 @@ func (r *Report) taskTurns() []assert.Turn {
 	return turns
 }
 
-// Findings returns a review's findings as text. place turns a path in the run
+// ShowFindings adds a review's findings to page. place turns a path in the run
 // into the one to print.
-func Findings(findings []result.Finding, place func(file string) string) string {
-	var b strings.Builder
+func ShowFindings(page *overview.Page, findings []result.Finding, place func(file string) string) {
+	list := page.List("finding")
 	for _, f := range findings {
-		fmt.Fprintln(&b, plain.Line(fmt.Sprintf("review: %s:%d: %s: %s", place(f.File), f.Line, f.Kind, f.Message)))
-		fmt.Fprintln(&b, plain.Line(indent+"remedy: "+f.Remedy))
+		at := fmt.Sprintf("%s:%d", place(f.File), f.Line)
+		list.Add(overview.Entry{
+			Text:  plain.Line(fmt.Sprintf("review: %s: %s: %s", at, f.Kind, f.Message)) + "\n" + plain.Line(indent+"remedy: "+f.Remedy),
+			Cause: f.Kind, Place: at,
+		})
 	}
-	return b.String()
 }

@@ -13,9 +13,7 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// String returns the series as a table, followed by what has changed.
-func (s *Series) String() string {
-	var b strings.Builder
+func (s *Series) title() string {
 	where := s.Identity.String()
 	if s.Name == s.Test { // cases in Go, which are grouped under their test
 		where = result.Identity{Dir: s.Dir, Variant: s.Variant}.String()
@@ -24,7 +22,13 @@ func (s *Series) String() string {
 	if s.StandIn {
 		title += result.StandInLabel
 	}
-	fmt.Fprintln(&b, plain.Line(title))
+	return title
+}
+
+// String returns the series as a table, followed by what has changed.
+func (s *Series) String() string {
+	var b strings.Builder
+	fmt.Fprintln(&b, plain.Line(s.title()))
 
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "  date (UTC)\tcommit\tpass rate\t95% interval\ttrigger accuracy\ttokens\tcost\trun")
@@ -44,7 +48,7 @@ func (s *Series) String() string {
 		fmt.Fprintln(&b, "  "+plain.Line(s.Change.String()))
 	}
 	if a := s.Accuracy; a != nil && a.Under {
-		fmt.Fprintf(&b, "  the latest trigger accuracy, %v, is under the threshold of %.4g%%\n", result.Ratio{Part: a.Correct, Whole: a.Trials}, 100*a.Threshold)
+		fmt.Fprintln(&b, "  "+a.shortfall())
 	}
 	if a := s.Accuracy; a != nil && s.Gap == "" && a.Run != s.Points[len(s.Points)-1].Run {
 		fmt.Fprintln(&b, "  the newest run did not measure trigger accuracy in full, so an earlier run's is held to the threshold")

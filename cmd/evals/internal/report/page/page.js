@@ -18,7 +18,8 @@ function filter() {
   let shown = 0;
   for (const item of cases) {
     const matches =
-      ["outcome", "group", "stage"].every((key) => !chosen[key] || chosen[key] === item.dataset[key]) &&
+      (chosen.outcome === "blamed" ? "blamed" in item.dataset : !chosen.outcome || chosen.outcome === item.dataset.outcome) &&
+      ["group", "stage"].every((key) => !chosen[key] || chosen[key] === item.dataset[key]) &&
       words.every((word) => searchText(item).includes(word));
     item.hidden = !matches;
     if (matches) shown++;
@@ -84,6 +85,8 @@ byId("theme").addEventListener("click", () => {
 
 // The controls are of no use where scripts are off, so they start hidden.
 for (const id of ["filters", "theme", "keys"]) byId(id).hidden = false;
+// The page opens on what failed. Clearing the filters shows the rest.
+form.querySelector("[value=blamed]")?.click();
 addEventListener("hashchange", () => reveal(location.hash));
 addEventListener("pageshow", filter);
 reveal(location.hash);
