@@ -13,6 +13,7 @@ import (
 
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/testutil/testenv"
+	"github.com/evals/evals/internal/text/overview"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -90,7 +91,7 @@ func TestCompare(t *testing.T) {
 			before, _ := os.ReadFile(Path(base))
 			got, err := Compare(base, parse(tt.now))
 			require.NoError(t, err)
-			lines := strings.Split(strings.ReplaceAll(got.String(), "s/triggers/", ""), "\n")
+			lines := strings.Split(strings.ReplaceAll(shown(got), "s/triggers/", ""), "\n")
 			assert.Equal(t, tt.want, strings.Join(lines[:len(lines)-1], "\n"))
 			assert.Equal(t, strings.HasPrefix(tt.want, "regressed"), len(got.Regressions) > 0)
 			after, _ := os.ReadFile(Path(base))
@@ -104,7 +105,7 @@ func TestTotals(t *testing.T) {
 	run := parse("partial a=pass b=fail")
 	got, err := Compare(base, run)
 	require.NoError(t, err)
-	assert.Contains(t, got.String(), "\nbaseline of evals: 1 regression, 0 other changes, 1 unchanged; 1 not compared, because the run is partial (filtered)")
+	assert.Contains(t, shown(got), "\nbaseline of evals: 1 regression, 0 other changes, 1 unchanged; 1 not compared, because the run is partial (filtered)")
 	receipt, err := Reset(base, run)
 	require.NoError(t, err)
 	assert.Equal(t, "saved the baseline of evals: 1 passed, 1 known failure, 0 errors, 0 skipped; kept 1 earlier outcome; the run is partial (filtered)", receipt.String())
@@ -235,4 +236,10 @@ func TestEachTestHasItsOwnEntry(t *testing.T) {
 			assert.Equal(t, tt.regressed, short(regressed))
 		})
 	}
+}
+
+func shown(c *Comparison) string {
+	var page overview.Page
+	ShowComparisons(&page, []*Comparison{c})
+	return strings.TrimSuffix(page.String(), "\n")
 }

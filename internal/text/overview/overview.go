@@ -16,6 +16,8 @@ import (
 
 const (
 	screen = 24 // lines
+	// A cause with more entries than this is shown once, even where they would all fit.
+	mostRepeats = 10
 	// A list's share of the screen is between these, unless it needs less or there is room to spare.
 	leastShare, mostShare = 2, 7
 )
@@ -76,12 +78,12 @@ func (l *List) Add(e Entry) { l.entries = append(l.entries, e) }
 
 // Whole reports whether the page will leave nothing out.
 func (p *Page) Whole() bool {
-	lines := 0
+	lines, repeats := 0, false
 	for _, part := range p.parts {
-		lines += part.height()
+		lines, repeats = lines+part.height(), repeats || part.repeats()
 	}
 	room := cmp.Or(p.Room, screen)
-	return p.Verbose || lines <= room+room/4 // a few lines over are not worth a second command
+	return p.Verbose || !repeats && lines <= room+room/8 // a few lines over are not worth a second command
 }
 
 // Restart empties the page for a shorter account of the same things.
@@ -111,7 +113,7 @@ func (p *Page) String() string {
 				continue
 			}
 			room = max(room, 0) + part.claim(share)
-			if len(shown[i]) > room {
+			if len(shown[i]) > room || part.repeats() {
 				shown[i], shortened = part.fit(room), true
 			}
 			room -= len(shown[i])
@@ -133,6 +135,10 @@ func (l *List) whole() (lines []string) {
 }
 
 func (l *List) height() int { return len(l.whole()) }
+
+func (l *List) repeats() bool {
+	return slices.ContainsFunc(l.causes(), func(c *cause) bool { return c.count > mostRepeats })
+}
 
 // claim returns how much of its share the list can use.
 func (l *List) claim(share int) int {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -112,7 +113,16 @@ func (s screen) flips(title string, v *versus, rows []*row) {
 				linef("    %s", s.cut(a.Why))
 			}
 		}
-		list.Add(overview.Entry{Text: strings.Join(lines, "\n")})
+		failing := s.answer(r, 0)
+		if a := s.answer(r, v.side); a.Status != string(result.Pass) {
+			failing = a
+		}
+		why := failing.Why
+		if len(failing.Failed) > 0 {
+			why = "expected: " + failing.Failed[0].Want
+		}
+		brief := strings.TrimSuffix(lines[0]+"; "+plain.Line(s.cut(why)), "; ")
+		list.Add(overview.Entry{Text: strings.Join(lines, "\n"), Brief: brief, Cause: why, Place: r.ID})
 	}
 }
 

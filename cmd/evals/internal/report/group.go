@@ -101,3 +101,15 @@ func (c cell) String() string {
 }
 
 func title(stage result.Stage) string { return strings.ToUpper(string(stage[:1])) + string(stage[1:]) }
+
+// failingFirst puts the groups that fail the run first, by how many of their cases failed.
+func failingFirst(groups []*group) []*group {
+	weight := map[*group]int{}
+	for _, g := range groups {
+		if totals := result.Total(g.Cases); g.bad() {
+			weight[g] = 1 + totals.Failed + totals.Errors + totals.Tolerated
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return weight[b] - weight[a] })
+	return groups
+}

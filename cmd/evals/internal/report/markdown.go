@@ -186,11 +186,6 @@ func (r *Report) markdownFigures() (items []string) {
 	return append(items, matrices...)
 }
 
-func failingFirst(groups []*group) []*group {
-	bad := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !g.bad() })
-	return append(bad, slices.DeleteFunc(groups, (*group).bad)...)
-}
-
 func (r *Report) markdownCase(c *result.Case) string {
 	var b strings.Builder
 	label := "failed"

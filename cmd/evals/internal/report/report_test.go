@@ -148,7 +148,9 @@ func TestVerdictIsPassedOnlyWithoutDoubt(t *testing.T) {
 func TestSeveralFoldersMakeOneReport(t *testing.T) {
 	first, second := smallRun(), smallRun()
 	second.Dir, second.Partial = "app/skills", ""
-	got := render(t, New([]*result.Run{first, second}, func(result.Identity) []runs.Entry { return nil }), "text")
+	r := New([]*result.Run{first, second}, func(result.Identity) []runs.Entry { return nil })
+	r.Verbose = true
+	got := render(t, r, "text")
 	assert.Contains(t, got, "FAIL app/skills:pdf/content/fails: 1 of 2 checks failed\n    app/skills/pdf/evals/evals.json:6: judge:")
 	assert.Contains(t, got, "partial: skills: shard 2 of 2 is missing\n")
 	assert.Contains(t, got, "total: 4 passed, 2 missed (tolerated), 2 failed, 2 errors, 2 skipped")

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,7 +66,7 @@ func (r *Report) showTask(page *overview.Page) {
 }
 
 func (r *Report) showTable(page *overview.Page) {
-	stages, groups := r.stages(), r.groups()
+	stages, groups := r.stages(), failingFirst(r.groups())
 	rows := [][]string{{"", "suite or skill"}}
 	for _, stage := range stages {
 		rows[0] = append(rows[0], string(stage))
@@ -112,29 +113,24 @@ func stageEntry(label string, note result.StageNote) overview.Entry {
 
 func (r *Report) showFailures(page *overview.Page) {
 	failures, more := r.failures()
-	list := page.List("failure")
-	slices.SortStableFunc(failures, func(a, b *result.Case) int { return severity(a) - severity(b) })
+	excused, failed, errs := page.List("excused failure"), page.List("failure"), page.List("error")
 	for _, c := range failures {
+		list := cmp.Or(map[result.Outcome]*overview.List{result.Fail: failed, result.Error: errs}[c.Outcome], excused)
 		head := strings.ToUpper(plain.Line(c.ShownAs())) + " " + plain.Line(c.ID) + ": "
 		cause, why := causeOf(c)
 		list.Add(overview.Entry{
 			Text:  head + c.Describe(r.place) + "\n" + fileLines(c, indent+"file %s: %s\n", plain.Line),
-			Brief: head + plain.Line(shorten(why)), Cause: c.ShownAs() + cause, Place: c.ID, Bad: c.Outcome.Bad(),
+			Brief: head + plain.Line(shorten(why)), Cause: cause, Place: c.ID,
 		})
 	}
 	for _, note := range r.Stages {
 		if note.Failed {
-			list.Add(stageEntry("FAIL", note))
+			failed.Add(stageEntry("FAIL", note))
 		}
 	}
 	if more != "" {
 		page.Keep(more)
 	}
-}
-
-// severity puts errors after failures, and those after what is tolerated.
-func severity(c *result.Case) int {
-	return slices.Index([]result.Outcome{result.Fail, result.Error}, c.Outcome)
 }
 
 // causeOf returns what c has in common with the cases that went wrong in the same way, and a line on why it did.

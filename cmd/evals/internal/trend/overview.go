@@ -19,8 +19,8 @@ func Totals(history []runs.Entry) []*Series {
 		history[i].Groups = nil
 		for _, standIn := range []bool{false, true} {
 			part := runs.Entry{Groups: slices.DeleteFunc(slices.Clone(entry.Groups), func(g runs.Group) bool { return g.StandIn != standIn })}
-			if len(part.Groups) > 0 {
-				history[i].Groups = append(history[i].Groups, runs.Group{Name: "all suites and skills", Figures: part.Total()})
+			if total := part.Total(); total.PassRate().Whole+total.Skipped > 0 {
+				history[i].Groups = append(history[i].Groups, runs.Group{Name: "all suites and skills", Figures: total})
 			}
 		}
 	}
