@@ -65,7 +65,7 @@ func (g *group) cell(stage result.Stage) cell {
 	bad := slices.ContainsFunc(cases, func(c *result.Case) bool { return c.Outcome.Bad() }) ||
 		slices.ContainsFunc(g.Notes, func(n result.StageNote) bool {
 			if n.Bar != nil { // it has no stage, and is shown where its misses are
-				return n.Failed && slices.ContainsFunc(cases, func(c *result.Case) bool { return c.File == n.Bar.File && c.Failing() })
+				return slices.ContainsFunc(cases, func(c *result.Case) bool { return fails(n, c) && c.Failing() })
 			}
 			return n.Stage == stage && n.Failed
 		})
@@ -101,3 +101,15 @@ func (c cell) String() string {
 }
 
 func title(stage result.Stage) string { return strings.ToUpper(string(stage[:1])) + string(stage[1:]) }
+
+// failingFirst puts the groups that fail the run first, by how many of their cases failed.
+func failingFirst(groups []*group) []*group {
+	weight := map[*group]int{}
+	for _, g := range groups {
+		if totals := result.Total(g.Cases); g.bad() {
+			weight[g] = 1 + totals.Failed + totals.Errors + totals.Tolerated
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return weight[b] - weight[a] })
+	return groups
+}
