@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -17,12 +16,13 @@ import (
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 const (
 	indent           = "    "
-	mostOfAKind      = 3 // of warnings and stale causes, without -v
+	mostRemedies     = 3 // for stale cases, without -v
 	progressInterval = 10 * time.Second
 )
 
@@ -69,7 +69,7 @@ func (r *logger) sayUnmet(unmet []discover.Problem) {
 		r.said[result.Problem{File: p.Path, Line: p.Line, Message: p.Message}] = true
 		lines = append(lines, r.project.Describe([]discover.Problem{p}))
 	}
-	for _, line := range r.folded(lines) {
+	for _, line := range overview.Few("warning", lines, r.verbose) {
 		r.log(r.t, line)
 	}
 }
@@ -130,18 +130,10 @@ func (r *logger) repeats(c *result.Case) bool {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	reason := c.Reason()
+	reason, _ := c.Reason()
 	shown := r.reasons[reason]
 	r.reasons[reason] = true
 	return shown
-}
-
-// folded shows a repeated warning once, unless -v is given.
-func (r *logger) folded(warnings []string) []string {
-	if r.verbose {
-		return warnings
-	}
-	return result.FoldWarnings(warnings, mostOfAKind)
 }
 
 // showProgress logs a line now and then, since go test holds back the results
@@ -172,38 +164,56 @@ func (r *logger) showProgress() (stop func()) {
 }
 
 func (r *logger) finish(run *result.Run, saved string) {
-	summary, most := run.Brief, mostOfAKind
-	if r.verbose {
-		summary, most = run.Summary, math.MaxInt
+	page := &overview.Page{Verbose: r.verbose, Hint: indent + "go test -v shows everything"}
+	run.ShowSummary(page, "", true)
+	say := func(format string, args ...any) { page.Linef(indent+format, args...) }
+	for _, warning := range overview.Few("warning", r.warnings(run), r.verbose) {
+		page.Keep(indent + warning)
 	}
-	lines := append([]string{summary()}, r.folded(r.warnings(run))...)
-	add := func(format string, args ...any) { lines = append(lines, plain.Line(fmt.Sprintf(format, args...))) }
 	if r.project.Config.Record != config.RecordNothing && !run.Live {
-		add("nothing was recorded, since -short only replays")
+		say("nothing was recorded, since -short only replays")
 	}
 	if saved != "" {
-		add("results: %s", saved)
+		say("results: %s", saved)
 	}
-	for _, cases := range run.ErrorsByReason() {
-		if c := cases[0]; len(cases) > 1 && c.Cause != result.Stale {
-			add("%d cases, such as %s: %s", len(cases), c.ID, c.Summary)
-		}
-	}
+	showRepeatedErrors(page, run)
 	r.command.env = runner.Variables(run.Recorded())
-	causes, rest := result.FirstCauses(run.StaleCauses(), most)
+	causes := run.StaleCauses()
 	for _, cause := range causes {
-		add("%s", cause)
-		add(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
+		if len(causes) > mostRemedies && !r.verbose {
+			page.List("change").Add(overview.Entry{Text: indent + plain.Line(cause.String())})
+			continue
+		}
+		say("%s", cause)
+		say(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
 	}
-	if rest != "" {
-		add("%s", rest)
-		add(indent+"record again: %s", r.command.record(r.t.Name()))
+	if len(causes) > mostRemedies && !r.verbose {
+		say(indent+"record again: %s", r.command.record(r.t.Name()))
 	}
 	if run.Has(result.NoModel) {
-		add("to call the model: %s", r.command.live(r.t.Name()))
-		add("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
+		say("to call the model: %s", r.command.live(r.t.Name()))
+		say("to record it, so that go test replays it: %s", r.command.record(r.t.Name()))
 	}
-	r.log(r.t, strings.Join(lines, "\n"+indent))
+	r.log(r.t, strings.Join(page.Lines(), "\n"))
+}
+
+// showRepeatedErrors counts the errors that only the first of their subtests explains.
+func showRepeatedErrors(page *overview.Page, run *result.Run) {
+	var firsts []*result.Case
+	counts := map[string]int{}
+	for _, c := range run.Cases {
+		if c.Outcome == result.Error && c.Cause != result.Stale {
+			reason, _ := c.Reason()
+			if counts[reason]++; counts[reason] == 1 {
+				firsts = append(firsts, c)
+			}
+		}
+	}
+	for _, c := range firsts {
+		if reason, why := c.Reason(); counts[reason] > 1 {
+			page.List("error").Add(overview.Entry{Text: indent + plain.Line(fmt.Sprintf("%d cases, such as %s: %s", counts[reason], c.ID, why))})
+		}
+	}
 }
 
 // warnings returns those that have not been shown with a case or before the run.

@@ -48,12 +48,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) printFindings(p *project.Project, problems []discover.Problem, format *format) error {
-	errs, cases := 0, 0
-	for _, problem := range problems {
-		if problem.Severity == discover.Error {
-			errs++
-		}
-	}
+	errs := countErrors(problems)
 	if format.isJSON() {
 		err := a.printJSON(struct {
 			Problems []problemJSON `json:"problems"`
@@ -67,12 +62,27 @@ func (a *app) printFindings(p *project.Project, problems []discover.Problem, for
 	if err := a.printPage(page); err != nil {
 		return err
 	}
+	fmt.Fprintln(a.stderr, describeFindings(p, problems))
+	return exitIf(errs > 0, exitFailure)
+}
+
+func countErrors(problems []discover.Problem) (errs int) {
+	for _, problem := range problems {
+		if problem.Severity == discover.Error {
+			errs++
+		}
+	}
+	return errs
+}
+
+// describeFindings returns the line that sums up a folder.
+func describeFindings(p *project.Project, problems []discover.Problem) string {
+	errs, cases := countErrors(problems), 0
 	for _, suite := range p.Catalog.Suites {
 		cases += len(suite.Cases)
 	}
-	fmt.Fprintf(a.stderr, "%s, %s in %s: %s, %s\n", plain.Count(len(p.Catalog.Targets), "target"),
+	return fmt.Sprintf("%s, %s in %s: %s, %s", plain.Count(len(p.Catalog.Targets), "target"),
 		plain.Count(cases, "case"), plain.Count(len(p.Catalog.Suites), "file"), plain.Count(errs, "error"), plain.Count(len(problems)-errs, "warning"))
-	return exitIf(errs > 0, exitFailure)
 }
 
 type problemJSON struct {

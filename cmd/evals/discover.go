@@ -41,7 +41,12 @@ func (a *app) discoverCommand() *cobra.Command {
 		}
 		encoder := yaml.NewEncoder(a.stdout)
 		encoder.SetIndent(2)
-		return encoder.Encode(found)
+		if err := encoder.Encode(found); err != nil || *resolve != "" {
+			return err
+		}
+		// The YAML is data, so it stays whole. It has neither the cases nor the problems.
+		fmt.Fprintln(a.stderr, describeFindings(p, slices.Concat(p.ConfigProblems(), p.Catalog.AllProblems())))
+		return nil
 	}
 	return cmd
 }

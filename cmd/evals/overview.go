@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,7 @@ func printEach[T any](a *app, f *format, key string, items []T, show func(*overv
 func printVerdict[T any](a *app, f *format, key string, items []T, show func(*overview.Page, []T), doubts []error) error {
 	doubt := errors.Join(doubts...)
 	if doubt != nil && !f.isJSON() {
-		doubt = errors.New(strings.Join(a.fewOf("problem", strings.Split(doubt.Error(), "\n")), "\n"))
+		doubt = errors.New(strings.Join(overview.Few("problem", strings.Split(doubt.Error(), "\n"), a.verbose), "\n"))
 	}
 	if len(items) == 0 {
 		return doubt
@@ -50,18 +49,3 @@ func printVerdict[T any](a *app, f *format, key string, items []T, show func(*ov
 
 // An afterOutput is an error that goes to stderr in every format, so that stdout stays one JSON value.
 type afterOutput struct{ error }
-
-// fewOf shortens messages for stderr, which shares the screen with a page. A
-// message's cause is what follows its first colon, where it has one.
-func (a *app) fewOf(noun string, messages []string) []string {
-	const few = 5
-	page := &overview.Page{Verbose: a.verbose, Room: few}
-	for _, message := range slices.Compact(messages) {
-		place, cause, found := strings.Cut(message, ": ")
-		if !found {
-			place, cause = "", message
-		}
-		page.List(noun).Add(overview.Entry{Text: message, Cause: overview.Gist(cause), Place: place})
-	}
-	return strings.FieldsFunc(page.String(), func(r rune) bool { return r == '\n' })
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/evals/evals/cmd/evals/internal/runstore"
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/overview"
 )
 
 const pathsHelp = `
@@ -58,7 +59,7 @@ func (a *app) withRuns(paths []string, use func(*runstore.Store) error) error {
 		return err
 	}
 	err = use(store)
-	for _, warning := range a.fewOf("warning", store.Warnings) {
+	for _, warning := range overview.Few("warning", store.Warnings, a.verbose) {
 		a.warn(warning)
 	}
 	return err

@@ -28,6 +28,10 @@ type runFlags struct {
 	// ids are the cases that names and --failed leave, by variant. byID is set if a name is an id.
 	ids  map[string]map[string]bool
 	byID bool
+	// gone are the failures that --failed cannot find.
+	gone []string
+	// shares is how many variants share the screen.
+	shares int
 
 	format                          *format
 	live, dryRun, verbose, baseline bool
@@ -231,6 +235,8 @@ func (a *app) run(ctx context.Context, f *runFlags, args []string) error {
 	}
 	ctx, release := interrupt.Guard(tape.WithLive(ctx, f.live))
 	defer release()
+	defer a.warnOfGone(f.gone)
+	f.shares = len(variants)
 
 	var all []*result.Run
 	var verdict error

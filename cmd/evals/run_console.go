@@ -21,26 +21,24 @@ import (
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// A console is the engine's [engine.Host] in a shell. It prints cases as they end.
+// A console is the engine's [engine.Host] in a shell. With -v, it prints cases as they end.
 type console struct {
 	*app
 	project          *project.Project
 	flags            *runFlags
 	args             []string
 	colour, progress bool
-	// brief leaves errors, warnings, stages and all but the first failures to the overview.
+	// brief leaves cases, stages and warnings to the overview.
 	brief bool
 	stop  context.CancelCauseFunc
 	said  map[result.Problem]bool
 
 	mu               sync.Mutex
 	total, done, bad int
-	stale            result.StaleFilter
-	// printed counts the lines on failures, and unprinted the failures after those.
-	printed, unprinted int
 }
 
 func newConsole(a *app, p *project.Project, flags *runFlags, args []string, total int) *console {
@@ -71,7 +69,7 @@ func (s *console) sayUnmet(unmet []discover.Problem) {
 		s.said[result.Problem{File: p.Path, Line: p.Line, Message: p.Message}] = true
 	}
 	if len(unmet) > 0 {
-		fmt.Fprintln(s.stderr, strings.Join(s.folded(strings.Split(s.project.Describe(unmet), "\n")), "\n"))
+		fmt.Fprintln(s.stderr, strings.Join(overview.Few("warning", strings.Split(s.project.Describe(unmet), "\n"), !s.brief), "\n"))
 	}
 }
 
@@ -87,61 +85,57 @@ func (s *console) Case(_ int, c *result.Case) {
 	if c.Outcome.Bad() {
 		s.bad++
 	}
-	kept := c.TrialToShow() != nil && c.TrialToShow().Kept != ""
-	switch {
-	case s.flags.verbose || kept:
-		s.printCase(c)
-	case !s.brief:
-		if c.Outcome.Bad() && !s.stale.Repeats(c) {
-			s.printCase(c)
+	if s.printsAtOnce(c) {
+		text := s.head(result.Outcome(c.ShownAs()), c.ID)
+		if message := c.Describe(s.project.Place); message != "" {
+			text += ": " + message
 		}
-	case c.Outcome == result.Fail && s.printed < mostFailureLines:
-		s.printed += s.printCase(c)
-	case c.Outcome == result.Fail:
-		s.unprinted++
+		s.print(text)
 	}
 	if s.progress {
 		fmt.Fprintf(s.stderr, "\r\x1b[K%d of %s done, %d failing", s.done, plain.Count(s.total, "case"), s.bad)
 	}
 }
 
-func (s *console) printCase(c *result.Case) (lines int) {
-	message := c.Describe(s.project.Place)
-	s.print(result.Outcome(c.ShownAs()), c.ID, message)
-	return 1 + strings.Count(message, "\n")
+// printsAtOnce holds for a case whose folder was kept too, since no report names that.
+func (s *console) printsAtOnce(c *result.Case) bool {
+	trial := c.TrialToShow()
+	return s.flags.verbose || !s.brief && c.Outcome.Bad() || trial != nil && trial.Kept != ""
 }
 
 func (s *console) Stage(note result.StageNote) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.brief {
-		s.printStage(note)
+		s.print(s.stageText(note))
 	}
 }
 
-func (s *console) printStage(note result.StageNote) {
+func (s *console) stageText(note result.StageNote) string {
 	var outcome result.Outcome
 	if note.Failed {
 		outcome = result.Fail
 	}
-	s.print(outcome, note.ID(), strings.Join(note.Lines, "\n    "))
+	return s.head(outcome, note.ID()) + ": " + strings.Join(note.Lines, "\n    ")
 }
 
 var colours = map[result.Outcome]int{result.Pass: 32, result.Fail: 31, result.Error: 35, result.Skip: 33, "miss": 33}
 
-func (s *console) print(outcome result.Outcome, id, message string) {
-	if s.flags.format.isJSON() || s.flags.dryRun {
-		return
-	}
-	s.clearProgress()
+// head returns an outcome and an id, which start the lines on a case or a stage.
+func (s *console) head(outcome result.Outcome, id string) string {
 	label := fmt.Sprintf("%-5s", strings.ToUpper(cmp.Or(string(outcome), "stage")))
 	if s.colour && outcome != "" {
 		label = fmt.Sprintf("\x1b[%dm%s\x1b[0m", colours[outcome], label)
 	}
-	if message != "" {
-		message = ": " + message
+	return label + " " + plain.Line(inVariant(s.project.Config.Variant, id))
+}
+
+func (s *console) print(text string) {
+	if s.flags.format.isJSON() || s.flags.dryRun {
+		return
 	}
-	if _, err := fmt.Fprintf(s.stdout, "%s %s%s\n", label, plain.Line(inVariant(s.project.Config.Variant, id)), message); err != nil {
+	s.clearProgress()
+	if _, err := fmt.Fprintln(s.stdout, text); err != nil {
 		s.stop(interrupt.ErrInterrupted)
 	}
 }
@@ -170,6 +164,9 @@ func (s *console) commandLine(run *result.Run, more ...string) string {
 	}
 	if s.flags.failed {
 		words = append(words, "--failed")
+	}
+	if s.flags.changed {
+		words = append(words, "--changed="+s.flags.since)
 	}
 	flags := [][2]string{
 		{"--tag", strings.Join(s.flags.tags, ",")},

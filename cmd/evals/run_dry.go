@@ -7,6 +7,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -16,6 +17,16 @@ type plannedCase struct {
 	Action string `json:"action"` // call, replay, free, skip, stale or error
 	Reason string `json:"reason,omitempty"`
 	Calls  int    `json:"calls,omitempty"`
+
+	of *result.Case
+}
+
+func (p plannedCase) entry() overview.Entry {
+	common, why := p.of.Reason()
+	if p.Action != "error" {
+		common, why = p.Action+overview.Gist(p.Reason), p.Reason
+	}
+	return overview.Entry{Text: plain.Line(fmt.Sprintf("%-6s %s", p.Action, strings.TrimSuffix(p.ID+": "+why, ": "))), Cause: common, Place: p.ID}
 }
 
 func actionFor(c *result.Case, live bool) (action, reason string) {
@@ -61,7 +72,7 @@ func (a *app) printDryRun(all []*result.Run, f *runFlags) error {
 	for _, run := range all {
 		for _, c := range run.Cases {
 			action, reason := actionFor(c, f.live)
-			planned = append(planned, plannedCase{inVariant(run.Variant, c.ID), action, reason, c.Estimate.Total().Calls})
+			planned = append(planned, plannedCase{inVariant(run.Variant, c.ID), action, reason, c.Estimate.Total().Calls, c})
 			counts[action]++
 			if estimate = estimate.Plus(c.Estimate); f.live && unforeseen(c) {
 				estimate = estimate.Plus(&result.Estimate{Assumptions: []result.Assumption{result.Unforeseen}})
@@ -77,27 +88,22 @@ func (a *app) printDryRun(all []*result.Run, f *runFlags) error {
 		}{planned, estimateJSON{estimate.Total(), orEmpty(unpriced(estimate)), estimate}})
 	}
 
-	const mostListed = 12
-	var errs []plannedCase
-	if len(planned) > mostListed && !f.verbose {
-		errs = slices.DeleteFunc(planned, func(p plannedCase) bool { return p.Action != "error" })
-		a.linef("-v lists the %d cases", len(planned))
-	} else {
-		a.printPlanned(planned)
+	page := &overview.Page{Verbose: f.verbose}
+	list := func(noun string, errs bool) {
+		for _, p := range planned {
+			if errs == (p.Action == "error") {
+				page.List(noun).Add(p.entry())
+			}
+		}
 	}
-	a.linef("%d to call, %d to replay, %d free, %d to skip, %d stale, %d with errors",
+	list("case", false)
+	page.Linef("%d to call, %d to replay, %d free, %d to skip, %d stale, %d with errors",
 		counts["call"], counts["replay"], counts["free"], counts["skip"], counts["stale"], counts["error"])
-	if a.printEstimate(estimate); wantsLive {
-		a.linef("add --live to estimate what the model would cost")
+	if showEstimate(page, estimate); wantsLive {
+		page.Linef("add --live to estimate what the model would cost")
 	}
-	a.printPlanned(errs[:min(mostOfAKind, len(errs))])
-	return nil
-}
-
-func (a *app) printPlanned(cases []plannedCase) {
-	for _, p := range cases {
-		a.linef("%-6s %s", p.Action, strings.TrimSuffix(p.ID+": "+p.Reason, ": "))
-	}
+	list("error", true)
+	return a.printPage(page)
 }
 
 func unpriced(e *result.Estimate) (models []string) {
@@ -109,7 +115,7 @@ func unpriced(e *result.Estimate) (models []string) {
 	return models
 }
 
-func (a *app) printEstimate(e *result.Estimate) {
+func showEstimate(page *overview.Page, e *result.Estimate) {
 	if len(e.Parts)+len(e.Assumptions) == 0 {
 		return
 	}
@@ -123,15 +129,15 @@ func (a *app) printEstimate(e *result.Estimate) {
 		}
 		return text + fmt.Sprintf(", about $%.4f", p.Cost)
 	}
-	a.linef("estimate: %s", describe(result.Part{Usage: e.Total()}))
+	page.Linef("estimate: %s", describe(result.Part{Usage: e.Total()}))
 	for _, part := range e.Parts {
-		a.linef("    %s (%s): %s", part.Role, part.Model, describe(part))
+		page.Linef("    %s (%s): %s", part.Role, part.Model, describe(part))
 	}
 	for _, assumption := range e.Assumptions {
-		a.linef("    %s", assumption)
+		page.Linef("    %s", assumption)
 	}
-	a.linef("    tokens assume short replies, and no reasoning")
+	page.Linef("    tokens assume short replies, and no reasoning")
 	if models := unpriced(e); len(models) > 0 {
-		a.linef("    for dollars, add %s to prices in .evals/config.yml", plain.List(models))
+		page.Linef("    for dollars, add %s to prices in .evals/config.yml", plain.List(models))
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/evals/evals/internal/result/stored"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A failure is a case that failed when it was last evaluated.
@@ -65,8 +66,35 @@ func failureOf(p *project.Project, file, id string) failure {
 	return failure{p.Config.Variant, repo.Rel(p.Catalog.Root, p.Catalog.Abs(file)), id}
 }
 
-func (all failures) has(p *project.Project, c engine.Listed) bool {
-	return all[failureOf(p, c.File, c.ID)] || all[failureOf(p, c.File, "")]
+// heirs returns, for each failure of p's, the cases that now stand for it: itself,
+// the cases of a file or a dataset that did not load then, or its file that does not
+// load now. One that was renamed or deleted has none.
+func (all failures) heirs(p *project.Project, cases []engine.Listed) map[failure][]engine.Listed {
+	heirs, inFile := map[failure][]engine.Listed{}, map[string][]engine.Listed{}
+	if len(all) == 0 {
+		return heirs
+	}
+	for _, c := range cases {
+		f := failureOf(p, c.File, c.ID)
+		if inFile[f.File] = append(inFile[f.File], c); all[f] {
+			heirs[f] = []engine.Listed{c}
+		}
+	}
+	for f := range all {
+		if heirs[f] == nil && f.Variant == p.Config.Variant && f.within(p) {
+			heirs[f] = slices.DeleteFunc(slices.Clone(inFile[f.File]), func(c engine.Listed) bool {
+				return f.ID != "" && !c.Broken && !strings.HasPrefix(c.ID, f.ID+"/") && !strings.HasPrefix(f.ID, c.ID+"/")
+			})
+		}
+	}
+	return heirs
+}
+
+// warnOfGone keeps a rerun that passes from looking whole.
+func (a *app) warnOfGone(ids []string) {
+	if len(ids) > 0 {
+		a.warn(fmt.Sprintf("did not find %s that failed last time, such as %s; a run without --failed starts afresh", plain.Count(len(ids), "case"), slices.Min(ids)))
+	}
 }
 
 // within reports whether f is in the folder or the file that p was opened on.
@@ -75,8 +103,24 @@ func (f failure) within(p *project.Project) bool {
 	return place == "." || f.File == place || strings.HasPrefix(f.File, place+"/")
 }
 
+// follow puts the cases of what loads again in its place, so that a run of one
+// of them does not clear the others.
+func (all failures) follow(p *project.Project) {
+	for was, now := range all.heirs(p, engine.List(p, engine.Options{FromShell: true})) {
+		if len(now) > 0 && !slices.ContainsFunc(now, func(c engine.Listed) bool { return c.Broken }) {
+			delete(all, was)
+			for _, c := range now {
+				all[failureOf(p, c.File, c.ID)] = true
+			}
+		}
+	}
+}
+
 // update keeps a failure until its case has a verdict again, or is gone.
 func (all failures) update(p *project.Project, run *result.Run) {
+	if len(all) > 0 {
+		all.follow(p)
+	}
 	before := maps.Clone(all)
 	if run.Partial == "" && run.Shards <= 1 {
 		maps.DeleteFunc(all, func(f failure, _ bool) bool { return f.Variant == run.Variant && f.within(p) })
@@ -88,7 +132,7 @@ func (all failures) update(p *project.Project, run *result.Run) {
 	var failed []failure
 	for _, c := range run.Cases {
 		one, whole := failureOf(p, c.File, c.ID), failureOf(p, c.File, "")
-		unevaluated := c.Outcome == result.Skip && !c.Failing()
+		unevaluated := c.Outcome == result.Skip && !c.Failing() && c.Cause != result.NotRunnable
 		switch {
 		case c.ID == engine.NoCases:
 		case c.Cause == result.Invalid && c.ID == c.Group:

@@ -3,66 +3,33 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// What a run shows without -v.
 const (
-	mostFailureLines = 30
-	mostRows         = 8
-	mostOfAKind      = 3 // of warnings, stages, errors and stale causes
+	// The lines that a run's overview has, and the least that one of several variants has.
+	runRoom, variantRoom = 30, 14
+	// So few cases that went wrong are shown in full, however long.
+	fewCases = 3
 )
 
-func (s *console) most(n int) int {
-	if s.brief {
-		return n
-	}
-	return math.MaxInt
-}
-
-func (s *console) folded(warnings []string) []string {
-	if s.brief {
-		return result.FoldWarnings(warnings, mostOfAKind)
-	}
-	return warnings
-}
-
-// finish prints the overview: what can wait comes first, and errors with their remedies last.
+// finish prints the overview, and then what to run next.
 func (s *console) finish(run *result.Run, saved string) {
-	if s.unprinted > 0 {
-		s.linef("and %s; to see them all, add --failed -v", plain.Count(s.unprinted, "more failure"))
+	page := &overview.Page{Verbose: !s.brief, Room: max(runRoom/s.flags.shares, variantRoom)}
+	if saved != "" && run.Live { // another run would pay again
+		page.Hint = plain.Line(plain.ShellLine("evals", "report", "-v", saved) + " shows everything")
 	}
-	if table := run.Table(s.most(mostRows)); table != nil {
-		fmt.Fprintf(s.stdout, "\n%s\n\n", strings.Join(table, "\n"))
+	if s.show(page, run, saved, true); !page.Whole() {
+		page.Restart()
+		s.show(page, run, saved, false)
 	}
-	for _, warning := range s.folded(s.warnings(run)) {
-		s.linef("%s", warning)
-	}
-	switch {
-	case run.AdHoc:
-		s.printTask(run.Cases[0])
-	case s.brief:
-		s.printStages(run.Stages)
-		fmt.Fprintln(s.stdout, strings.TrimPrefix(run.Variant+": "+run.Brief(), ": "))
-	default:
-		fmt.Fprintln(s.stdout, strings.TrimPrefix(run.Variant+": "+run.Summary(), ": "))
-	}
-	if saved != "" {
-		s.linef("results: %s", saved)
-	}
-	s.printErrors(run)
-	causes, rest := result.FirstCauses(run.StaleCauses(), s.most(mostOfAKind))
-	for _, cause := range causes {
-		s.linef("%s", cause)
-	}
-	if rest != "" {
-		s.linef("%s", rest)
-	}
+	_ = s.printPage(page) // a closed console changes no verdict
 	if run.Has(result.Stale) {
 		s.linef("record again: %s", s.commandLine(run, "--live", "--record"))
 	}
@@ -71,58 +38,118 @@ func (s *console) finish(run *result.Run, saved string) {
 	}
 }
 
+// show puts what can wait first, and errors last. Unless whole is set, it leaves
+// out the stages that passed and the suites' figures.
+func (s *console) show(page *overview.Page, run *result.Run, saved string, whole bool) {
+	showTable(page, run)
+	page.List("warning").AddMessages(s.warnings(run))
+	failures, errs := s.unprinted(run)
+	add := func(noun string, entry overview.Entry) {
+		if len(failures)+len(errs) <= fewCases {
+			page.Keep(entry.Text)
+		} else {
+			page.List(noun).Add(entry)
+		}
+	}
+	for _, c := range failures {
+		add("failure", s.entry(c))
+	}
+	for _, note := range run.Stages {
+		if s.brief && (whole || note.Failed) {
+			page.List("stage").Add(overview.Entry{Text: s.stageText(note), Cause: string(note.Stage), Place: note.ID()})
+		}
+	}
+	if run.AdHoc {
+		showTask(page, run.Cases[0])
+	} else {
+		run.ShowSummary(page, strings.TrimPrefix(run.Variant+": ", ": "), whole)
+	}
+	if saved != "" {
+		page.Linef("results: %s", saved)
+	}
+	for _, c := range errs {
+		add("error", s.entry(c))
+	}
+	if i := slices.IndexFunc(run.Cases, stoppedTheRun); i >= 0 {
+		page.Keep(s.head(result.Error, run.Cases[i].ID) + ": " + plain.Line(run.Cases[i].Summary))
+	}
+	for _, cause := range run.StaleCauses() {
+		page.List("change").Add(overview.Entry{Text: plain.Line(cause.String())})
+	}
+}
+
+func stoppedTheRun(c *result.Case) bool { return c.Cause == result.Setup && c.Outcome == result.Error }
+
+func (s *console) entry(c *result.Case) overview.Entry {
+	entry := c.Entry(s.head(c.Outcome, c.ID)+": ", s.project.Place)
+	entry.Place = inVariant(s.project.Config.Variant, c.ID)
+	return entry
+}
+
+// unprinted returns the cases that went wrong and were left to the overview. Stale
+// cases have a line for each change, so the first will do for all.
+func (s *console) unprinted(run *result.Run) (failures, errs []*result.Case) {
+	var stale *result.Case
+	for _, c := range run.Cases {
+		switch {
+		case !c.Outcome.Bad() || c.Cause == result.Setup || s.printsAtOnce(c):
+		case c.Cause == result.Stale:
+			stale = cmp.Or(stale, c)
+		case c.Outcome == result.Fail:
+			failures = append(failures, c)
+		default:
+			errs = append(errs, c)
+		}
+	}
+	if stale != nil {
+		errs = append(errs, stale)
+	}
+	return failures, errs
+}
+
 // warnings returns those that have not been printed with a case or before the run.
 func (s *console) warnings(run *result.Run) (lines []string) {
 	for _, c := range run.Cases {
 		for _, w := range c.Warnings {
 			if !s.said[w] && !s.flags.verbose {
-				lines = append(lines, fmt.Sprintf("%s:%d: warning: %s", s.project.Place(w.File), w.Line, w.Message))
+				lines = append(lines, plain.Line(fmt.Sprintf("%s:%d: warning: %s", s.project.Place(w.File), w.Line, w.Message)))
 			}
 		}
 	}
 	return append(lines, s.project.FileWarnings()...)
 }
 
-// printStages prints a few stages whole. Of many, the table has the figures, and
-// only those that fail are left to explain.
-func (s *console) printStages(notes []result.StageNote) {
-	shown := notes
-	if len(notes) > mostOfAKind {
-		shown = slices.DeleteFunc(slices.Clone(notes), func(note result.StageNote) bool { return !note.Failed })
-		shown = shown[:min(mostOfAKind, len(shown))]
+// showTable adds a row for each skill or suite, worst first. One alone needs no table.
+func showTable(page *overview.Page, run *result.Run) {
+	type group struct {
+		result.Totals
+		cases []*result.Case
 	}
-	for _, note := range shown {
-		s.printStage(note)
-	}
-	if rest := len(notes) - len(shown); rest > 0 {
-		s.linef("-v gives the figures of %s", plain.Count(rest, "stage"))
-	}
-}
-
-// printErrors shows each reason once. Stale cases have lines of their own, so one will do for all.
-func (s *console) printErrors(run *result.Run) {
-	var shown, unshown int
-	var stale *result.Case
-	for _, cases := range run.ErrorsByReason() {
-		switch first := cases[0]; {
-		case first.Cause == result.Setup: // it stopped the run
-			s.print(result.Error, first.ID, first.Summary)
-		case !s.brief:
-		case first.Cause == result.Stale:
-			stale = cmp.Or(stale, first)
-		case shown == mostOfAKind:
-			unshown += len(cases)
-		default:
-			shown++
-			if s.printCase(first); len(cases) > 1 {
-				s.linef("    and %s with this error", plain.Count(len(cases)-1, "more case"))
-			}
+	var groups []group
+	for _, cases := range result.ByGroup(run.Cases) {
+		if totals := result.Total(cases); totals != (result.Totals{}) { // or a skill with no evals, within its size
+			groups = append(groups, group{totals, cases})
 		}
 	}
-	if unshown > 0 {
-		s.linef("and %s; to see them all, add --failed -v", plain.Count(unshown, "more error"))
+	if len(groups) < 2 {
+		return
 	}
-	if stale != nil {
-		s.printCase(stale)
+	missed := func(g group) int { return g.Failed + g.Errors + g.Tolerated }
+	slices.SortStableFunc(groups, func(a, b group) int {
+		return cmp.Or(missed(b)-missed(a), b.Errors-a.Errors, b.Skipped-a.Skipped)
+	})
+	rows := [][]string{{"rate", "passed", "failed", "errors", "skipped", "skill or suite"}} // a name comes last, so that it cannot start a line
+	for _, g := range groups {
+		row := []string{result.RateOf(g.cases).Ratio().Percent()}
+		for _, n := range []int{g.Passed, g.Failed + g.Tolerated, g.Errors, g.Skipped} {
+			row = append(row, strconv.Itoa(n))
+		}
+		rows = append(rows, append(row, g.cases[0].Group))
 	}
+	lines := overview.Align(rows)
+	page.Keep(lines[0])
+	for _, line := range lines[1:] {
+		page.List("row").Add(overview.Entry{Text: line})
+	}
+	page.Linef("")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,29 +70,49 @@ type unknownName struct {
 	name string
 }
 
-// choose opens the project, and returns the variants that are to run, and whether
-// it has several. An id may start with its folder, as where two have the same case.
+// choose opens the project, and returns the variants that are to run, and whether it has several.
 func (f *runFlags) choose(args []string) (variants []*project.Project, several bool, err error) {
 	if variants, err = f.open(args); err != nil {
 		return nil, false, err
 	}
 	several = len(variants) > 1 // a filter does not change the shape of the JSON
+	root := variants[0].Catalog.Root
 	variants, err = f.pick(variants, args)
 	var unknown unknownName
 	if !errors.As(err, &unknown) {
 		return variants, several, err
 	}
 	at := slices.Index(args, unknown.name)
-	for folder := path.Dir(unknown.name); folder != path.Dir(folder); folder = path.Dir(folder) {
-		if missing(folder) {
-			continue
-		}
-		split := slices.Concat(args[:at], []string{folder, strings.TrimPrefix(unknown.name, folder+"/")}, args[at+1:])
-		if variants, several, err := f.choose(split); err == nil {
-			return variants, several, nil
+	for _, reading := range readingsOf(unknown.name, root) {
+		if variants, several, err := f.choose(slices.Concat(args[:at], reading, args[at+1:])); !errors.As(err, new(unknownName)) && variants != nil {
+			return variants, several, err
 		}
 	}
 	return nil, false, err
+}
+
+var labelled = regexp.MustCompile(`^(.+?)(?: \((.+?)\))?:(.+)$`)
+
+// readingsOf returns the arguments that an id may stand for. Where several runs are
+// shown together, it starts with "folder/", "folder:", "variant:" or "folder (variant):".
+func readingsOf(id, root string) (readings [][]string) {
+	for folder := path.Dir(id); folder != path.Dir(folder); folder = path.Dir(folder) {
+		if rest, ok := strings.CutPrefix(id, folder+"/"); ok && !missing(folder) {
+			readings = append(readings, []string{folder, rest})
+		}
+	}
+	parts := labelled.FindStringSubmatch(id)
+	if parts == nil {
+		return readings
+	}
+	label, variant, rest := parts[1], parts[2], parts[3]
+	if folder := filepath.Join(root, label); !missing(folder) {
+		readings = append(readings, []string{folder, inVariant(variant, rest)})
+	}
+	if variant == "" {
+		readings = append(readings, []string{inVariant(label, rest)})
+	}
+	return readings
 }
 
 // pick settles the names, the ids and --failed for every variant, before any of
@@ -107,7 +128,8 @@ func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.
 	}
 	for _, name := range chosen.names {
 		if !inAny(all, func(p *picked) bool { return p.addNamed(name) }) {
-			if f.byID = true; !addID(all, name) {
+			// An id may be copied with the colon that follows it, and may end in one itself.
+			if f.byID = true; !addID(all, name) && !addID(all, strings.TrimSuffix(name, ":")) {
 				return nil, unknownName{errNoSuchName(all, name, chosen.path), name}
 			}
 		}
@@ -117,11 +139,19 @@ func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.
 		return variants[:1], err
 	}
 
-	variants, f.ids = nil, map[string]map[string]bool{}
+	variants, f.ids, f.gone = nil, map[string]map[string]bool{}, nil
 	for _, p := range all {
-		ids := map[string]bool{}
+		ids, again := map[string]bool{}, map[string]bool{}
+		for was, now := range failed.heirs(p.Project, p.cases) {
+			for _, c := range now {
+				again[c.ID] = true
+			}
+			if len(now) == 0 && len(chosen.names) == 0 {
+				f.gone = append(f.gone, inVariant(was.Variant, cmp.Or(was.ID, was.File)))
+			}
+		}
 		for _, c := range engine.List(p.Project, f.options(chosen)) {
-			if (len(chosen.names) == 0 || p.ids[c.ID]) && (!f.failed || failed.has(p.Project, c)) {
+			if (len(chosen.names) == 0 || p.ids[c.ID]) && (!f.failed || again[c.ID]) {
 				ids[c.ID] = true
 			}
 		}
@@ -182,7 +212,7 @@ func (p *picked) addNamed(name string) (found bool) {
 // addID picks a case or a group. An id from go test starts with the test's own
 // levels, which end where a level is one of ours.
 func addID(all []*picked, id string) bool {
-	levels := strings.Split(strings.TrimRight(id, ":/"), "/")
+	levels := strings.Split(strings.TrimRight(id, "/"), "/")
 	ofTest := slices.ContainsFunc(levels, func(level string) bool { return strings.HasPrefix(level, "Test") })
 	for i, level := range levels {
 		if inAny(all, func(p *picked) bool { return p.addBelow(strings.Join(levels[i:], "/")) }) {

@@ -12,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -25,12 +26,12 @@ func (f *runFlags) planTask(p *project.Project, chosen selection) (*runner.Runne
 	case skill == nil && (f.agent == "") == (f.flow == ""), skill != nil && f.flow != "":
 		return nil, errors.New("--task needs one of --skill, --agent and --flow")
 	case skill == nil:
-		return runner.NewTask(p, f.agent, f.flow, f.task)
+		return runner.NewTask(p, f.agent, f.flow, f.task, f.dryRun)
 	}
 	if err := f.setAgent(p); err != nil {
 		return nil, err
 	}
-	return runner.NewSkillTask(p, skill, f.task)
+	return runner.NewSkillTask(p, skill, f.task, f.dryRun)
 }
 
 // skillOfTask returns the skill that the command line names, or nil.
@@ -74,19 +75,19 @@ func errUnanswered(run *result.Run) error {
 	return nil
 }
 
-// printTask shows the reply, and what became of the files.
-func (s *console) printTask(c *result.Case) {
+// showTask adds the reply, and what became of the files.
+func showTask(page *overview.Page, c *result.Case) {
 	t := c.Transcript()
 	if t == nil {
 		return
 	}
-	fmt.Fprintln(s.stdout, plain.Block(t.Output().Text(), ""))
+	page.Keep(plain.Block(t.Output().Text(), ""))
 	for _, file := range c.TrialToShow().Files {
-		s.linef("file %s (%s): %s", file.Path, plain.Count(file.Size, "byte"), file.Where())
+		page.Linef("file %s (%s): %s", file.Path, plain.Count(file.Size, "byte"), file.Where())
 	}
 	for _, change := range t.Changes {
 		if change.Kind == assert.Removed {
-			s.linef("file %s: removed", change.Path)
+			page.Linef("file %s: removed", change.Path)
 		}
 	}
 }

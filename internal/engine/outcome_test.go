@@ -179,7 +179,7 @@ func TestTrials(t *testing.T) {
     evals/e.md:4: contains "good"
         found: "bad"
     trials: 4 of 5 passed (95% interval 38% to 96%), pass@3 1.00, pass^3 0.40, pass@5 1.00, pass^5 0.00; flaky`, run.text("e/c"))
-	assert.Contains(t, run.Summary(), "flaky: e/c")
+	assert.Contains(t, run.Notes(), "flaky: e/c")
 
 	r.configure = func(c *config.Config) { c.Trials, c.PassRate = 5, 0.8 }
 	assert.Equal(t, map[string]string{"e/c": "pass"}, r.replay().outcomes())

@@ -58,6 +58,16 @@ func (c *Case) rate() Rate {
 	return Rate{Cases: 1}
 }
 
+// RateOf returns the rate of cases.
+func RateOf(cases []*Case) Rate {
+	passed, counted := 0, 0
+	for _, c := range cases {
+		one := c.rate()
+		passed, counted = passed+one.Passed, counted+one.Cases
+	}
+	return NewRate(passed, counted)
+}
+
 // Tags are rates by tag.
 type Tags map[string]Rate
 

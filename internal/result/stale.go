@@ -31,18 +31,6 @@ func (r *Run) StaleCauses() []*StaleCause {
 	return causes
 }
 
-// FirstCauses returns the first most of causes, and a line on the rest, if there are any.
-func FirstCauses(causes []*StaleCause, most int) (first []*StaleCause, rest string) {
-	if len(causes) <= most {
-		return causes, ""
-	}
-	cases := 0
-	for _, cause := range causes[most:] {
-		cases += len(cause.Cases)
-	}
-	return causes[:most], "stale, " + plain.Count(cases, "more case") + ": " + plain.Count(len(causes)-most, "other change") + ", which -v lists"
-}
-
 // String returns "stale, 300 cases: the system prompt".
 func (s *StaleCause) String() string {
 	return "stale, " + plain.Count(len(s.Cases), "case") + ": " + s.Changed
@@ -58,22 +46,4 @@ func (s *StaleCause) CommonID() string {
 		}
 	}
 	return strings.Join(append([]string{""}, common...), "/")
-}
-
-// A StaleFilter lets a report show one case for each change that made recordings
-// stale. Its zero value is ready for use.
-type StaleFilter struct{ seen map[string]bool }
-
-// Repeats reports whether c is stale for the same change as a case that f was
-// asked about before.
-func (f *StaleFilter) Repeats(c *Case) bool {
-	if c.Cause != Stale {
-		return false
-	}
-	if f.seen == nil {
-		f.seen = map[string]bool{}
-	}
-	repeats := f.seen[c.Changed]
-	f.seen[c.Changed] = true
-	return repeats
 }

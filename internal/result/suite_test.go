@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/evals/evals/internal/text/overview"
 )
 
 func labelled(want, got string) (rows []Label) {
@@ -89,8 +91,11 @@ func TestSummaryHasTheTrueCount(t *testing.T) {
 		}
 		run.Cases = append(run.Cases, c)
 	}
+	var page overview.Page
+	run.ShowSummary(&page, "", true)
 	require.Equal(t, `280 passed, 20 missed (tolerated), 0 failed, 0 errors, 0 skipped; 0 model calls, 0 tokens
     suite s: 280 of 300 passed (93%, 95% interval 89.9% to 95.6%)
         tag hard: 0 of 20 passed (0%, 95% interval 0.0% to 16.1%)
-        missed: s/0, s/1, s/2, s/3, s/4, and 15 more`, run.Summary())
+        missed: s/0, s/1, s/2, s/3, s/4, and 15 more
+`, page.String())
 }

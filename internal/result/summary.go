@@ -48,24 +48,6 @@ func (r *Run) Headline() string {
 	return plain.Line(strings.Join(append(parts, Total(r.Cases).String()), "; "))
 }
 
-// Summary returns the lines that end a run: the headline, the figures of the suites
-// that are measured, and then its notes.
-func (r *Run) Summary() string { return r.summary(math.MaxInt) }
-
-// Brief is [Run.Summary] with a count in place of the end of each long list.
-func (r *Run) Brief() string { return r.summary(3) }
-
-func (r *Run) summary(most int) string {
-	lines, suites := []string{r.Headline()}, r.Suites()
-	if len(suites) > most {
-		lines, suites = append(lines, "-v gives the figures of "+plain.Count(len(suites), "suite")), nil
-	}
-	for _, suite := range suites {
-		lines = append(lines, suite.Lines()...)
-	}
-	return strings.Join(append(lines, r.notes(most)...), "\n"+indent)
-}
-
 // Notes says why cases were skipped, which are flaky, and the drift, a line each.
 func (r *Run) Notes() []string { return r.notes(math.MaxInt) }
 

@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -159,6 +160,9 @@ func ReadHeader(path string) (Header, bool) {
 		Header
 	}
 	data, err := pack.ReadFile(path)
+	if err == nil && bytes.Contains(data, []byte(`"case": {`)) { // a name of several lines is packed
+		data, err = pack.Read(path)
+	}
 	if err != nil || json.Unmarshal([]byte(textfile.Decode(data)), &f) != nil || f.Version < 1 || f.Version > version {
 		return Header{}, false
 	}

@@ -16,18 +16,18 @@ import (
 
 // NewTask plans a run of one task on the named agent or flow, with no checks.
 // The agent's file is looked for as if the task stood in one of p's eval files.
-func NewTask(p *project.Project, agentName, flowName, task string) (*Runner, error) {
+func NewTask(p *project.Project, agentName, flowName, task string, dryRun bool) (*Runner, error) {
 	file := "task"
 	if info, err := os.Stat(p.Catalog.Abs("evals")); err == nil && info.IsDir() {
 		file = "evals/task"
 	}
 	suite := &discover.Suite{Path: file, Name: agentName + flowName, Agent: agentName, Flow: flowName}
-	return newTask(p, &discover.Catalog{Dir: p.Catalog.Dir, Root: p.Catalog.Root}, suite, task)
+	return newTask(p, &discover.Catalog{Dir: p.Catalog.Dir, Root: p.Catalog.Root}, suite, task, dryRun)
 }
 
 // NewSkillTask is [NewTask] for one of p's skills. The task runs as a content case
 // would that stood among the skill's evals, which is where its result places it.
-func NewSkillTask(p *project.Project, skill *discover.Target, task string) (*Runner, error) {
+func NewSkillTask(p *project.Project, skill *discover.Target, task string, dryRun bool) (*Runner, error) {
 	if slices.ContainsFunc(skill.Problems, func(p discover.Problem) bool { return p.Severity == discover.Error }) {
 		return nil, fmt.Errorf("the skill cannot be run\n%s", p.Describe(skill.Problems))
 	}
@@ -39,19 +39,19 @@ func NewSkillTask(p *project.Project, skill *discover.Target, task string) (*Run
 	target := *skill
 	target.Path = repo.Rel(dir, p.Catalog.Abs(skill.Path))
 	suite := &discover.Suite{Path: path.Join(path.Dir(target.Path), "evals", "task"), Name: skill.Name, Target: &target, TargetID: skill.ID}
-	r, err := newTask(p, &discover.Catalog{Dir: dir, Root: p.Catalog.Root, Targets: []*discover.Target{&target}}, suite, task)
+	r, err := newTask(p, &discover.Catalog{Dir: dir, Root: p.Catalog.Root, Targets: []*discover.Target{&target}}, suite, task, dryRun)
 	if err == nil {
 		r.skill = skill.Name
 	}
 	return r, err
 }
 
-func newTask(p *project.Project, catalog *discover.Catalog, suite *discover.Suite, task string) (*Runner, error) {
+func newTask(p *project.Project, catalog *discover.Catalog, suite *discover.Suite, task string, dryRun bool) (*Runner, error) {
 	suite.Cases = []discover.Case{{Name: "task", Line: 1, Kind: discover.EdgeCase, Prompt: task, Trials: 1}}
 	catalog.Suites = []*discover.Suite{suite}
 	single := project.Project{Catalog: catalog, Config: p.Config, LoadOptions: p.LoadOptions}
 	single.Config.Record, single.Config.Shard, single.Config.Compare = config.RecordNothing, config.Shard{}, false
-	return New(&single, Options{Options: engine.Options{FromShell: true, AdHoc: true, Stage: result.Content}})
+	return New(&single, Options{Options: engine.Options{FromShell: true, AdHoc: true, Stage: result.Content, DryRun: dryRun}})
 }
 
 // nameSkill makes the skill the subject of a task's run, which is whole without

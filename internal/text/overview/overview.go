@@ -76,6 +76,31 @@ func (p *Page) NewList(noun string) *List {
 // Add adds an entry.
 func (l *List) Add(e Entry) { l.entries = append(l.entries, e) }
 
+// AddMessages adds lines such as "file:1: warning: text" or "place: text", which must be safe to print.
+func (l *List) AddMessages(lines []string) {
+	seen := map[string]bool{}
+	for _, line := range lines {
+		place, text, found := strings.Cut(line, ": warning: ")
+		if !found {
+			place, text, found = strings.Cut(line, ": ")
+		}
+		if !found {
+			place, text = "", line
+		}
+		if !seen[line] {
+			l.Add(Entry{Text: line, Cause: Gist(text), Place: place})
+		}
+		seen[line] = true
+	}
+}
+
+// Few returns messages in the few lines that they may take beside other output.
+func Few(noun string, messages []string, verbose bool) []string {
+	page := &Page{Verbose: verbose, Room: 5}
+	page.List(noun).AddMessages(messages)
+	return page.Lines()
+}
+
 // Whole reports whether the page will leave nothing out.
 func (p *Page) Whole() bool {
 	lines, repeats := 0, false
@@ -93,7 +118,10 @@ func (p *Page) Restart() { p.parts, p.shortened = nil, true }
 func (p *Page) Shortened() { p.shortened = true }
 
 // String returns the page, with a line end after each line.
-func (p *Page) String() string {
+func (p *Page) String() string { return strings.Join(append(p.Lines(), ""), "\n") }
+
+// Lines returns the page's lines.
+func (p *Page) Lines() []string {
 	shown, shortened := make([][]string, len(p.parts)), p.shortened
 	room, lists := cmp.Or(p.Room, screen)-1, 0 // less the hint
 	for i, part := range p.parts {
@@ -122,7 +150,7 @@ func (p *Page) String() string {
 	if shortened {
 		shown = append(shown, []string{cmp.Or(p.Hint, "-v shows everything")})
 	}
-	return strings.Join(append(slices.Concat(shown...), ""), "\n")
+	return slices.Concat(shown...)
 }
 
 func (e Entry) lines() []string { return strings.Split(strings.TrimSuffix(e.Text, "\n"), "\n") }

@@ -134,7 +134,7 @@ func agentName(t result.Trial) string {
 }
 
 func modelName(t result.Trial) string {
-	if t.Transcript == nil || t.StandIn {
+	if t.Transcript == nil || t.StandIn || t.Outcome == result.Error && t.Transcript.Model == "" {
 		return ""
 	}
 	return cmp.Or(t.Transcript.Model, result.Unspecified)
@@ -163,8 +163,8 @@ func seconds(s float64) string {
 // failures returns the cases that text and markdown show in full, and a line on
 // the tolerated misses that they leave out, if any.
 func (r *Report) failures() (shown []*result.Case, more string) {
-	const mostMisses = 3 // of a suite
-	var stale result.StaleFilter
+	const mostMisses = 3       // of a suite
+	stale := map[string]bool{} // the changes that a case has been shown for
 	misses, hidden := map[string]int{}, 0
 	for _, c := range r.Cases {
 		if c.Cause == result.Tolerated && !r.Verbose {
@@ -173,8 +173,9 @@ func (r *Report) failures() (shown []*result.Case, more string) {
 				continue
 			}
 		}
-		if (c.Outcome.Bad() || c.Failing()) && (r.Verbose || !stale.Repeats(c)) {
+		if (c.Outcome.Bad() || c.Failing()) && (r.Verbose || c.Cause != result.Stale || !stale[c.Changed]) {
 			shown = append(shown, c)
+			stale[c.Changed] = stale[c.Changed] || c.Cause == result.Stale
 		}
 	}
 	if hidden > 0 {

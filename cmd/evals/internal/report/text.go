@@ -18,6 +18,16 @@ const indent = "    "
 // pose as a test's result or a workflow command.
 func (r *Report) text() string {
 	page := &overview.Page{Verbose: r.Verbose, Hint: "-v shows everything, and so does --format html"}
+	if r.show(page, true); !page.Whole() {
+		page.Restart()
+		r.show(page, false)
+	}
+	return page.String()
+}
+
+// show adds the report to page. Unless whole is set, it leaves the room of the
+// stages that passed, and of excused failures, to what failed.
+func (r *Report) show(page *overview.Page, whole bool) {
 	verdict, _ := r.verdict()
 	page.Keep(r.withShortfalls(plain.Line("run of "+r.subject()+": "+verdict), plain.Line))
 	var facts []string
@@ -39,8 +49,8 @@ func (r *Report) text() string {
 		r.showTable(page)
 	}
 	page.Linef("")
-	r.showRemarks(page)
-	r.showFailures(page)
+	r.showRemarks(page, whole)
+	r.showFailures(page, whole)
 	page.Keep(r.withShortfalls("total: "+result.Total(r.Cases).String(), plain.Line))
 	for _, v := range r.variants {
 		page.List("variant").Add(overview.Entry{Text: plain.Line(indent + "variant " + v.Name + ": " + v.String()), Bad: v.Bad})
@@ -51,7 +61,6 @@ func (r *Report) text() string {
 	for _, cause := range r.StaleCauses() {
 		page.List("remark").Add(overview.Entry{Text: indent + plain.Line(cause.String()), Bad: true})
 	}
-	return page.String()
 }
 
 func (r *Report) showTask(page *overview.Page) {
@@ -91,12 +100,12 @@ func (r *Report) showTable(page *overview.Page) {
 }
 
 // showRemarks adds what fails nothing: figures, notes on stages, and a review's findings.
-func (r *Report) showRemarks(page *overview.Page) {
+func (r *Report) showRemarks(page *overview.Page, whole bool) {
 	for _, suite := range r.Suites() {
 		page.List("suite").Add(overview.Entry{Text: strings.Join(suite.Lines(), "\n")})
 	}
 	for _, note := range r.Stages {
-		if !note.Failed {
+		if !note.Failed && whole {
 			page.List("note").Add(stageEntry("NOTE", note))
 		}
 	}
@@ -111,47 +120,25 @@ func stageEntry(label string, note result.StageNote) overview.Entry {
 	return overview.Entry{Text: b.String(), Cause: label + " " + string(note.Stage), Place: note.ID(), Bad: note.Failed}
 }
 
-func (r *Report) showFailures(page *overview.Page) {
+func (r *Report) showFailures(page *overview.Page, whole bool) {
 	failures, more := r.failures()
 	excused, failed, errs := page.List("excused failure"), page.List("failure"), page.List("error")
 	for _, c := range failures {
 		list := cmp.Or(map[result.Outcome]*overview.List{result.Fail: failed, result.Error: errs}[c.Outcome], excused)
-		head := strings.ToUpper(plain.Line(c.ShownAs())) + " " + plain.Line(c.ID) + ": "
-		cause, why := causeOf(c)
-		list.Add(overview.Entry{
-			Text:  head + c.Describe(r.place) + "\n" + fileLines(c, indent+"file %s: %s\n", plain.Line),
-			Brief: head + plain.Line(shorten(why)), Cause: cause, Place: c.ID,
-		})
+		entry := c.Entry(strings.ToUpper(plain.Line(c.ShownAs()))+" "+plain.Line(c.ID)+": ", r.place)
+		entry.Text += "\n" + fileLines(c, indent+"file %s: %s\n", plain.Line)
+		if whole || list != excused {
+			list.Add(entry)
+		}
 	}
 	for _, note := range r.Stages {
 		if note.Failed {
 			failed.Add(stageEntry("FAIL", note))
 		}
 	}
-	if more != "" {
+	if more != "" && whole {
 		page.Keep(more)
 	}
-}
-
-// causeOf returns what c has in common with the cases that went wrong in the same way, and a line on why it did.
-func causeOf(c *result.Case) (cause, why string) {
-	trial := c.TrialToShow()
-	switch {
-	case c.Cause == result.Stale:
-		return c.Changed, c.Summary
-	case len(c.Problems) > 0:
-		return overview.Gist(c.Problems[0].Message), c.Problems[0].Message
-	case trial == nil:
-	case trial.Trigger != nil && trial.Trigger.Outcome != result.Triggered:
-		return string(trial.Trigger.Outcome), c.Summary
-	case slices.ContainsFunc(trial.Checks, isBad):
-		check := trial.Checks[slices.IndexFunc(trial.Checks, isBad)]
-		if check.Outcome == result.Error {
-			return overview.Gist(check.Found), c.Summary
-		}
-		return check.Want, c.Summary + ": " + check.Want
-	}
-	return overview.Gist(c.Summary, c.Group), c.Summary
 }
 
 func (r *Report) taskTurns() []assert.Turn {
