@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 //	endpoint NAME [ARG...]  points the agent and the judge at one of [behaviours]
 //	requests N [judge]    N requests (or N of the judge) came since the last plain "requests"
 //	lines MAX             the last command printed at most MAX lines
-//	repeat N FILE TEXT    appends TEXT N times; "#" is the count, and \n a new line
+//	repeat N FILE TEXT    appends TEXT N times; {n} is the count, and \n a new line
 //
 // UPDATE_SCRIPTS=1 rewrites the files that "cmp" compares with.
 func TestScript(t *testing.T) {
@@ -188,7 +188,7 @@ func cmdLines(ts *testscript.TestScript, args []string) {
 // cmdRepeat counts in the file's name too, so that it can make many skills.
 func cmdRepeat(ts *testscript.TestScript, args []string) {
 	for i := range number(ts, args[0]) {
-		fill := strings.NewReplacer("#", strconv.Itoa(i+1), `\n`, "\n").Replace
+		fill := strings.NewReplacer("{n}", strconv.Itoa(i+1), `\n`, "\n").Replace
 		path := ts.MkAbs(fill(args[1]))
 		before, _ := os.ReadFile(path) // it may be new
 		ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
