@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,7 +63,13 @@ func loadFailures(p *project.Project) (failures, error) {
 	return all, err
 }
 
-func failureOf(p *project.Project, file, id string) failure {
+var serial = regexp.MustCompile(`~\d+$`)
+
+// failureOf drops the number that tells groups of one name apart, which depends on the folder that is run.
+func failureOf(p *project.Project, file, group, id string) failure {
+	if rest, ok := strings.CutPrefix(id, group); ok {
+		id = serial.ReplaceAllString(group, "") + rest
+	}
 	return failure{p.Config.Variant, repo.Rel(p.Catalog.Root, p.Catalog.Abs(file)), id}
 }
 
@@ -70,24 +77,37 @@ func failureOf(p *project.Project, file, id string) failure {
 // the cases of a file or a dataset that did not load then, or its file that does not
 // load now. One that was renamed or deleted has none.
 func (all failures) heirs(p *project.Project, cases []engine.Listed) map[failure][]engine.Listed {
-	heirs, inFile := map[failure][]engine.Listed{}, map[string][]engine.Listed{}
 	if len(all) == 0 {
-		return heirs
+		return nil
 	}
+	type keyed struct {
+		engine.Listed
+		id string
+	}
+	heirs, inFile := map[failure][]engine.Listed{}, map[string][]keyed{}
 	for _, c := range cases {
-		f := failureOf(p, c.File, c.ID)
-		if inFile[f.File] = append(inFile[f.File], c); all[f] {
-			heirs[f] = []engine.Listed{c}
+		f := failureOf(p, c.File, c.Group, c.ID)
+		if inFile[f.File] = append(inFile[f.File], keyed{c, f.ID}); all[f] {
+			heirs[f] = append(heirs[f], c)
 		}
 	}
 	for f := range all {
-		if heirs[f] == nil && f.Variant == p.Config.Variant && f.within(p) {
-			heirs[f] = slices.DeleteFunc(slices.Clone(inFile[f.File]), func(c engine.Listed) bool {
-				return f.ID != "" && !c.Broken && !strings.HasPrefix(c.ID, f.ID+"/") && !strings.HasPrefix(f.ID, c.ID+"/")
-			})
+		if heirs[f] != nil || f.Variant != p.Config.Variant || !f.within(p) {
+			continue
+		}
+		heirs[f] = nil
+		for _, c := range inFile[f.File] {
+			if f.ID == "" || c.Broken || isBelow(c.id, f.ID) || isBelow(f.ID, c.id) {
+				heirs[f] = append(heirs[f], c.Listed)
+			}
 		}
 	}
 	return heirs
+}
+
+func isBelow(id, group string) bool {
+	rest, ok := strings.CutPrefix(id, group)
+	return ok && strings.HasPrefix(rest, "/")
 }
 
 // warnOfGone keeps a rerun that passes from looking whole.
@@ -99,8 +119,8 @@ func (a *app) warnOfGone(ids []string) {
 
 // within reports whether f is in the folder or the file that p was opened on.
 func (f failure) within(p *project.Project) bool {
-	place := failureOf(p, p.Catalog.File, "").File
-	return place == "." || f.File == place || strings.HasPrefix(f.File, place+"/")
+	place := failureOf(p, p.Catalog.File, "", "").File
+	return place == "." || f.File == place || isBelow(f.File, place)
 }
 
 // follow puts the cases of what loads again in its place, so that a run of one
@@ -110,7 +130,7 @@ func (all failures) follow(p *project.Project) {
 		if len(now) > 0 && !slices.ContainsFunc(now, func(c engine.Listed) bool { return c.Broken }) {
 			delete(all, was)
 			for _, c := range now {
-				all[failureOf(p, c.File, c.ID)] = true
+				all[failureOf(p, c.File, c.Group, c.ID)] = true
 			}
 		}
 	}
@@ -131,7 +151,7 @@ func (all failures) update(p *project.Project, run *result.Run) {
 	}
 	var failed []failure
 	for _, c := range run.Cases {
-		one, whole := failureOf(p, c.File, c.ID), failureOf(p, c.File, "")
+		one, whole := failureOf(p, c.File, c.Group, c.ID), failureOf(p, c.File, "", "")
 		unevaluated := c.Outcome == result.Skip && !c.Failing() && c.Cause != result.NotRunnable
 		switch {
 		case c.ID == engine.NoCases:

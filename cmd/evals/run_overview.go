@@ -144,7 +144,7 @@ func showTable(page *overview.Page, run *result.Run) {
 		for _, n := range []int{g.Passed, g.Failed + g.Tolerated, g.Errors, g.Skipped} {
 			row = append(row, strconv.Itoa(n))
 		}
-		rows = append(rows, append(row, g.cases[0].Group))
+		rows = append(rows, append(row, inVariant(run.Variant, g.cases[0].Group)))
 	}
 	lines := overview.Align(rows)
 	page.Keep(lines[0])

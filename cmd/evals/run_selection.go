@@ -91,7 +91,7 @@ func (f *runFlags) choose(args []string) (variants []*project.Project, several b
 	return nil, false, err
 }
 
-var labelled = regexp.MustCompile(`^(.+?)(?: \((.+?)\))?:(.+)$`)
+var reportedID = regexp.MustCompile(`^(.+?)(?: \((.+?)\))?:(.+)$`)
 
 // readingsOf returns the arguments that an id may stand for. Where several runs are
 // shown together, it starts with "folder/", "folder:", "variant:" or "folder (variant):".
@@ -101,7 +101,7 @@ func readingsOf(id, root string) (readings [][]string) {
 			readings = append(readings, []string{folder, rest})
 		}
 	}
-	parts := labelled.FindStringSubmatch(id)
+	parts := reportedID.FindStringSubmatch(id)
 	if parts == nil {
 		return readings
 	}

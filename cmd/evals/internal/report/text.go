@@ -122,6 +122,7 @@ func stageEntry(label string, note result.StageNote) overview.Entry {
 
 func (r *Report) showFailures(page *overview.Page, whole bool) {
 	failures, more := r.failures()
+	whole = whole || !slices.ContainsFunc(failures, func(c *result.Case) bool { return c.Outcome.Bad() })
 	excused, failed, errs := page.List("excused failure"), page.List("failure"), page.List("error")
 	for _, c := range failures {
 		list := cmp.Or(map[result.Outcome]*overview.List{result.Fail: failed, result.Error: errs}[c.Outcome], excused)
