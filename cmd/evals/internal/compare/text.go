@@ -122,7 +122,8 @@ func (s screen) flips(title string, v *versus, rows []*row) {
 			why = "expected: " + failing.Failed[0].Want
 		}
 		brief := strings.TrimSuffix(lines[0]+"; "+plain.Line(s.cut(why)), "; ")
-		list.Add(overview.Entry{Text: strings.Join(lines, "\n"), Brief: brief, Cause: why, Place: r.ID})
+		cause := strings.Join(append(r.remarks(v.side), why), "; ") // an edited case must not hide among real flips
+		list.Add(overview.Entry{Text: strings.Join(lines, "\n"), Brief: brief, Cause: cause, Place: r.ID})
 	}
 }
 
