@@ -64,9 +64,13 @@ func (s *console) show(page *overview.Page, run *result.Run, saved string, whole
 	} else {
 		run.ShowSummary(page, strings.TrimPrefix(run.Variant+": ", ": "), whole)
 	}
+	if left := s.total - len(run.Cases); left > 0 && run.Partial == "interrupted" {
+		page.Linef("interrupted: %s did not start", plain.Count(left, "case"))
+	}
 	if saved != "" {
 		page.Linef("results: %s", saved)
 	}
+	page.List("error").Terse = true // unlike a failure, a repeat has nothing of its own to show
 	for _, c := range errs {
 		add("error", s.entry(c))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/agents/flow"
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
@@ -18,7 +19,8 @@ import (
 // The agent's file is looked for as if the task stood in one of p's eval files.
 func NewTask(p *project.Project, agentName, flowName, task string, dryRun bool) (*Runner, error) {
 	file := "task"
-	if info, err := os.Stat(p.Catalog.Abs("evals")); err == nil && info.IsDir() {
+	// A project may have no evals folder yet.
+	if info, err := os.Stat(p.Catalog.Abs("evals")); err == nil && info.IsDir() || flow.Find(p.Catalog.Abs(file), p.Catalog.Root) == nil {
 		file = "evals/task"
 	}
 	suite := &discover.Suite{Path: file, Name: agentName + flowName, Agent: agentName, Flow: flowName}

@@ -38,6 +38,9 @@ type Page struct {
 
 // A List is the part of a page that can be shortened.
 type List struct {
+	// Terse shows a repeated cause once, even where every entry would fit.
+	Terse bool
+
 	noun    string // empty for lines that are always shown
 	entries []Entry
 }
@@ -165,7 +168,7 @@ func (l *List) whole() (lines []string) {
 func (l *List) height() int { return len(l.whole()) }
 
 func (l *List) repeats() bool {
-	return slices.ContainsFunc(l.causes(), func(c *cause) bool { return c.count > mostRepeats })
+	return slices.ContainsFunc(l.causes(), func(c *cause) bool { return c.count > mostRepeats || l.Terse && c.count > 1 })
 }
 
 // claim returns how much of its share the list can use.
