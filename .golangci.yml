@@ -70,6 +70,7 @@ linters:
           files: ["$all", "!**/cmd/evals/**", "!**/internal/testutil/**", "!$test"]
           deny:
             - {pkg: text/template, desc: "it calls methods by name, so the linker would keep them all in every test binary"}
+            - {pkg: github.com/google/go-cmp, desc: "it lists methods by reflection, with the same effect"}
             - {pkg: html/template, desc: "it imports text/template"}
             - {pkg: github.com/modelcontextprotocol, desc: "it adds 3 MB to every test binary"}
         no-testing:

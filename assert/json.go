@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
@@ -56,7 +55,7 @@ func compareJSON(name, wantText string, subset bool) Matcher {
 			got = project(got, want)
 		}
 		if found := difference("$", want, got); found != "" {
-			return Result{Found: found, Diff: cmp.Diff(want, got, cmp.Comparer(sameNumber))}, nil
+			return Result{Found: found, Diff: jsonDiff(want, got)}, nil
 		}
 		return Result{Pass: true, Found: compact(text)}, nil
 	})}

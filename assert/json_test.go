@@ -1,6 +1,7 @@
 package assert_test
 
 import (
+	"strings"
 	"testing"
 
 	testify "github.com/stretchr/testify/assert"
@@ -80,8 +81,17 @@ func TestJSONMatchersReadTheLastReply(t *testing.T) {
 func TestJSONSubsetDiffLeavesOutOtherKeys(t *testing.T) {
 	got, err := assert.JSONSubset(`{"id": 8}`).Match(t.Context(), reply(order))
 	require.NoError(t, err)
-	testify.Contains(t, got.Diff, `"8"`)
-	testify.NotContains(t, got.Diff, "items")
+	testify.Equal(t, "@@ -1,3 +1,3 @@\n {\n-  \"id\": 8\n+  \"id\": 7\n }\n", got.Diff)
+}
+
+func TestJSONDiffShowsOnlyWhatDiffers(t *testing.T) {
+	got, err := assert.JSONEquals(`{"a": [1.0], "b": 2}`).Match(t.Context(), reply(`{"b": 3, "a": [1]}`))
+	require.NoError(t, err)
+	testify.Equal(t, "@@ -2,5 +2,5 @@\n   \"a\": [\n     1.0\n   ],\n-  \"b\": 2\n+  \"b\": 3\n }\n", got.Diff)
+
+	got, err = assert.JSONEquals(`[]`).Match(t.Context(), reply(strings.Repeat("[", 5000)+strings.Repeat("]", 5000)))
+	require.NoError(t, err)
+	testify.Equal(t, 35, strings.Count(got.Diff, "\n"), "what is deep takes one line")
 }
 
 func TestARepeatedKeyDecidesNothing(t *testing.T) {

@@ -35,7 +35,7 @@ type Result struct {
 	// Found says what was there. Give it on a pass too: under [Not], a pass is
 	// the failure that someone has to read.
 	Found string
-	// Diff is an optional comparison, for people. It is shown and never stored.
+	// Diff is an optional comparison, for people: wanted lines start with "-", and found ones with "+".
 	Diff string
 }
 

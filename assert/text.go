@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/evals/evals/internal/text/fold"
+	"github.com/evals/evals/internal/text/linediff"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -96,7 +96,7 @@ func Equals(s string) Matcher {
 		}
 		result := Result{Found: quoteAround(got, same)}
 		if strings.Contains(want, "\n") {
-			result.Diff = cmp.Diff(want, got)
+			result.Diff = linediff.Of(want, got)
 		}
 		return result, nil
 	}}

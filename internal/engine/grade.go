@@ -72,7 +72,7 @@ func (t *trial) grade(ctx context.Context, out *output) result.Ending {
 
 func (t *trial) addCheck(c result.Check) {
 	root, _ := t.site.Made()
-	c.Want, c.Found, c.Diff = secret.Mask(c.Want), t.masked(workspace.Hide(c.Found, root)), t.masked(c.Diff)
+	c.Want, c.Found, c.Diff = secret.Mask(c.Want), t.masked(workspace.Hide(c.Found, root)), t.masked(workspace.Hide(c.Diff, root))
 	if last := len(t.res.Checks) - 1; last >= 0 && t.res.Checks[last].Found == c.Found {
 		c.Found = t.res.Checks[last].Found // most quote the same reply, which is then kept once
 	}

@@ -204,8 +204,8 @@ type Check struct {
 	Metric string  `json:"metric,omitempty"`
 	// Verdict is set for a criterion that the judge graded.
 	Verdict *Verdict `json:"verdict,omitempty"`
-	// Diff is for the screen alone: its text is not stable.
-	Diff string `json:"-"`
+	// Diff compares what was wanted with what was found, line by line.
+	Diff string `json:"diff,omitempty"`
 }
 
 // A Verdict is the judge's part of a [Check].

@@ -9,11 +9,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/linediff"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -99,6 +98,6 @@ func sameBytes(name, snapshot string, want []byte) assert.Matcher {
 		if bytes.Equal(got, want) {
 			return assert.Result{Pass: true, Found: "the same bytes"}, err
 		}
-		return assert.Result{Found: "other content", Diff: cmp.Diff(string(want), string(got))}, err
+		return assert.Result{Found: "other content", Diff: linediff.Of(string(want), string(got))}, err
 	}), digest.Of(string(want)))
 }

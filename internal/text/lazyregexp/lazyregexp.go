@@ -9,8 +9,9 @@ import (
 
 // A Regexp is a [regexp.Regexp] that may not be compiled yet.
 type Regexp struct {
-	pattern  string
-	compiled func() *regexp.Regexp
+	pattern string
+	once    sync.Once // sync.OnceValue would add three closures to the binary for each pattern
+	regexp  *regexp.Regexp
 }
 
 // all lets a test find a bad pattern before a user does.
@@ -18,9 +19,14 @@ var all []*Regexp
 
 // New is like [regexp.MustCompile], for package-level variables only.
 func New(pattern string) *Regexp {
-	r := &Regexp{pattern, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	r := &Regexp{pattern: pattern}
 	all = append(all, r)
 	return r
+}
+
+func (r *Regexp) compiled() *regexp.Regexp {
+	r.once.Do(func() { r.regexp = regexp.MustCompile(r.pattern) })
+	return r.regexp
 }
 
 // String returns the pattern.

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/evals/evals/cmd/evals/internal/analyser"
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project/check"
@@ -91,17 +93,39 @@ func (dest *destination) readsBack(catalog *discover.Catalog) error {
 			read = slices.DeleteFunc(slices.Clone(suite.Cases), func(c discover.Case) bool { return !c.Generated })
 		}
 	}
+	if len(read) != len(dest.cases) {
+		return fmt.Errorf("%s would be read from %s, where %d are meant", plain.Count(len(read), "proposed case"), dest.file.path, len(dest.cases))
+	}
 	for i, want := range dest.cases {
-		if len(read) != len(dest.cases) || !sameCase(want, &read[i]) {
-			return fmt.Errorf("the proposed case with the prompt %s would not be read from %s as it is meant", plain.Quote(want.Prompt, 80), dest.file.path)
+		if diff := cmp.Diff(meant(want), asRead(&read[i])); diff != "" {
+			return fmt.Errorf("the proposed case with the prompt %s would not be read from %s as it is meant (-meant +read):\n%s",
+				plain.Quote(want.Prompt, 80), dest.file.path, plain.Block(diff, "    "))
 		}
 	}
 	return nil
 }
 
-// sameCase also keeps a model's sentence from being read as a check that runs a command.
-func sameCase(want analyser.Case, c *discover.Case) bool {
-	sameCriterion := func(got discover.Criterion, text string) bool { return got.Text == text && !got.Negate }
-	return c.Prompt == want.Prompt && len(c.Checks) == 0 && c.Skip == "" && slices.EqualFunc(c.Criteria, want.Criteria, sameCriterion) &&
-		(c.Trigger != nil) == want.Trigger && (c.Trigger == nil || c.Trigger.Should == want.Should)
+// A meaning is what a case asks. It counts checks, since a model's sentence
+// must not be read as one that runs a command.
+type meaning struct {
+	Prompt, Skip      string
+	Criteria, Negated []string
+	Checks            int
+	Trigger, Should   bool
+}
+
+func meant(c analyser.Case) meaning {
+	return meaning{Prompt: c.Prompt, Criteria: append([]string(nil), c.Criteria...), Trigger: c.Trigger, Should: c.Trigger && c.Should}
+}
+
+func asRead(c *discover.Case) meaning {
+	m := meaning{Prompt: c.Prompt, Skip: c.Skip, Checks: len(c.Checks), Trigger: c.Trigger != nil, Should: c.Trigger != nil && c.Trigger.Should}
+	for _, criterion := range c.Criteria {
+		if criterion.Negate {
+			m.Negated = append(m.Negated, criterion.Text)
+		} else {
+			m.Criteria = append(m.Criteria, criterion.Text)
+		}
+	}
+	return m
 }
