@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -44,9 +46,9 @@ func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                filepath.Join("testdata", "script"),
 		UpdateScripts:      os.Getenv("UPDATE_SCRIPTS") != "",
-		ContinueOnError:    os.Getenv("GOON") != "",
 		RequireUniqueNames: true,
 		Setup:              setUpScript,
+		Condition:          optedIn,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":   command(2, cmdStatus),
 			"paste":    command(2, cmdPaste),
@@ -81,11 +83,21 @@ func setUpScript(env *testscript.Env) error {
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost",
 		"GORACE=atexit_sleep_ms=0", // or, under -race, every command takes a second
+		"GOGC=400",                 // a command is too short to gain by collecting
 		"GOPROXY=off")
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		env.Setenv(name, os.Getenv(name))
 	}
 	return err
+}
+
+// optedIn is the condition [opt:NAME], which holds if EVALS_TEST_NAME is set.
+func optedIn(condition string) (bool, error) {
+	name, ok := strings.CutPrefix(condition, "opt:")
+	if !ok {
+		return false, fmt.Errorf("there is no condition %q", condition)
+	}
+	return os.Getenv("EVALS_TEST_"+name) != "", nil
 }
 
 func command(minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
