@@ -179,15 +179,16 @@ func (r *logger) finish(run *result.Run, saved string) {
 	showRepeatedErrors(page, run)
 	r.command.env = runner.Variables(run.Recorded())
 	causes := run.StaleCauses()
+	oneRemedy := len(causes) > mostRemedies && !r.verbose
 	for _, cause := range causes {
-		if len(causes) > mostRemedies && !r.verbose {
-			page.List("change").Add(overview.Entry{Text: indent + plain.Line(cause.String())})
+		if oneRemedy {
+			page.List("change").Add(cause.Entry(indent))
 			continue
 		}
 		say("%s", cause)
 		say(indent+"record again: %s", r.command.record(r.t.Name()+cause.CommonID()))
 	}
-	if len(causes) > mostRemedies && !r.verbose {
+	if oneRemedy {
 		say(indent+"record again: %s", r.command.record(r.t.Name()))
 	}
 	if run.Has(result.NoModel) {

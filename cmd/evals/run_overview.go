@@ -78,7 +78,7 @@ func (s *console) show(page *overview.Page, run *result.Run, saved string, whole
 		page.Keep(s.head(result.Error, run.Cases[i].ID) + ": " + plain.Line(run.Cases[i].Summary))
 	}
 	for _, cause := range run.StaleCauses() {
-		page.List("change").Add(overview.Entry{Text: plain.Line(cause.String())})
+		page.List("change").Add(cause.Entry(""))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -34,6 +35,11 @@ func (r *Run) StaleCauses() []*StaleCause {
 // String returns "stale, 300 cases: the system prompt".
 func (s *StaleCause) String() string {
 	return "stale, " + plain.Count(len(s.Cases), "case") + ": " + s.Changed
+}
+
+// Entry returns s as an item of an overview, where the same edit to many skills is one cause.
+func (s *StaleCause) Entry(indent string) overview.Entry {
+	return overview.Entry{Text: indent + plain.Line(s.String()), Cause: overview.Gist(s.Changed, s.Cases[0].Group), Place: s.Changed, Bad: true}
 }
 
 // CommonID returns the levels that the cases' ids all begin with, each after a slash.

@@ -30,6 +30,18 @@ total\n::error::
 	assert.Equal(t, 60, strings.Count(page.String(), "\n"))
 }
 
+func TestFewFoldsMessagesThatDifferInPlaceAndQuotation(t *testing.T) {
+	var messages []string
+	for i := range 6 {
+		messages = append(messages, fmt.Sprintf(`f:%d: warning: unknown key "k%[1]d"`, i), "other: once")
+	}
+	assert.Equal(t, []string{
+		`f:0: warning: unknown key "k0"`, "    and 5 more like it; the last is f:5", "other: once", "-v shows everything",
+	}, Few("warning", messages, false))
+	assert.Len(t, Few("warning", messages, true), 7)
+	assert.Empty(t, Few("warning", nil, false))
+}
+
 func TestBadEntriesAreTheLastToGo(t *testing.T) {
 	page := &Page{}
 	for i := range 100 {

@@ -59,7 +59,7 @@ func (r *Report) show(page *overview.Page, whole bool) {
 		page.List("remark").Add(overview.Entry{Text: indent + note})
 	}
 	for _, cause := range r.StaleCauses() {
-		page.List("remark").Add(overview.Entry{Text: indent + plain.Line(cause.String()), Bad: true})
+		page.List("remark").Add(cause.Entry(indent))
 	}
 }
 
