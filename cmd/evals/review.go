@@ -74,7 +74,7 @@ func showReviews(page *overview.Page, all []reviewed) {
 }
 
 func (r reviewed) total() string {
-	total := fmt.Sprintf("review of %s: %s", plain.Line(r.Identity.String()), plain.Count(len(r.Findings), "finding"))
+	total := fmt.Sprintf("review of %s: %s", plain.Line(r.String()), plain.Count(len(r.Findings), "finding"))
 	if r.Spent.Calls > 0 {
 		total += "; " + result.DescribeUsage(r.Spent)
 	}

@@ -141,21 +141,7 @@ func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.
 
 	variants, f.ids, f.gone = nil, map[string]map[string]bool{}, nil
 	for _, p := range all {
-		ids, again := map[string]bool{}, map[string]bool{}
-		for was, now := range failed.heirs(p.Project, p.cases) {
-			for _, c := range now {
-				again[c.ID] = true
-			}
-			if len(now) == 0 && len(chosen.names) == 0 {
-				f.gone = append(f.gone, inVariant(was.Variant, cmp.Or(was.ID, was.File)))
-			}
-		}
-		for _, c := range engine.List(p.Project, f.options(chosen)) {
-			if (len(chosen.names) == 0 || p.ids[c.ID]) && (!f.failed || again[c.ID]) {
-				ids[c.ID] = true
-			}
-		}
-		if len(ids) > 0 {
+		if ids := f.idsOf(p, chosen, failed); len(ids) > 0 {
 			variants, f.ids[p.Config.Variant] = append(variants, p.Project), ids
 		}
 	}
@@ -166,6 +152,25 @@ func (f *runFlags) pick(variants []*project.Project, args []string) ([]*project.
 		return nil, fmt.Errorf("%s failed last time, and this command selects none of them; a run without --failed starts afresh", plain.Count(len(failed), "case"))
 	}
 	return nil, errors.New("no case is left after the filters")
+}
+
+// idsOf returns the cases of p that pass every filter, and notes the failures that are gone.
+func (f *runFlags) idsOf(p *picked, chosen selection, failed failures) map[string]bool {
+	ids, again := map[string]bool{}, map[string]bool{}
+	for was, now := range failed.heirs(p.Project, p.cases) {
+		for _, c := range now {
+			again[c.ID] = true
+		}
+		if len(now) == 0 && len(chosen.names) == 0 {
+			f.gone = append(f.gone, inVariant(was.Variant, cmp.Or(was.ID, was.File)))
+		}
+	}
+	for _, c := range engine.List(p.Project, f.options(chosen)) {
+		if (len(chosen.names) == 0 || p.ids[c.ID]) && (!f.failed || again[c.ID]) {
+			ids[c.ID] = true
+		}
+	}
+	return ids
 }
 
 // lastFailures returns what failed in p's folder, if --failed asks.
