@@ -1,0 +1,2 @@
+id: save
+inputs: {prompt: Save this note.}
