@@ -83,5 +83,9 @@ runs:
         xargs printf '%s\0' <<<"$ARGS" >"$RUNNER_TEMP/evals-args"
         args=()
         while IFS= read -r -d '' arg; do args+=("$arg"); done <"$RUNNER_TEMP/evals-args"
+        if [ -z "${args[0]}" ]; then # evals would print its help, and pass
+          echo "::error::args is blank; name a subcommand, or leave args out"
+          exit 1
+        fi
         cd -- "$FOLDER"
         evals "${args[@]}"

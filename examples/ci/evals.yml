@@ -11,6 +11,10 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash # on a Windows runner too
+
 jobs:
   # Free, and needs no key: the recorded model calls are replayed and regraded.
   replay:
@@ -18,6 +22,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
@@ -28,7 +34,11 @@ jobs:
           EVALS_RESULTS: ${{ runner.temp }}/results
       - name: Summarize
         if: ${{ !cancelled() }}
-        run: go tool evals report --format markdown "$RUNNER_TEMP/results" >>"$GITHUB_STEP_SUMMARY"
+        run: |
+          # Tests that only use evaltest.Context save no results.
+          if [ -d "$RUNNER_TEMP/results" ]; then
+            go tool evals report --format markdown "$RUNNER_TEMP/results" >>"$GITHUB_STEP_SUMMARY"
+          fi
 
   # Paid: every case against the model, in four shards.
   live:
@@ -68,6 +78,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod

@@ -5,7 +5,7 @@ name: skills
 on:
   push:
     branches: [main, master]
-  pull_request:
+  pull_request: # never pull_request_target: an eval's run: checks are code
 
 permissions:
   contents: read
@@ -15,6 +15,10 @@ permissions:
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash # on a Windows runner too
 
 jobs:
   replay:
@@ -44,7 +48,7 @@ jobs:
           git branch --force "$GITHUB_BASE_REF" HEAD^
           # The replay decides the job. A base that has no evals yet is no failure.
           evals compare "$GITHUB_BASE_REF" --format markdown >"$RUNNER_TEMP/compare.md" ||
-            echo "Nothing could be compared. The job's log says why." >>"$RUNNER_TEMP/compare.md"
+            printf '\n%s\n' "Nothing could be compared. The job's log says why." >>"$RUNNER_TEMP/compare.md"
           cat "$RUNNER_TEMP/compare.md" >>"$GITHUB_STEP_SUMMARY"
       # A fork's token cannot write, so its comparison is only in the job summary.
       - name: Comment

@@ -4,6 +4,7 @@ package manual
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
@@ -21,13 +21,15 @@ import (
 
 const repository = "me/mine"
 
-// A gitHub stands in for GitHub Actions, as far as a workflow's replay job needs
-// it to. Scripts and our own action run for real.
+// A gitHub stands in for GitHub Actions, as far as our workflows need it to.
+// Scripts and our own action run for real.
 type gitHub struct {
 	t     *testing.T
 	dir   string // the repository
-	state string // the cache, and the comments of testdata/bin/gh
-	steps []step
+	state string // the cache, the artifacts, and the comments of testdata/bin/gh
+	jobs  map[string]struct{ Steps []step }
+	// built is a folder with evals in it. If set, the action finds it in the cache.
+	built string
 }
 
 type step struct {
@@ -47,9 +49,8 @@ func newGitHub(t *testing.T, dir, workflow string) *gitHub {
 	var file struct {
 		Jobs map[string]struct{ Steps []step }
 	}
-	require.NoError(t, yaml.Unmarshal([]byte(read(t, filepath.Join(dir, ".github/workflows", workflow))), &file))
-	require.NotEmpty(t, file.Jobs["replay"].Steps)
-	return &gitHub{t, dir, testenv.Dir(t, testenv.Files{"comments.json": otherComments}), file.Jobs["replay"].Steps}
+	require.NoError(t, yaml.Unmarshal([]byte(workflow), &file))
+	return &gitHub{t: t, dir: dir, state: testenv.Dir(t, testenv.Files{"comments.json": otherComments}), jobs: file.Jobs}
 }
 
 // otherComments are not the workflow's to edit.
@@ -67,19 +68,26 @@ func (g *gitHub) comments() (bodies []string) {
 	return bodies[2:]
 }
 
-func (g *gitHub) push() *job { return g.start("push", "") }
+func (g *gitHub) push() *job { return g.start("replay", nil) }
 
 // pullRequest proposes the last commit.
-func (g *gitHub) pullRequest(from string) *job { return g.start("pull_request", from) }
+func (g *gitHub) pullRequest(from string) *job {
+	return g.start("replay", map[string]string{
+		"github.event_name": "pull_request", "github.event.pull_request.head.repo.full_name": from,
+	})
+}
 
-func (g *gitHub) start(event, from string) *job {
+// start runs a job, as on a push unless context says otherwise.
+func (g *gitHub) start(name string, context map[string]string) *job {
 	j := &job{gitHub: g, temp: testenv.Dir(g.t, nil)}
 	j.context = map[string]string{
-		"runner.temp": j.temp, "github.event_name": event, "github.repository": repository,
-		"github.token": "dummy", "github.action_ref": "v1.2.3",
-		"github.event.pull_request.number": "7", "github.event.pull_request.head.repo.full_name": from,
+		"runner.temp": j.temp, "github.event_name": "push", "github.repository": repository,
+		"github.token": "dummy", "github.action_ref": "v1.2.3", "github.run_id": "1", "github.run_attempt": "1",
+		"github.event.pull_request.number": "7", "github.event.pull_request.head.repo.full_name": "",
 	}
-	j.run(g.steps)
+	maps.Copy(j.context, context)
+	require.NotEmpty(g.t, g.jobs[name].Steps, name)
+	j.run(g.jobs[name].Steps)
 	return j
 }
 
@@ -90,7 +98,8 @@ func (j *job) run(steps []step) {
 		if j.failed && !strings.Contains(s.If, "!cancelled()") || s.If != "" && !j.holds(s.If) {
 			continue
 		}
-		cached := filepath.Join(j.state, j.expand(s.With["key"]))
+		path, artifacts := j.expand(s.With["path"]), filepath.Join(j.state, "artifacts")
+		cached := cmp.Or(j.built, filepath.Join(j.state, j.expand(s.With["key"])))
 		switch action, _, _ := strings.Cut(s.Uses, "@"); action {
 		case "":
 			j.script(s)
@@ -98,10 +107,14 @@ func (j *job) run(steps []step) {
 			testenv.Git(j.t, j.temp, "clone", "--quiet", j.dir, "work")
 			testenv.Git(j.t, filepath.Join(j.temp, "work"), "checkout", "--quiet", "--detach")
 		case "actions/setup-go":
+		case "actions/upload-artifact":
+			_ = os.CopyFS(filepath.Join(artifacts, j.expand(s.With["name"])), os.DirFS(path)) // no files is only a warning
+		case "actions/download-artifact":
+			require.NoError(j.t, os.CopyFS(path, os.DirFS(artifacts)))
 		case "actions/cache/save":
-			require.NoError(j.t, os.CopyFS(cached, os.DirFS(j.expand(s.With["path"]))))
+			require.NoError(j.t, os.CopyFS(cached, os.DirFS(path)))
 		case "actions/cache/restore":
-			err := os.CopyFS(j.expand(s.With["path"]), os.DirFS(cached))
+			err := os.CopyFS(path, os.DirFS(cached))
 			j.context["steps."+s.ID+".outputs.cache-hit"] = strconv.FormatBool(err == nil)
 		case strings.TrimPrefix(module, "github.com/"):
 			j.action(s.With)
@@ -172,21 +185,4 @@ func (j *job) value(word string) string {
 	}
 	require.Contains(j.t, j.context, word)
 	return j.context[word]
-}
-
-func TestActionArguments(t *testing.T) {
-	t.Parallel()
-	dependOnSource(t)
-	dir := testenv.Repo(t, testenv.Files{"sub dir/a $(b) *;/evals/e.md": "## greets\ntask: Hi.\nexpect:\n  - contains: Hi\n"})
-	ci := &gitHub{t: t, dir: dir, state: t.TempDir()}
-	use := func(args string) *job {
-		with := map[string]string{"args": args, "working-directory": "sub dir"}
-		ci.steps = []step{{Uses: "actions/checkout"}, {Uses: "evals/evals@main", With: with}}
-		return ci.push()
-	}
-	assert.Contains(t, use("discover --format json\n\"a $(b) *;\"").log, "greets")
-	assert.Contains(t, use("version").log, "v1.2.3")
-	assert.True(t, use("check nowhere").failed)
-	assert.True(t, use(`check "`).failed)
-	assert.False(t, use("").failed)
 }

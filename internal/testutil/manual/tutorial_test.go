@@ -17,24 +17,52 @@ import (
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
-func TestGoTutorial(t *testing.T) {
+// slow skips a test that links many programs, unless it is asked for.
+func slow(t *testing.T) {
+	if os.Getenv("EVALS_TEST_TUTORIALS") == "" {
+		t.Skip("slow; set EVALS_TEST_TUTORIALS=1 to run it")
+	}
 	t.Parallel()
-	dir := follow(t, "docs/tutorial-go.md", func(req scripted.Request) scripted.Reply {
+}
+
+func TestGoTutorial(t *testing.T) {
+	slow(t)
+	model := func(req scripted.Request) scripted.Reply {
 		if strings.Contains(req.System(), "$34") {
 			return scripted.Text("It costs $34.")
 		}
 		return scripted.Text("I do not know that price.")
-	})
-	ci := newGitHub(t, dir, "evals.yml")
+	}
+	dir, _ := follow(t, "docs/tutorial-go.md", model)
+	ci := newGitHub(t, dir, read(t, filepath.Join(dir, ".github/workflows/evals.yml")))
 
 	job := ci.push()
 	require.False(t, job.failed, job.log)
 	assert.Contains(t, job.summary(), "1 passed")
+
+	// The nightly run has more shards than the tutorial has cases.
+	endpoint := scripted.Start(t, model)
+	for _, shard := range []string{"1", "2"} {
+		job = ci.start("live", map[string]string{
+			"matrix.shard": shard, "strategy.job-total": "2",
+			"vars.EVALS_MODEL": "scripted", "vars.OPENAI_BASE_URL": endpoint.URL, "secrets.OPENAI_API_KEY": "dummy",
+		})
+		require.False(t, job.failed, job.log)
+	}
+	assert.Len(t, endpoint.Requests(), 1)
+	job = ci.start("report", nil)
+	require.False(t, job.failed, job.log)
+	assert.Contains(t, job.summary(), "1 passed")
+
+	testenv.Write(t, dir, testenv.Files{"shop_test.go": "package shop\n"})
+	testenv.Git(t, dir, "commit", "--all", "--message=Save no results, like tests that only use Context")
+	job = ci.push()
+	assert.False(t, job.failed, job.log)
 }
 
 func TestSkillTutorial(t *testing.T) {
 	t.Parallel()
-	dir := follow(t, "docs/tutorial-skill.md", func(req scripted.Request) scripted.Reply {
+	dir, bin := follow(t, "docs/tutorial-skill.md", func(req scripted.Request) scripted.Reply {
 		switch {
 		case req.IsJudge():
 			return req.PassAll()
@@ -45,7 +73,8 @@ func TestSkillTutorial(t *testing.T) {
 		}
 		return scripted.Text("Added: dark mode. Fixed: a crash.")
 	})
-	ci := newGitHub(t, dir, "skills.yml")
+	ci := newGitHub(t, dir, read(t, filepath.Join(dir, ".github/workflows/skills.yml")))
+	ci.built = bin // TestAction builds it
 
 	job := ci.push()
 	require.False(t, job.failed, job.log)
@@ -73,6 +102,16 @@ func TestSkillTutorial(t *testing.T) {
 	assert.True(t, job.failed, job.log)
 	require.Len(t, ci.comments(), 1)
 	assert.Contains(t, ci.comments()[0], "stale")
+
+	testenv.Git(t, dir, "rm", "-r", "skills/changelog/evals/.recordings")
+	testenv.Git(t, dir, "commit", "--message=Lose the recordings")
+	job = ci.push()
+	assert.True(t, job.failed, job.log)
+
+	testenv.Git(t, dir, "rm", "-r", "skills/changelog/evals")
+	testenv.Git(t, dir, "commit", "--message=Lose the evals")
+	job = ci.push()
+	assert.True(t, job.failed, job.log)
 }
 
 // offline stands this checkout in for the clone. Go builds from it and not from
@@ -83,10 +122,11 @@ var offline = strings.NewReplacer(
 	"go mod tidy", "go mod tidy -e", // what the dependencies' own tests import may not be cached
 )
 
-// follow does what a tutorial says, and returns the folder that it ends in.
-func follow(t *testing.T, name string, model scripted.Script) string {
+// follow does what a tutorial says, and returns the folder that it ends in,
+// and the one that it installs programs in.
+func follow(t *testing.T, name string, model scripted.Script) (dir, bin string) {
 	dependOnSource(t)
-	dir, bin := testenv.Dir(t, nil), t.TempDir()
+	dir, bin = testenv.Dir(t, nil), t.TempDir()
 	env := slices.Concat(environ(bin), scripted.Start(t, model).Env(), []string{"CHECKOUT=" + root, "GOBIN=" + bin})
 	var printed string
 	for _, b := range readPage(t, name).blocks {
@@ -113,7 +153,7 @@ func follow(t *testing.T, name string, model scripted.Script) string {
 			t.Fatalf("%s is no file, command or output", b)
 		}
 	}
-	return dir
+	return dir, bin
 }
 
 // environ is that of a machine with no network, no key and no settings of git's.
