@@ -112,13 +112,20 @@ func TestSkillTutorial(t *testing.T) {
 	testenv.Git(t, dir, "commit", "--message=Lose the evals")
 	job = ci.push()
 	assert.True(t, job.failed, job.log)
+
+	testenv.Git(t, dir, "checkout", "HEAD~3", "--", "skills")
+	testenv.Git(t, dir, "commit", "--message=Add evals to a base that has none")
+	job = ci.pullRequest(repository)
+	assert.False(t, job.failed, job.log)
+	assert.Contains(t, ci.comments()[0], "\n\nNothing could be compared")
 }
 
-// offline stands this checkout in for the clone. Go builds from it and not from
-// vendor/ (see environ), so its cache serves. TestVendored builds from vendor/.
+// offline stands this checkout in for the clone. Each new vendor/ would be compiled
+// from scratch, so it makes none: TestVendored does.
 var offline = strings.NewReplacer(
 	"git clone", ": git clone",
 	"../evals", `"$CHECKOUT"`,
+	"go mod vendor", ": go mod vendor",
 	"go mod tidy", "go mod tidy -e", // what the dependencies' own tests import may not be cached
 )
 
@@ -160,7 +167,7 @@ func follow(t *testing.T, name string, model scripted.Script) (dir, bin string) 
 func environ(bin string) []string {
 	return append(os.Environ(),
 		"PATH="+bin+":"+os.Getenv("PATH"),
-		"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOFLAGS=-mod=mod -buildvcs=false",
+		"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOFLAGS=-buildvcs=false",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost",
