@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -76,10 +77,14 @@ func setUpScript(env *testscript.Env) error {
 	if err != nil {
 		return err
 	}
-	home, err := os.MkdirTemp("", "evals-home-") // outside $WORK, which may be a repository
-	env.Defer(func() { _ = os.RemoveAll(home) })
+	outside, err := os.MkdirTemp("", "evals-script-") // of $WORK, which may be a repository
+	if err != nil {
+		return err
+	}
+	env.Defer(func() { _ = os.RemoveAll(outside) })
+	home, temp := filepath.Join(outside, "home"), filepath.Join(outside, "temp")
 	env.Vars = append(env.Vars, "SOURCE="+source, "SOURCE_FROM_WORK="+repo.Rel(env.WorkDir, source),
-		"HOME="+home, "USERPROFILE="+home, "LocalAppData="+home,
+		"HOME="+home, "USERPROFILE="+home, "LocalAppData="+home, "TMPDIR="+temp, "TMP="+temp,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost",
 		"GORACE=atexit_sleep_ms=0", // or, under -race, every command takes a second
@@ -88,7 +93,7 @@ func setUpScript(env *testscript.Env) error {
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		env.Setenv(name, os.Getenv(name))
 	}
-	return err
+	return errors.Join(os.Mkdir(home, 0o777), os.Mkdir(temp, 0o777))
 }
 
 // optedIn is the condition [opt:NAME], which holds if EVALS_TEST_NAME is set.
