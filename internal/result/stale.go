@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/overview"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -31,21 +32,14 @@ func (r *Run) StaleCauses() []*StaleCause {
 	return causes
 }
 
-// FirstCauses returns the first most of causes, and a line on the rest, if there are any.
-func FirstCauses(causes []*StaleCause, most int) (first []*StaleCause, rest string) {
-	if len(causes) <= most {
-		return causes, ""
-	}
-	cases := 0
-	for _, cause := range causes[most:] {
-		cases += len(cause.Cases)
-	}
-	return causes[:most], "stale, " + plain.Count(cases, "more case") + ": " + plain.Count(len(causes)-most, "other change") + ", which -v lists"
-}
-
 // String returns "stale, 300 cases: the system prompt".
 func (s *StaleCause) String() string {
 	return "stale, " + plain.Count(len(s.Cases), "case") + ": " + s.Changed
+}
+
+// Entry returns s as an item of an overview, where the same edit to many skills is one cause.
+func (s *StaleCause) Entry(indent string) overview.Entry {
+	return overview.Entry{Text: indent + plain.Line(s.String()), Cause: overview.Gist(s.Changed, s.Cases[0].Group), Place: s.Changed, Bad: true}
 }
 
 // CommonID returns the levels that the cases' ids all begin with, each after a slash.
@@ -58,22 +52,4 @@ func (s *StaleCause) CommonID() string {
 		}
 	}
 	return strings.Join(append([]string{""}, common...), "/")
-}
-
-// A StaleFilter lets a report show one case for each change that made recordings
-// stale. Its zero value is ready for use.
-type StaleFilter struct{ seen map[string]bool }
-
-// Repeats reports whether c is stale for the same change as a case that f was
-// asked about before.
-func (f *StaleFilter) Repeats(c *Case) bool {
-	if c.Cause != Stale {
-		return false
-	}
-	if f.seen == nil {
-		f.seen = map[string]bool{}
-	}
-	repeats := f.seen[c.Changed]
-	f.seen[c.Changed] = true
-	return repeats
 }
