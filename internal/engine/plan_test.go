@@ -126,7 +126,7 @@ func TestANameResolvesToARegisteredAgentThenAFile(t *testing.T) {
 	assert.Equal(t, map[string]string{"a/c": "pass", "b/c": "pass", "c/c": "error invalid"}, r.replay().outcomes())
 
 	assert.Contains(t, r.replay().text("c/c"), `evals/c.md:2: there is no agent named "editr": `+
-		`it has no file under agents/ and is not registered with evaltest.WithNamedAgent; did you mean "editor"?`)
+		`it has no file under agents/ and is not under agents in the settings (in Go, evaltest.WithNamedAgent); did you mean "editor"?`)
 }
 
 func TestAFlowThatFailsItsVerifyFailsLiveAndInReplay(t *testing.T) {

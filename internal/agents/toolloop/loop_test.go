@@ -137,7 +137,7 @@ func TestOpenAITriggers(t *testing.T) {
 func TestOpenAILimits(t *testing.T) {
 	task := agent.Task{Skills: twoSkills}
 	out, requests, err := scriptedRun(t.Context(), t, task, scripted.LoadSkills("pdf"))
-	require.EqualError(t, err, "the model was still calling tools after 25 turns; raise the limit with agent.MaxTurns")
+	require.EqualError(t, err, "the model was still calling tools after 25 turns; raise maxTurns in the settings (in Go, agent.MaxTurns)")
 	require.Len(t, requests, 25)
 	require.Equal(t, assert.Usage{Calls: 25, InputTokens: 250, OutputTokens: 125}, out.Usage)
 	require.Equal(t, scripted.Model, out.Model)

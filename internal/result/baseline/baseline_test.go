@@ -146,7 +146,7 @@ func TestKnown(t *testing.T) {
 func TestAnUnreadableBaselineIsNeverOverwritten(t *testing.T) {
 	base := t.TempDir()
 	_, err := knownIn(base, parse(""))
-	require.EqualError(t, err, "there is no baseline at "+Path(base)+": run the evals with their results saved, then `evals baseline --reset` to accept them; leave out WithBaseline or --baseline for that run")
+	require.EqualError(t, err, "there is no baseline at "+Path(base)+": run the evals with their results saved, then `evals baseline --reset` to accept them; leave out --baseline (in Go, WithBaseline) for that run")
 
 	require.NoError(t, os.Mkdir(filepath.Dir(Path(base)), 0o777))
 	for text, want := range map[string]string{
