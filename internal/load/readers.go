@@ -106,7 +106,7 @@ func isEmptied(s *source.File) bool {
 }
 
 func (l *loader) open(file string) (*source.File, error) {
-	return (&source.File{Catalog: l.catalog, Owners: l}).Open(file)
+	return source.Open(l.catalog, l, file)
 }
 
 func unopened(s *source.File, likelihood source.Likelihood, err error) source.Result {

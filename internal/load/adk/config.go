@@ -1,7 +1,6 @@
 package adk
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/evals/evals/internal/load/layout"
@@ -58,7 +57,7 @@ func (d *decoder) findConfig() config {
 		}
 		file, err := d.file.Open(path)
 		own, c := &decoder{file: file, notes: d.notes}, config{}
-		if err = cmp.Or(err, d.file.Catalog.Permit(d.file.Catalog.Abs(path))); err != nil {
+		if err != nil {
 			own.errorf(1, "cannot read the file: %s", textfile.Cause(err))
 		} else {
 			c = own.config()

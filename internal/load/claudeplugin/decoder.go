@@ -117,7 +117,7 @@ func (d *decoder) count(f field, fallback, least, most int) int {
 
 // read returns the text of a file that is in the repository and is no secret.
 func (d *decoder) read(at field, abs string) (text string, ok bool) {
-	err := d.file.Catalog.Permit(abs)
+	err := d.file.Permit(abs)
 	if err == nil {
 		text, err = textfile.Read(abs)
 	}
@@ -133,7 +133,7 @@ func (d *decoder) locate(f field, dir string) string {
 	abs := filepath.Join(dir, filepath.FromSlash(name))
 	if name == "" || source.IsAbsolute(name) || !repo.Contains(d.file.Catalog.Root, abs) {
 		d.errorf(f, "%s must be a relative path that stays in the repository", f.key)
-	} else if err := d.file.Catalog.Permit(abs); err != nil {
+	} else if err := d.file.Permit(abs); err != nil {
 		d.errorf(f, "%s: cannot use %s: %s", f.key, plain.Word(name), textfile.Cause(err))
 	} else {
 		return abs

@@ -54,7 +54,7 @@ var outwardPath = lazyregexp.New(`(?:\$\w+|[})"]|\.\.)(?:/\.\.?)*/([\pL\pN_./@+-
 func (d *caseDecoder) usedBy(script string) []string {
 	used, seen := []string{d.dir, script}, map[string]bool{d.dir: true, script: true}
 	add := func(file string) {
-		if !seen[file] && d.file.Catalog.Permit(file) == nil {
+		if !seen[file] && d.file.Permit(file) == nil {
 			used = append(used, file)
 		}
 		seen[file] = true

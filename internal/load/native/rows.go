@@ -1,7 +1,6 @@
 package native
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"github.com/evals/evals/internal/load/dataset"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/spec"
-	"github.com/evals/evals/internal/sys/private"
-	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
@@ -101,29 +98,17 @@ func (r *Decoder) openDataset(suite *spec.Suite, form *Form) bool {
 	if !slices.Contains(suite.Datasets, path) {
 		suite.Datasets = append(suite.Datasets, path)
 	}
-	data, err := r.readDataset(path)
+	file, err := r.Source.Open(path)
 	if err != nil {
 		r.Errorf(n.Line, "cannot read the dataset %s: %s", plain.Word(written), textfile.Cause(err))
 		return false
 	}
-	table, mistake := dataset.Parse(path, data, namesIn(form.Nodes))
+	table, mistake := dataset.Parse(path, file.Data, namesIn(form.Nodes))
 	if mistake != nil {
 		r.Problems = append(r.Problems, spec.Errorf(path, mistake.Line, "%s", mistake.Message))
 	}
 	s.table, s.path = table, path
 	return mistake == nil
-}
-
-// readDataset refuses what may be a secret, since cells go to models and into recordings.
-func (r *Decoder) readDataset(path string) ([]byte, error) {
-	catalog := r.Source.Catalog
-	if private.Named(repo.Rel(catalog.Root, catalog.Abs(path))) {
-		return nil, errors.New("it is named like a secret; if it holds none, rename it")
-	}
-	if _, err := private.New(catalog.Root).NamedFrom(catalog.FolderOf(r.Source.Path), catalog.Abs(path)); err != nil {
-		return nil, err
-	}
-	return textfile.ReadBytes(catalog.Abs(path))
 }
 
 // namesIn lists the placeholders in nodes, which may be nil.

@@ -121,16 +121,16 @@ func (r *Decoder) resultFile(n *yaml.Node) mock.Result {
 		r.Errorf(n.Line, "%v", err)
 		return mock.Result{}
 	}
-	data, err := r.readDataset(path)
+	file, err := r.Source.Open(path)
 	switch {
 	case err != nil:
 		r.Errorf(n.Line, "cannot read the file %s: %s", plain.Word(written), textfile.Cause(err))
 	case path == r.Source.Path:
 		r.Errorf(n.Line, "the file %s is this eval file, which the agent must not see", plain.Word(written))
-	case len(data) > maxResultFile:
+	case len(file.Data) > maxResultFile:
 		r.Errorf(n.Line, "the file %s is over the limit of %d MiB for a result", plain.Word(written), maxResultFile>>20)
 	default:
-		r.results[written] = mock.Result{Text: textfile.Decode(data), From: path}
+		r.results[written] = mock.Result{Text: file.Text, From: path}
 	}
 	return r.results[written]
 }

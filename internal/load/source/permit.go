@@ -8,17 +8,22 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 )
 
-// Permit says why an eval file may not use the file or folder at abs, if it may not.
-func (c Tree) Permit(abs string) error {
+// Permit says why the file may not use the file or folder at abs, if it may not.
+// What an eval names goes to models and into recordings, so every reader asks.
+func (s *File) Permit(abs string) error {
 	if _, err := filepath.EvalSymlinks(abs); err != nil {
 		return err
 	}
-	switch {
-	case !c.Holds(abs):
-		return errors.New("it is outside the repository")
-	case private.Named(repo.Rel(c.Root, abs)):
-		return errors.New("it is named like a secret")
+	dir, from := s.Catalog.FolderOf(s.Path), s.Catalog.Root
+	if repo.Contains(dir, abs) { // a skill that is called "secrets" may use its evals' own files
+		from = dir
 	}
-	_, err := private.New(c.Root).NamedFrom(c.Root, abs)
+	switch {
+	case !s.Catalog.Holds(abs):
+		return errors.New("it is outside the repository")
+	case private.Named(repo.Rel(from, abs)):
+		return errors.New("it is named like a secret; if it holds none, rename it")
+	}
+	_, err := private.New(s.Catalog.Root).NamedFrom(dir, abs)
 	return err
 }

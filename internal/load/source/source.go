@@ -92,11 +92,19 @@ type File struct {
 	hints int
 }
 
-// Open reads another of the catalog's files. The file is usable for problems
-// even after an error.
+// Open reads a file that the walk found. The file is usable for problems even
+// after an error.
+func Open(catalog Tree, owners Owners, path string) (*File, error) {
+	data, err := textfile.ReadBytes(catalog.Abs(path))
+	return &File{Catalog: catalog, Owners: owners, Path: path, Data: data, Text: textfile.Decode(data)}, err
+}
+
+// Open is like the function [Open], for a file that s names, if [File.Permit] allows.
 func (s *File) Open(path string) (*File, error) {
-	data, err := textfile.ReadBytes(s.Catalog.Abs(path))
-	return &File{Catalog: s.Catalog, Owners: s.Owners, Path: path, Data: data, Text: textfile.Decode(data)}, err
+	if err := s.Permit(s.Catalog.Abs(path)); err != nil {
+		return &File{Catalog: s.Catalog, Owners: s.Owners, Path: path}, err
+	}
+	return Open(s.Catalog, s.Owners, path)
 }
 
 // Errorf returns an error at a line of the file.

@@ -1,6 +1,7 @@
 package synonyms
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -25,12 +26,13 @@ func (c *caseDecoder) readPrompt() bool {
 	c.Prompt = field.value.Text()
 	if name := c.entry.first(promptFileRole).value; field.key.Node == nil && name.IsText() {
 		if file, err := c.file.Locate("prompt file", name.Word(), c.file.fixtureFolders()); c.succeeded(name.Line, err) {
-			c.readPromptFile(c.file.Catalog.Abs(file))
+			c.readPromptFile(c.file.Catalog.Abs(file), true)
 		}
 		return true
 	}
 	if task := c.file.taskFile(); field.key.Node == nil && task != "" {
-		c.readPromptFile(task)
+		info, err := os.Lstat(task)
+		c.readPromptFile(task, err != nil || !info.Mode().IsRegular())
 		c.Name = filepath.Base(filepath.Dir(task))
 		c.file.suite.Name = c.Name
 		c.addCaseFolderInputs(filepath.Dir(task))
@@ -39,10 +41,15 @@ func (c *caseDecoder) readPrompt() bool {
 	return field.value.IsText()
 }
 
-func (c *caseDecoder) readPromptFile(file string) {
+// readPromptFile needs no permit for a plain file that is part of the case's own folder.
+func (c *caseDecoder) readPromptFile(file string, needsPermit bool) {
 	text, err := textfile.Read(file)
+	if err == nil && needsPermit {
+		err = c.file.Permit(file)
+	}
 	if err != nil {
 		c.fail(c.entry.Line, "cannot read %s: %s", filepath.Base(file), textfile.Cause(err))
+		return
 	}
 	c.Prompt = c.fillText(strings.TrimSpace(text), c.entry.Line)
 }

@@ -143,16 +143,12 @@ func (h *home) grow(n int) error {
 
 // open reads one of the catalog's files, unless it is private or leads outside.
 func (h *home) open(noun, path string) (*source.File, error) {
-	named := fmt.Sprintf("the %s %s", noun, plain.Quote(path, 200))
-	if err := h.Catalog.Permit(h.Catalog.Abs(path)); err != nil {
-		return nil, fmt.Errorf("cannot use %s: %s", named, textfile.Cause(err))
-	}
 	if err := h.grow(0); err != nil {
 		return nil, err
 	}
 	file, err := h.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %s", named, textfile.Cause(err))
+		return nil, fmt.Errorf("cannot read the %s %s: %s", noun, plain.Quote(path, 200), textfile.Cause(err))
 	}
 	return file, h.grow(len(file.Data))
 }

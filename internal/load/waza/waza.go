@@ -88,7 +88,7 @@ func (r *Reader) suitesAt(file *source.File, folder, glob string) []*source.File
 	find, _ := r.suites.LoadOrStore(glob, sync.OnceValue(func() (suites []*source.File) {
 		matches, _ := filepath.Glob(glob) // it is valid
 		for _, abs := range matches {
-			if suite, err := file.Open(repo.Rel(file.Catalog.Dir, abs)); err == nil && isSuite(suite.Text) && file.Catalog.Holds(abs) {
+			if suite, err := file.Open(repo.Rel(file.Catalog.Dir, abs)); err == nil && isSuite(suite.Text) {
 				suites = append(suites, suite)
 			}
 		}

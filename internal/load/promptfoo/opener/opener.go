@@ -61,9 +61,6 @@ func (o *Opener) read(dir, name string) (*source.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := o.private.NamedFrom(dir, tree.Abs(found)); err != nil {
-		return nil, err
-	}
 	if is, err := o.private.Under(tree.Root)(tree.Abs(found)); err != nil {
 		return nil, err
 	} else if is {
