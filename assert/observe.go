@@ -3,9 +3,11 @@ package assert
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/model/toolcall"
 	"github.com/evals/evals/internal/tape"
 )
 
@@ -100,14 +102,17 @@ func named(name string) func(ToolCall) bool {
 // mergeCalls returns the calls that were seen, as the agent reported them where
 // it did, and then the others that it reported.
 func mergeCalls(reported []ToolCall, seen []tape.ToolUse) (calls []ToolCall) {
-	reported = slices.Clone(reported)
 	for _, use := range seen {
-		call := ToolCall{Name: use.Name, Args: use.Args, Result: use.Result, Failed: use.Failed}
-		if i := slices.IndexFunc(reported, named(use.Name)); i >= 0 {
-			call = reported[i]
-			reported = slices.Delete(reported, i, i+1)
-		}
-		calls = append(calls, call)
+		calls = append(calls, ToolCall{Name: use.Name, Args: use.Args, Result: use.Result, Failed: use.Failed})
 	}
-	return append(calls, reported...)
+	paired := make([]bool, len(reported))
+	for i, at := range toolcall.Pair(reported, calls, func(c ToolCall) (string, json.RawMessage) { return c.Name, c.Args }) {
+		calls[i], paired[at] = reported[at], true
+	}
+	for at, call := range reported {
+		if !paired[at] {
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }

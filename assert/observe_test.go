@@ -112,6 +112,15 @@ func TestReportedCallsAreKeptAmongThoseSeen(t *testing.T) {
 	require.Equal(t, []assert.ToolCall{{Name: "route"}, refund, {Name: "mail"}, audit}, out.ToolCalls)
 }
 
+func TestAReportedCallDoesNotHideAnotherOfItsName(t *testing.T) {
+	large, small := []byte(`{"amount":900}`), []byte(`{"amount":5}`)
+	out, _ := assert.Observe(t.Context(), func(ctx context.Context) (assert.Output, error) {
+		tape.Witness(ctx, tape.Exchange{Reading: tape.Decoded, Calls: []tape.ToolUse{{Name: "refund", Args: large}, {Name: "refund", Args: small}}})
+		return assert.Output{ToolCalls: []assert.ToolCall{{Name: "refund", Args: small, Result: "done"}}}, nil
+	})
+	require.Equal(t, []assert.ToolCall{{Name: "refund", Args: large}, {Name: "refund", Args: small, Result: "done"}}, out.ToolCalls)
+}
+
 func TestResultsGoToTheLatestCalls(t *testing.T) {
 	find := tape.ToolUse{Name: "find"}
 	result := func(text string) tape.ToolUse { return tape.ToolUse{Name: "find", Result: text} }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/evals/evals/assert"
-	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/model/toolcall"
 )
 
 // withCalls adds the calls that were made to those that an agent listed, with
@@ -18,7 +17,7 @@ func withCalls(listed, made []assert.ToolCall) []assert.ToolCall {
 	}
 	listed = slices.Clone(listed)
 	before := make([][]assert.ToolCall, len(listed))
-	places := pairCalls(listed, made)
+	places := toolcall.Pair(listed, made, func(c assert.ToolCall) (string, json.RawMessage) { return c.Name, c.Args })
 	var pending []assert.ToolCall
 	for i, call := range made {
 		at, ok := places[i]
@@ -38,32 +37,4 @@ func withCalls(listed, made []assert.ToolCall) []assert.ToolCall {
 		all = append(append(all, before[i]...), call)
 	}
 	return append(all, pending...)
-}
-
-// pairCalls finds the index in listed for each index in made: by name and
-// arguments, or else by name, since an agent may list them otherwise or not at all.
-func pairCalls(listed, made []assert.ToolCall) map[int]int {
-	byName := func(call assert.ToolCall) string { return strings.ToLower(call.Name) }
-	byArgs := func(call assert.ToolCall) string {
-		var args any
-		_ = json.Unmarshal(call.Args, &args) // what is not JSON pairs by name
-		return byName(call) + " " + jsonenc.Compact(args)
-	}
-	places, taken := map[int]int{}, map[int]bool{}
-	for _, keyOf := range []func(assert.ToolCall) string{byArgs, byName} {
-		free := map[string][]int{}
-		for at, call := range listed {
-			if key := keyOf(call); !taken[at] {
-				free[key] = append(free[key], at)
-			}
-		}
-		for i, call := range made {
-			_, paired := places[i]
-			if key := keyOf(call); !paired && len(free[key]) > 0 {
-				at := free[key][0]
-				places[i], taken[at], free[key] = at, true, free[key][1:]
-			}
-		}
-	}
-	return places
 }
