@@ -1,10 +1,11 @@
 package evaltest
 
 import (
-	"flag"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/evals/evals/internal/sys/testflag"
 )
 
 // selection tells in advance which subtests below test -run and -skip let
@@ -25,8 +26,8 @@ func selection(test string) func(id string) bool {
 type pattern [][]*regexp.Regexp
 
 func patternOf(name string) pattern {
-	if f := flag.Lookup("test." + name); f != nil && f.Value.String() != "" {
-		return parsePattern(f.Value.String())
+	if text := testflag.Value(name); text != "" {
+		return parsePattern(text)
 	}
 	return nil
 }

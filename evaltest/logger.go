@@ -1,7 +1,6 @@
 package evaltest
 
 import (
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -17,6 +16,7 @@ import (
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/testflag"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -52,12 +52,12 @@ func callSite() (file string, line int) {
 }
 
 func newLogger(t *testing.T, p *project.Project, cases int, file string, line int) *logger {
-	if !testFlag("fullpath") {
+	if !testflag.IsOn("fullpath") {
 		file = filepath.Base(file)
 	}
 	return &logger{
 		t: t, project: p, command: newGoTest(), caller: fmt.Sprintf("%s:%d", file, line),
-		verbose: testing.Verbose(), artifacts: testFlag("artifacts"), cases: cases, reasons: map[string]bool{},
+		verbose: testing.Verbose(), artifacts: testflag.IsOn("artifacts"), cases: cases, reasons: map[string]bool{},
 	}
 }
 
@@ -72,11 +72,6 @@ func (r *logger) sayUnmet(unmet []discover.Problem) {
 	for _, line := range r.folded(lines) {
 		r.log(r.t, line)
 	}
-}
-
-func testFlag(name string) bool {
-	f := flag.Lookup("test." + name)
-	return f != nil && f.Value.String() == "true"
 }
 
 // place is asked once for each case, and works out each file once.

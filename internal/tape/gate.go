@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/evals/evals/internal/sys/testflag"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -49,14 +50,11 @@ func Check(ctx context.Context) error {
 	return nil
 }
 
-// short reads the flag by name, so that importing this package does not link
-// package testing into a host's program.
 func short() bool {
 	if !flag.Parsed() { // as in TestMain, before m.Run
 		return slices.Contains(os.Args, "-test.short=true") || slices.Contains(os.Args, "-test.short")
 	}
-	f := flag.Lookup("test.short")
-	return f != nil && f.Value.String() == "true"
+	return testflag.IsOn("short")
 }
 
 // Enter asks to start one paid call, and counts it if it may start. A refusal

@@ -3,7 +3,6 @@ package tape
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"runtime/pprof"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/evals/evals/internal/sys/testflag"
 )
 
 var errStray = errors.New("a request went through agent.HTTPClient without the case's context, so it can be neither recorded nor replayed; " +
@@ -75,7 +76,7 @@ var (
 )
 
 func noteUnscoped(err error) {
-	if flag.Lookup("test.short") == nil { // a host's own program
+	if !testflag.Defined() { // a host's own program
 		return
 	}
 	all := goroutines()

@@ -6,7 +6,6 @@
 package testcache
 
 import (
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/testflag"
 )
 
 var state struct {
@@ -96,8 +96,8 @@ func spoil(log *os.File) {
 var filler = strings.Repeat("_", 8<<10)
 
 func withLog(use func(*os.File)) {
-	f := flag.Lookup("test.testlogfile")
-	if f == nil || f.Value.String() == "" {
+	log := testflag.Value("testlogfile")
+	if log == "" {
 		return
 	}
 	state.Lock()
@@ -106,7 +106,7 @@ func withLog(use func(*os.File)) {
 		return
 	}
 	_ = os.Getenv(filler)
-	if log, err := os.OpenFile(f.Value.String(), os.O_RDWR, 0); err == nil {
+	if log, err := os.OpenFile(log, os.O_RDWR, 0); err == nil {
 		defer log.Close()
 		use(log)
 	}

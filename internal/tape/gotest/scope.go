@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -21,6 +20,7 @@ import (
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/testcache"
+	"github.com/evals/evals/internal/sys/testflag"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
@@ -219,13 +219,7 @@ func (s *Scope) end(t test) {
 }
 
 func filtersSubtests() bool {
-	value := func(name string) string {
-		if f := flag.Lookup("test." + name); f != nil {
-			return f.Value.String()
-		}
-		return ""
-	}
-	return strings.Contains(value("run"), "/") || value("skip") != ""
+	return strings.Contains(testflag.Value("run"), "/") || testflag.Value("skip") != ""
 }
 
 // beforeDeadline ends early enough for a failure to be printed before go test
