@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 type variant struct {
@@ -22,7 +22,7 @@ type variant struct {
 // model or instructions that cannot reach the agent are an error.
 func WithVariant(name string, opts ...Option) Option {
 	return func(o *options) {
-		v := variant{engine.SubtestName(name), opts}
+		v := variant{plain.SubtestName(name), opts}
 		taken := slices.ContainsFunc(o.variants, func(other variant) bool { return other.name == v.name })
 		o.need(name != "" && !taken, "WithVariant", "a name that no other variant has, and got "+v.name)
 

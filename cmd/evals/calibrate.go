@@ -83,7 +83,7 @@ func (f *calibrateFlags) open(file string) ([]*project.Project, error) {
 		p.Config.Variants = map[string]config.Variant{}
 	}
 	for i, model := range f.judgeModels {
-		name := engine.SubtestName(model)
+		name := plain.SubtestName(model)
 		if _, taken := p.Config.Variants[name]; model == "" || taken {
 			return nil, fmt.Errorf("--judge-model %q: each needs a name of its own", model)
 		} else if len(f.judgeModels) > 1 {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/evals/evals/cmd/evals/internal/compare"
 	"github.com/evals/evals/cmd/evals/internal/regrade"
-	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/result/runs"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -178,5 +178,5 @@ func (f sideFinder) variant(ctx context.Context, word string) (_ *compare.Side, 
 // isVariant reports whether word names run's variant. A file's own is known
 // with or without that of the settings before it.
 func isVariant(run *result.Run, word string) bool {
-	return run.Variant == word || run.Variant != "" && path.Base(run.Variant) == engine.SubtestName(word)
+	return run.Variant == word || run.Variant != "" && path.Base(run.Variant) == plain.SubtestName(word)
 }

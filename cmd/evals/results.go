@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/evals/evals/cmd/evals/internal/runstore"
-	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/project/config"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 const pathsHelp = `
@@ -45,7 +45,7 @@ func variantName(given string) string {
 	if given == "" {
 		return ""
 	}
-	return engine.SubtestName(given)
+	return plain.SubtestName(given)
 }
 
 // withRuns opens the saved runs at paths for use, then warns of what it could not read.

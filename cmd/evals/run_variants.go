@@ -22,7 +22,7 @@ func (f *runFlags) vary(p *project.Project) (all []*project.Project, _ error) {
 	case len(f.models) > 1:
 		names, variants = nil, map[string]config.Variant{}
 		for _, model := range f.models {
-			name := engine.SubtestName(model)
+			name := plain.SubtestName(model)
 			if model == "" || slices.Contains(names, name) {
 				return nil, fmt.Errorf("--model %q: each needs a name of its own", model)
 			}

@@ -2,13 +2,7 @@ package engine
 
 import (
 	"strconv"
-
-	"github.com/evals/evals/internal/text/plain"
 )
-
-// SubtestName rewrites name into one that package testing leaves alone, and
-// that is a single level for -run.
-func SubtestName(name string) string { return plain.SubtestName(name) }
 
 // A namer hands out names that differ from all that it gave before. It maps a
 // name to the last number that was tried after it.

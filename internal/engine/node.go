@@ -5,6 +5,7 @@ import (
 
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A node is a subtest: a case, or a group of other nodes.
@@ -24,7 +25,7 @@ type node struct {
 	stage  result.Stage
 	target *discover.Target
 	// bars are those of the suites in a group.
-	bars  []*bar
+	bars []*bar
 	// ended holds the results of a group that has run, in place of its children.
 	ended *result.Run
 }
@@ -34,7 +35,7 @@ func (n *node) add(name string, child *node) *node {
 	if n.names == nil {
 		n.names = namer{}
 	}
-	child.name = n.names.unique(SubtestName(name))
+	child.name = n.names.unique(plain.SubtestName(name))
 	child.id = child.name
 	if n.id != "" {
 		child.id = n.id + "/" + child.name

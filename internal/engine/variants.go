@@ -7,6 +7,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/project"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A form is a case under one of its file's variants, or under none.
@@ -45,7 +46,7 @@ func (e *Engine) formsOf(c *discover.Case) []form {
 			name = spec.VariantName(v)
 		}
 		if name != "" {
-			name = SubtestName(name)
+			name = plain.SubtestName(name)
 		}
 		if !replaced || !slices.ContainsFunc(forms, func(f form) bool { return f.variant == name }) {
 			forms = append(forms, form{name, &v.Case})

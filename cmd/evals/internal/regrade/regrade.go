@@ -20,6 +20,7 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/plain"
 )
 
 // A Run is one run of the engine, and the folder of the Go package that made it, if one did.
@@ -120,7 +121,7 @@ func modelVariants(p *project.Project) (_ map[string]config.Variant, unvaried bo
 		if dir := filepath.Dir(p.Catalog.Abs(suite.Path)); !seen[dir] {
 			seen[dir] = true
 			tape.Asked(dir, func(variant, model string) {
-				if unvaried = unvaried || variant == ""; variant == engine.SubtestName(model) {
+				if unvaried = unvaried || variant == ""; variant == plain.SubtestName(model) {
 					variants[variant] = config.Variant{Model: model}
 				}
 			})
