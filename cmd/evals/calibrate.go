@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/number"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -55,12 +55,9 @@ the budget ran out.`,
 	return cmd
 }
 
-func (f *calibrateFlags) setMinimum(text string) (err error) {
-	number, percent := strings.CutSuffix(text, "%")
-	if f.minimum, err = strconv.ParseFloat(number, 64); percent {
-		f.minimum /= 100
-	}
-	if inRange := f.minimum > 0 && f.minimum <= 1; err != nil || !inRange {
+func (f *calibrateFlags) setMinimum(text string) error {
+	var ok bool
+	if f.minimum, ok = number.Share(text); !ok {
 		return errors.New("want a share above 0 and at most 1, such as 0.9 or 90%")
 	}
 	return nil

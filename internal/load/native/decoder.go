@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/number"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -254,12 +255,8 @@ func (r *Decoder) dollars(key string, n *yaml.Node) float64 {
 }
 
 func (r *Decoder) share(key string, n *yaml.Node) float64 {
-	text, percent := strings.CutSuffix(r.Text(key, n), "%")
-	share, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if percent {
-		share /= 100
-	}
-	if err != nil || math.IsNaN(share) || share <= 0 || share > 1 {
+	share, ok := number.Share(r.Text(key, n))
+	if !ok {
 		r.Mismatch(key, n, "a share above 0 and up to 1, such as 0.8 or 80%")
 		return 0
 	}

@@ -3,7 +3,6 @@ package native
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -116,12 +115,8 @@ func (r *Decoder) threshold(s assert.Scorer, f Fields) assert.Scorer {
 
 // amount reads a number, or a percentage as a share.
 func (r *Decoder) amount(key string, n *yaml.Node) (amount float64, percent bool) {
-	text, percent := strings.CutSuffix(strings.TrimSpace(r.Text(key, n)), "%")
-	if percent {
-		text = strings.TrimSpace(text) + "e-2" // exact, as a division is not
-	}
-	amount, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(amount) || math.IsInf(amount, 0) {
+	amount, percent, ok := number.Amount(r.Text(key, n))
+	if !ok {
 		r.Mismatch(key, n, "a number, such as 0.8 or 80%")
 	}
 	return amount, percent

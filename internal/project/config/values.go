@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evals/evals/internal/model/chat"
+	"github.com/evals/evals/internal/text/number"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -173,11 +174,7 @@ func parseDuration(text string) (any, error) {
 }
 
 func parseRate(text string) (any, error) {
-	number, percent := strings.CutSuffix(text, "%")
-	if percent {
-		number = strings.TrimSpace(number) + "e-2" // dividing would round: 66.7% must equal 0.667
-	}
-	if rate, err := strconv.ParseFloat(number, 64); err == nil && rate > 0 && rate <= 1 {
+	if rate, ok := number.Share(text); ok {
 		return rate, nil
 	}
 	return nil, errors.New("want a rate above 0 and up to 1, such as 0.9 or 90%")
