@@ -14,6 +14,7 @@ import (
 
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/sys/tempdir"
+	"github.com/evals/evals/internal/text/excerpt"
 )
 
 const (
@@ -53,10 +54,10 @@ func CommandSucceeds(script string) Matcher { return CommandSucceedsWith(script)
 // "NAME=value". That is the safe way to give a script text from elsewhere.
 func CommandSucceedsWith(script string, env ...string) Matcher {
 	env = slices.Clone(env)
-	wanted := `run "` + verbatim(script) + `"`
+	wanted := `run "` + excerpt.Verbatim(script) + `"`
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
-		wanted += " " + verbatim(name) + "=" + quote(value)
+		wanted += " " + excerpt.Verbatim(name) + "=" + excerpt.Quote(value)
 	}
 	argument := strings.Join(append([]string{script}, env...), "\n")
 	return &check{wanted: wanted, invalid: needed("command", script), argument: argument, shell: true, match: func(ctx context.Context, out Output) (Result, error) {
@@ -65,7 +66,7 @@ func CommandSucceedsWith(script string, env ...string) Matcher {
 		}
 		rewritten, last, err := watched(script)
 		if err != nil {
-			return Result{}, errors.New("the command did not start: " + quote(err.Error()))
+			return Result{}, errors.New("the command did not start: " + excerpt.Quote(err.Error()))
 		}
 		ran, err := runScript(ctx, out, rewritten, env)
 		if err != nil {
@@ -113,7 +114,7 @@ func verdict(ran proc.Result, script, last string) (Result, error) {
 	_, stdout, ok := strings.Cut(ran.Stdout, started+"\n")
 	if !ok {
 		cause, _, _ := strings.Cut(strings.TrimSpace(ran.Stderr), "\n")
-		return Result{}, errors.New("the command did not start: " + quote(cause))
+		return Result{}, errors.New("the command did not start: " + excerpt.Quote(cause))
 	}
 	found := fmt.Sprintf("exit status %d", ran.ExitCode)
 	stderr := reports().ReplaceAllString(ran.Stderr, "")
@@ -122,14 +123,14 @@ func verdict(ran proc.Result, script, last string) (Result, error) {
 	switch part, status := firstFailure(ran.Stderr, script); {
 	case part == strings.TrimSpace(script):
 	case part != "":
-		found += ", after " + quote(part) + " failed with " + status
+		found += ", after " + excerpt.Quote(part) + " failed with " + status
 	case early:
 		found += " before its last line"
 	case ran.ExitCode != 0 && last != "" && strings.Contains(script, "\n"):
-		found += " from " + quote(last)
+		found += " from " + excerpt.Quote(last)
 	}
 	if output := strings.TrimSpace(stdout + stderr); output != "" {
-		found += ": " + quoteAround(output, len(output)-shownBytes+leadBytes) // its end
+		found += ": " + excerpt.End(output)
 	}
 	switch code := ran.ExitCode; {
 	case code < 0:

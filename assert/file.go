@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -27,9 +28,9 @@ func FileExists(pathOrGlob string) Matcher {
 		for _, e := range entries {
 			switch {
 			case e.IsDir():
-				return Result{Pass: true, Found: verbatim(e.path) + " is a folder"}, nil
+				return Result{Pass: true, Found: excerpt.Verbatim(e.path) + " is a folder"}, nil
 			case e.Mode().IsRegular() && e.Size() > 0:
-				return Result{Pass: true, Found: verbatim(e.path) + " has " + plain.Count(int(e.Size()), "byte")}, nil
+				return Result{Pass: true, Found: excerpt.Verbatim(e.path) + " has " + plain.Count(int(e.Size()), "byte")}, nil
 			}
 		}
 		if len(entries) > 0 {
@@ -81,9 +82,9 @@ func matchFile(ctx context.Context, out Output, root folder, file entry, m Match
 	}
 	result, err := match(ctx, m, asReply(out, textfile.Decode(data)))
 	if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", verbatim(file.path), err)
+		return Result{}, fmt.Errorf("%s: %w", excerpt.Verbatim(file.path), err)
 	}
-	result.Found = verbatim(file.path) + ": " + result.Found
+	result.Found = excerpt.Verbatim(file.path) + ": " + result.Found
 	return result, nil
 }
 
@@ -106,7 +107,7 @@ func FileCount(pathOrGlob string, least, most int) Matcher {
 // inDir makes a matcher that can reach Output.Dir and nothing else.
 func inDir(name, pathOrGlob string, look func(context.Context, Output, folder, glob) (Result, error)) *check {
 	g, invalid := parseGlob(pathOrGlob)
-	c := &check{wanted: name + " " + quote(pathOrGlob), invalid: invalid, files: g}
+	c := &check{wanted: name + " " + excerpt.Quote(pathOrGlob), invalid: invalid, files: g}
 	c.match = func(ctx context.Context, out Output) (Result, error) {
 		if out.Dir == "" {
 			view := viewFor(ctx, c)

@@ -4,47 +4,17 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/text/secret"
 )
 
-const (
-	shownBytes = 200 // of a reply, a needle or a command's output
-	leadBytes  = 60  // before a hit
-	shownItems = 8   // of a list
-)
-
-// quote shows the start of text. Keys are masked first, since one that is cut
-// in two could not be recognised later.
-func quote(text string) string {
-	return plain.Quote(secret.Mask(text), shownBytes)
-}
-
-// quoteAround shows the part of text around the byte at offset hit.
-func quoteAround(text string, hit int) string {
-	if len(text) <= shownBytes || hit <= leadBytes || secret.Mask(text) != text {
-		return quote(text)
-	}
-	start := len(plain.Cut(text, hit-leadBytes))
-	return fmt.Sprintf("(after %s) %s", plain.Count(start, "byte"), quote(text[start:]))
-}
-
-// verbatim shows a pattern, a command or JSON, where doubled backslashes and
-// escaped quotes would mislead.
-func verbatim(text string) string {
-	text = secret.Mask(text)
-	head := plain.Cut(text, shownBytes)
-	if len(head) < len(text) {
-		head += "..."
-	}
-	return plain.Line(head)
-}
+const shownItems = 8 // of a list
 
 // list shows the first few items.
 func list(items []string) string {
 	shown := make([]string, min(len(items), shownItems))
 	for i := range shown {
-		shown[i] = verbatim(items[i])
+		shown[i] = excerpt.Verbatim(items[i])
 	}
 	if more := len(items) - len(shown); more > 0 {
 		shown = append(shown, fmt.Sprintf("and %d more", more))

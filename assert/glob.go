@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/lazyregexp"
 )
@@ -31,9 +32,9 @@ func parseGlob(pattern string) (glob, error) {
 	clean := path.Clean(windowsSeparator.ReplaceAllString(filepath.ToSlash(pattern), "/$1"))
 	switch {
 	case path.IsAbs(clean) || filepath.IsAbs(pattern) || !fs.ValidPath(clean):
-		return "", fmt.Errorf("the path %s is outside the agent's folder", quote(pattern))
+		return "", fmt.Errorf("the path %s is outside the agent's folder", excerpt.Quote(pattern))
 	case !doublestar.ValidatePattern(clean):
-		return "", fmt.Errorf("the glob %s has an unpaired bracket or brace; a backslash makes one literal", quote(pattern))
+		return "", fmt.Errorf("the glob %s has an unpaired bracket or brace; a backslash makes one literal", excerpt.Quote(pattern))
 	}
 	return glob(clean), nil
 }
@@ -180,7 +181,7 @@ func unreadable(name string, err error) error {
 	if errors.As(err, &inner) {
 		err = inner.Err
 	}
-	return fmt.Errorf("cannot read %s: %w", quote(name), err)
+	return fmt.Errorf("cannot read %s: %w", excerpt.Quote(name), err)
 }
 
 func paths(entries []entry) []string {

@@ -16,6 +16,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/jsonenc"
 )
@@ -71,7 +72,7 @@ func onJSON(match func(ctx context.Context, out Output, text string) (Result, er
 		}
 		text = composed(text)
 		if key, found := repeatedKey(text); found {
-			return Result{}, fmt.Errorf("the JSON has the key %s twice in one object, and parsers differ on which counts", quote(key))
+			return Result{}, fmt.Errorf("the JSON has the key %s twice in one object, and parsers differ on which counts", excerpt.Quote(key))
 		}
 		return match(ctx, out, text)
 	}
@@ -111,11 +112,11 @@ func lastReply(out Output) string {
 }
 
 func notJSON(text string, err error) string {
-	cause := verbatim(err.Error())
+	cause := excerpt.Verbatim(err.Error())
 	if strings.HasPrefix(strings.TrimSpace(text), "```") {
 		cause = "it is in a code fence"
 	}
-	return fmt.Sprintf("not JSON (%s): %s", cause, quote(text))
+	return fmt.Sprintf("not JSON (%s): %s", cause, excerpt.Quote(text))
 }
 
 var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
@@ -147,7 +148,7 @@ func decodeArgument(what, text string) (any, error) {
 		return nil, err
 	}
 	if err := syntaxError(text); err != nil {
-		return nil, errors.New("the " + what + " is not JSON: " + verbatim(err.Error()))
+		return nil, errors.New("the " + what + " is not JSON: " + excerpt.Verbatim(err.Error()))
 	}
 	return decode(composed(text))
 }
@@ -156,10 +157,10 @@ func compact(text string) string {
 	if json.Valid([]byte(text)) {
 		text = gjson.Get(text, "@ugly").Raw
 	}
-	return verbatim(text)
+	return excerpt.Verbatim(text)
 }
 
-func encode(value any) string { return verbatim(jsonenc.Compact(value)) }
+func encode(value any) string { return excerpt.Verbatim(jsonenc.Compact(value)) }
 
 // project removes from got the keys that want does not mention.
 func project(got, want any) any {
@@ -202,14 +203,14 @@ func difference(path string, want, got any) string {
 			return ""
 		}
 	}
-	return fmt.Sprintf("%s is %s, not %s", verbatim(path), encode(got), encode(want))
+	return fmt.Sprintf("%s is %s, not %s", excerpt.Verbatim(path), encode(got), encode(want))
 }
 
 func objectDifference(path string, want, got map[string]any) string {
 	for _, key := range slices.Sorted(maps.Keys(want)) {
 		value, ok := got[key]
 		if !ok {
-			return verbatim(path+"."+key) + " is missing"
+			return excerpt.Verbatim(path+"."+key) + " is missing"
 		}
 		if found := difference(path+"."+key, want[key], value); found != "" {
 			return found
@@ -217,7 +218,7 @@ func objectDifference(path string, want, got map[string]any) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(got)) {
 		if _, ok := want[key]; !ok {
-			return verbatim(path+"."+key) + " is not expected"
+			return excerpt.Verbatim(path+"."+key) + " is not expected"
 		}
 	}
 	return ""
@@ -225,7 +226,7 @@ func objectDifference(path string, want, got map[string]any) string {
 
 func arrayDifference(path string, want, got []any) string {
 	if len(got) != len(want) {
-		return fmt.Sprintf("%s has length %d, not %d: %s", verbatim(path), len(got), len(want), encode(got))
+		return fmt.Sprintf("%s has length %d, not %d: %s", excerpt.Verbatim(path), len(got), len(want), encode(got))
 	}
 	for i := range want {
 		if found := difference(fmt.Sprintf("%s[%d]", path, i), want[i], got[i]); found != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/jsonpath"
 )
@@ -21,7 +22,7 @@ import (
 // only of an element.
 func JSONPath(path string, matchers ...Matcher) Matcher {
 	query, invalid := gjsonPath(fold.Accents(path))
-	c := &check{wanted: "json-path " + verbatim(path), argument: path, invalid: invalid}
+	c := &check{wanted: "json-path " + excerpt.Verbatim(path), argument: path, invalid: invalid}
 	var inner Matcher
 	if len(matchers) > 0 {
 		if inner = matchers[0]; len(matchers) > 1 {

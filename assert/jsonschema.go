@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -60,11 +61,11 @@ func compileSchema(schema string) (*jsonschema.Schema, error) {
 	case err == nil:
 		return compiled, nil
 	case errors.As(err, &outside):
-		return nil, fmt.Errorf("the schema refers to %s, and nothing outside it is loaded; put that under $defs", quote(strings.TrimPrefix(outside.URL, "inline:///")))
+		return nil, fmt.Errorf("the schema refers to %s, and nothing outside it is loaded; put that under $defs", excerpt.Quote(strings.TrimPrefix(outside.URL, "inline:///")))
 	case errors.As(err, &invalid) && errors.As(invalid.Err, &broken):
 		return nil, fmt.Errorf("the schema is not valid: %s", violations(broken))
 	}
-	return nil, fmt.Errorf("the schema is not valid: %s", verbatim(strings.ReplaceAll(err.Error(), schemaURL, "")))
+	return nil, fmt.Errorf("the schema is not valid: %s", excerpt.Verbatim(strings.ReplaceAll(err.Error(), schemaURL, "")))
 }
 
 // The keywords of every draft, by what their values hold.
@@ -99,7 +100,7 @@ func misspelt(schema any) error {
 			case !slices.Contains(keywords, key) && !slices.Contains(annotations, key) && !strings.HasPrefix(key, "x-"):
 				near := slices.DeleteFunc(slices.Clone(keywords), func(keyword string) bool { return !nearMiss(key, keyword) })
 				if nearest, _ := suggest.Nearest(key, near); nearest != "" {
-					return fmt.Errorf("the schema's %s is no keyword, and would check nothing; did you mean %q? Start a key of your own with x-", quote(key), nearest)
+					return fmt.Errorf("the schema's %s is no keyword, and would check nothing; did you mean %q? Start a key of your own with x-", excerpt.Quote(key), nearest)
 				}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -39,7 +40,7 @@ func MaxCost(dollars float64) Matcher {
 		case used.Cost > 0 && used.Uncounted == 0:
 			return result, nil
 		case used.Tokens() > 0 && used.Cost == 0 && !used.Free:
-			return Result{}, fmt.Errorf("a model that the agent called has no price; add it (the first is %s) to prices in .evals/config.yml", quote(out.Model))
+			return Result{}, fmt.Errorf("a model that the agent called has no price; add it (the first is %s) to prices in .evals/config.yml", excerpt.Quote(out.Model))
 		}
 		return result, counts(used)
 	}}

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/number"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -46,12 +47,12 @@ func near(metric string, want, tolerance, unit float64) *check {
 	c.match = func(_ context.Context, out Output) (Result, error) {
 		got, unread := number.Only(secret.Mask(out.Text()))
 		if unread != nil {
-			return Result{Moot: true, Found: fmt.Sprintf("%v in %s", unread, quote(out.Text()))}, nil
+			return Result{Moot: true, Found: fmt.Sprintf("%v in %s", unread, excerpt.Quote(out.Text()))}, nil
 		}
 		off := new(big.Rat).Sub(got, number.Decimal(want))
 		off.Quo(off.Abs(off), number.Decimal(unit))
 		score, _ := off.Float64()
-		found := fmt.Sprintf("%s %.6g: %s", metric, score, quote(out.Text()))
+		found := fmt.Sprintf("%s %.6g: %s", metric, score, excerpt.Quote(out.Text()))
 		return Result{Pass: off.Cmp(number.Decimal(tolerance)) <= 0, Score: score, Metric: metric, Found: found}, nil
 	}
 	return c

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agext/levenshtein"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/lexical"
 	"github.com/evals/evals/internal/text/plain"
@@ -96,11 +97,11 @@ func rouge(metric string, fewest int, reference string, opts []RougeOption, scor
 
 // comparing makes a scorer of a free comparison of the reply with reference.
 func comparing(metric, reference string, invalid error, on scale, score func(text string) (float64, error)) Scorer {
-	c := &check{wanted: metric + " " + quote(reference), argument: reference, invalid: invalid, scores: true}
+	c := &check{wanted: metric + " " + excerpt.Quote(reference), argument: reference, invalid: invalid, scores: true}
 	c.match = func(_ context.Context, out Output) (Result, error) {
 		text := out.Text()
 		got, err := score(text)
-		return Result{Score: got, Metric: metric, Found: quote(text)}, err
+		return Result{Score: got, Metric: metric, Found: excerpt.Quote(text)}, err
 	}
 	return Scorer{inner: c, scale: &on}
 }

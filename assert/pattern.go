@@ -13,6 +13,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 )
 
@@ -62,9 +63,9 @@ func (p *patternMatcher) Validate() error { return p.invalid }
 
 func (p *patternMatcher) String() string {
 	if rest, ok := strings.CutPrefix(p.source, ignoreCase); ok {
-		return `matches "` + verbatim(rest) + `"`
+		return `matches "` + excerpt.Verbatim(rest) + `"`
 	}
-	return `matches-cased "` + verbatim(p.source) + `"`
+	return `matches-cased "` + excerpt.Verbatim(p.source) + `"`
 }
 
 func (p *patternMatcher) Match(_ context.Context, out Output) (Result, error) {
@@ -76,7 +77,7 @@ func (p *patternMatcher) Match(_ context.Context, out Output) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Pass: hit >= 0, Found: quoteAround(text, unfoldOffset(text, hit, p.form))}, nil
+	return Result{Pass: hit >= 0, Found: excerpt.Around(text, unfoldOffset(text, hit, p.form))}, nil
 }
 
 func (p *patternMatcher) index(text string) (int, error) {
@@ -118,7 +119,7 @@ func compile(pattern string) (expression, error) {
 	if errors.As(err, &bad) && bad.Code != syntax.ErrInvalidPerlOp && bad.Code != syntax.ErrInvalidNamedCapture && bad.Code != syntax.ErrInvalidEscape {
 		cause = bad.Code.String()
 	}
-	return expression{}, fmt.Errorf("the pattern is not a regular expression: %s", verbatim(cause))
+	return expression{}, fmt.Errorf("the pattern is not a regular expression: %s", excerpt.Verbatim(cause))
 }
 
 // index returns the offset of the first match in text, or -1.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/evals/evals/internal/model/embedding"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/excerpt"
 )
 
 // SimilarTo scores how near the reply is to reference in meaning: the cosine of
@@ -20,9 +21,9 @@ func SimilarTo(reference string, opts ...SimilarOption) Scorer {
 	for _, opt := range opts {
 		opt(&o)
 	}
-	c := &check{wanted: "similar-to " + quote(reference), argument: reference, invalid: needed("reference", reference), paid: true, scores: true}
+	c := &check{wanted: "similar-to " + excerpt.Quote(reference), argument: reference, invalid: needed("reference", reference), paid: true, scores: true}
 	if o.model != "" {
-		c.wanted += " by " + verbatim(o.model)
+		c.wanted += " by " + excerpt.Verbatim(o.model)
 	}
 	c.ready = func(ctx context.Context) error { return embedding.Ready(ctx, o.model) }
 	c.match = func(ctx context.Context, out Output) (Result, error) {
@@ -31,7 +32,7 @@ func SimilarTo(reference string, opts ...SimilarOption) Scorer {
 			return Result{Moot: true, Metric: metric, Found: "an empty reply"}, nil
 		}
 		cosine, err := embedding.Cosine(ctx, o.model, strings.TrimSpace(reference), hideDir(text, workspaceOf(ctx, out)))
-		return Result{Score: cosine, Metric: metric, Found: quote(text)}, err
+		return Result{Score: cosine, Metric: metric, Found: excerpt.Quote(text)}, err
 	}
 	return Scorer{inner: c, scale: &scale{1, -1}}
 }

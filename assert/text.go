@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -30,8 +31,8 @@ type (
 	containsFolded string
 )
 
-func (c containsCased) String() string  { return "contains-cased " + quote(string(c)) }
-func (c containsFolded) String() string { return "contains " + quote(string(c)) }
+func (c containsCased) String() string  { return "contains-cased " + excerpt.Quote(string(c)) }
+func (c containsFolded) String() string { return "contains " + excerpt.Quote(string(c)) }
 
 func (c containsFolded) Validate() error { return containsCased(c).Validate() }
 
@@ -48,7 +49,7 @@ func (c containsCased) Match(_ context.Context, out Output) (Result, error) {
 	}
 	text := fold.Accents(out.Text())
 	hit := strings.Index(text, fold.Accents(string(c)))
-	return Result{Pass: hit >= 0, Found: quoteAround(text, hit)}, nil
+	return Result{Pass: hit >= 0, Found: excerpt.Around(text, hit)}, nil
 }
 
 func (c containsFolded) Match(_ context.Context, out Output) (Result, error) {
@@ -58,13 +59,13 @@ func (c containsFolded) Match(_ context.Context, out Output) (Result, error) {
 	text, keep := out.Text(), fold.Marks(string(c))
 	form := func(s string) string { return fold.Caseless(s, keep...) }
 	hit := strings.Index(form(text), form(string(c)))
-	return Result{Pass: hit >= 0, Found: quoteAround(text, unfoldOffset(text, hit, form))}, nil
+	return Result{Pass: hit >= 0, Found: excerpt.Around(text, unfoldOffset(text, hit, form))}, nil
 }
 
 // unfoldOffset turns an offset in form(text) into one at, or just before, the
 // same place in text.
 func unfoldOffset(text string, folded int, form func(string) string) int {
-	if len(text) <= shownBytes || folded < 0 || fold.IsASCII(text) {
+	if len(text) <= excerpt.Size || folded < 0 || fold.IsASCII(text) {
 		return folded
 	}
 	const step = 32
@@ -85,16 +86,16 @@ func unfoldOffset(text string, folded int, form func(string) string) int {
 // Equals wants the reply to be s, white space at either end aside.
 func Equals(s string) Matcher {
 	want := fold.Accents(strings.TrimSpace(s))
-	return &check{wanted: "equals " + quote(want), argument: want, match: func(_ context.Context, out Output) (Result, error) {
+	return &check{wanted: "equals " + excerpt.Quote(want), argument: want, match: func(_ context.Context, out Output) (Result, error) {
 		got := fold.Accents(strings.TrimSpace(out.Text()))
 		if got == want {
-			return Result{Pass: true, Found: quote(got)}, nil
+			return Result{Pass: true, Found: excerpt.Quote(got)}, nil
 		}
 		same := 0
 		for same < min(len(got), len(want)) && got[same] == want[same] {
 			same++
 		}
-		result := Result{Found: quoteAround(got, same)}
+		result := Result{Found: excerpt.Around(got, same)}
 		if strings.Contains(want, "\n") {
 			result.Diff = cmp.Diff(want, got)
 		}
@@ -109,6 +110,6 @@ func Length(least, most int) Matcher {
 	return &check{wanted: "length " + want.String(), invalid: want.validate(), match: func(_ context.Context, out Output) (Result, error) {
 		text := fold.Accents(strings.TrimSpace(out.Text()))
 		n := utf8.RuneCountInString(text)
-		return Result{Pass: want.holds(n), Found: plain.Count(n, "character") + ": " + quote(text)}, nil
+		return Result{Pass: want.holds(n), Found: plain.Count(n, "character") + ": " + excerpt.Quote(text)}, nil
 	}}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/jsonenc"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -54,7 +55,7 @@ func (m ToolMatcher) Validate() error {
 
 // String says what is wanted.
 func (m ToolMatcher) String() string {
-	wanted := "tool-called " + quote(m.name)
+	wanted := "tool-called " + excerpt.Quote(m.name)
 	if m.times != atLeastOnce {
 		wanted += " times " + m.times.String()
 	}
@@ -120,7 +121,7 @@ func (m ToolMatcher) accepts(call ToolCall) (exactly, nearly bool, _ error) {
 		inTermsOf(want, got)
 		for key := range want {
 			if _, ok := got[key]; !ok {
-				return false, false, fmt.Errorf("this agent's %s is %s, whose arguments are others: %s", quote(m.name), quote(call.Name), compact(string(call.Args)))
+				return false, false, fmt.Errorf("this agent's %s is %s, whose arguments are others: %s", excerpt.Quote(m.name), excerpt.Quote(call.Name), compact(string(call.Args)))
 			}
 		}
 	}
@@ -154,13 +155,13 @@ func ToolOrder(names ...string) Matcher {
 
 // SkillLoaded wants the agent to have loaded the named skill.
 func SkillLoaded(name string) Matcher {
-	return &check{wanted: "skill-loaded " + quote(name), invalid: needed("skill's name", name), match: func(_ context.Context, out Output) (Result, error) {
+	return &check{wanted: "skill-loaded " + excerpt.Quote(name), invalid: needed("skill's name", name), match: func(_ context.Context, out Output) (Result, error) {
 		loaded := slices.Contains(out.Skills, name)
 		switch {
 		case out.TextOnly:
 			return Result{}, errTextOnly
 		case !loaded && out.Offered != nil && !slices.Contains(out.Offered, name):
-			return Result{}, fmt.Errorf("the agent was not offered the skill %s%s", quote(name), suggest.Hint(name, out.Offered))
+			return Result{}, fmt.Errorf("the agent was not offered the skill %s%s", excerpt.Quote(name), suggest.Hint(name, out.Offered))
 		}
 		return Result{Pass: loaded, Found: counted("loaded skill", out.Skills)}, nil
 	}}
@@ -193,7 +194,7 @@ func unlisted(out Output, tools ...string) error {
 	for _, tool := range tools {
 		is := func(name string) bool { return out.isTool(tool, name) }
 		if slices.ContainsFunc(out.Traffic.Unlisted, is) && !slices.ContainsFunc(toolNames(out), is) {
-			return fmt.Errorf("the agent's requests show a call of %s, and it reports only %s", quote(tool), list(toolNames(out)))
+			return fmt.Errorf("the agent's requests show a call of %s, and it reports only %s", excerpt.Quote(tool), list(toolNames(out)))
 		}
 	}
 	return nil

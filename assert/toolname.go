@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -77,7 +78,7 @@ func lacking(out Output, wanted ...string) error {
 		if sameTool(name, "shell") {
 			hint = "; EVALS_SHELL=1 gives it a shell"
 		}
-		return fmt.Errorf("the agent has no tool %s, only %s%s", quote(name), list(out.Tools), hint)
+		return fmt.Errorf("the agent has no tool %s, only %s%s", excerpt.Quote(name), list(out.Tools), hint)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -34,7 +35,7 @@ func (o Output) InTurn(n int) (Output, error) {
 			o.ToolCalls = append(o.ToolCalls, call)
 		case call.Turn < 1 || call.Turn > turns:
 			o.Traffic.Provided = nil
-			o.Traffic.Hidden = cmp.Or(o.Traffic.Hidden, "it is not known in which turn the agent called "+quote(call.Name)+
+			o.Traffic.Hidden = cmp.Or(o.Traffic.Hidden, "it is not known in which turn the agent called "+excerpt.Quote(call.Name)+
 				"; record the case again or, in an agent that holds the conversation itself, set ToolCall.Turn")
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/evals/evals/internal/load/labels"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/jsonenc"
-	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/judge"
 )
@@ -147,5 +147,5 @@ func onCriterion(criterion string) string {
 	if criterion == "" {
 		return ""
 	}
-	return ", on " + plain.Quote(secret.Mask(criterion), 200)
+	return ", on " + excerpt.Quote(criterion)
 }

@@ -8,9 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/lexical"
-	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/judge"
 )
 
@@ -22,8 +21,8 @@ func agrees(reference string) assert.Matcher {
 
 // rouge is [assert.Rouge1], stemmed, on ADK's [words].
 func rouge(reference string) assert.Scorer {
-	m := assert.Func("rouge-1 "+quote(reference), func(_ context.Context, out assert.Output) (assert.Result, error) {
-		return assert.Result{Score: lexical.RougeN(1, words(reference), words(out.Reply)), Metric: "rouge-1", Found: quote(out.Reply)}, nil
+	m := assert.Func("rouge-1 "+excerpt.Quote(reference), func(_ context.Context, out assert.Output) (assert.Result, error) {
+		return assert.Result{Score: lexical.RougeN(1, words(reference), words(out.Reply)), Metric: "rouge-1", Found: excerpt.Quote(out.Reply)}, nil
 	})
 	return assert.Score(assert.Keyed(m, reference))
 }
@@ -58,6 +57,3 @@ func words(text string) []string {
 	}
 	return all
 }
-
-// quote masks first, since half of a key would not be recognised.
-func quote(text string) string { return plain.Quote(secret.Mask(text), 200) }

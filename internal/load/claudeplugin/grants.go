@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/text/secret"
 )
 
 // toolRule matches Read and Bash(git:*), also where one text lists several.
@@ -101,7 +101,7 @@ func (d *caseDecoder) guardShell(allowed field) {
 		for _, command := range simpleCommand.FindAllString(line, -1) {
 			command = strings.TrimSpace(command)
 			if command != "" && !ruled.MatchString(command) && !onlyReads.MatchString(command) || substitution.MatchString(command) {
-				return fmt.Errorf("the agent ran %s, which Claude Code might have refused; add it to allowed_tools", plain.Quote(secret.Mask(command), 200))
+				return fmt.Errorf("the agent ran %s, which Claude Code might have refused; add it to allowed_tools", excerpt.Quote(command))
 			}
 		}
 		return nil

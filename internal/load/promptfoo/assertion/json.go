@@ -10,6 +10,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
@@ -33,7 +34,7 @@ func equalsJSON(value node.Value) (test, error) {
 	}), err
 }
 
-func notJSON(text string) string { return "text that is not JSON: " + quote(text) }
+func notJSON(text string) string { return "text that is not JSON: " + excerpt.Quote(text) }
 
 func isJSON(value node.Value) (test, error) {
 	fits, err := schemaOf(value)
@@ -59,7 +60,7 @@ func containsJSON(value node.Value) (test, error) {
 	}
 	return func(ctx context.Context, s subject) (assert.Result, error) {
 		objects, err := objectsIn(s.Reply)
-		result := assert.Result{Found: "no JSON object in " + quote(s.Reply)}
+		result := assert.Result{Found: "no JSON object in " + excerpt.Quote(s.Reply)}
 		for i := 0; i < len(objects) && err == nil && !result.Pass; i++ {
 			result, err = fit(ctx, fits, objects[i])
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/judge"
 )
@@ -166,6 +167,6 @@ func rating(criteria []string, negated bool) test {
 	}
 	return func(ctx context.Context, s subject) (assert.Result, error) {
 		got, err := judge.Criteria(bounds...).Match(ctx, s.Output)
-		return assert.Result{Moot: got.Moot, Score: got.Score, Metric: "score", Found: "the judge's rating of " + quote(s.Reply)}, err
+		return assert.Result{Moot: got.Moot, Score: got.Score, Metric: "score", Found: "the judge's rating of " + excerpt.Quote(s.Reply)}, err
 	}
 }

@@ -2,14 +2,12 @@ package assertion
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
-	"github.com/evals/evals/internal/text/plain"
-	"github.com/evals/evals/internal/text/secret"
+	"github.com/evals/evals/internal/text/excerpt"
 )
 
 // A subject is what an assertion looks at. Reply is value as text.
@@ -91,26 +89,5 @@ func (r *rule) Match(ctx context.Context, out assert.Output) (assert.Result, err
 	return result, nil
 }
 
-const shownBytes = 200
-
-// quote masks keys first, since one that is cut in two could not be recognised later.
-func quote(text string) string { return plain.Quote(secret.Mask(text), shownBytes) }
-
-// verbatim shows a pattern, code or JSON, where escapes would mislead.
-func verbatim(text string) string {
-	text = strings.TrimSpace(secret.Mask(text))
-	if head := plain.Cut(text, shownBytes); len(head) < len(text) {
-		text = head + "..."
-	}
-	return plain.Line(text)
-}
-
-// quoteAround shows the part of text around the byte at offset hit.
-func quoteAround(text string, hit int) string {
-	const lead = 60
-	if len(text) <= shownBytes || hit <= lead || secret.Mask(text) != text {
-		return quote(text)
-	}
-	start := len(plain.Cut(text, min(hit, len(text))-lead))
-	return fmt.Sprintf("(after %s) %s", plain.Count(start, "byte"), quote(text[start:]))
-}
+// verbatim drops the line ends around a block of code or JSON.
+func verbatim(text string) string { return excerpt.Verbatim(strings.TrimSpace(text)) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/jsonenc"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
@@ -47,7 +48,7 @@ func schemaOf(value node.Value) (_ assert.Matcher, err error) {
 		return nil, errors.New("the value must be a JSON Schema")
 	}
 	if draft, ok := schema["$schema"].(string); ok && strings.TrimSuffix(draft, "#") != draft7 {
-		return nil, fmt.Errorf("promptfoo reads only draft-07 schemas, and this one is %s", quote(draft))
+		return nil, fmt.Errorf("promptfoo reads only draft-07 schemas, and this one is %s", excerpt.Quote(draft))
 	}
 	if err := asAjv(schema); err != nil {
 		return nil, err

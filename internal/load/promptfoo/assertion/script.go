@@ -10,6 +10,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/sys/script"
+	"github.com/evals/evals/internal/text/excerpt"
 )
 
 // script reads an assertion whose code gives the verdict.
@@ -37,7 +38,7 @@ func (a assertion) script(language script.Language) error {
 			return assert.Result{}, err
 		}
 		result, err := verdictOf(returned, language, a.threshold)
-		result.Found += ", for " + quote(s.Reply)
+		result.Found += ", for " + excerpt.Quote(s.Reply)
 		return result, err
 	}
 	// Code often throws on a bad reply, as JSON.parse does, so that is a failure.
@@ -45,7 +46,7 @@ func (a assertion) script(language script.Language) error {
 	r.test = func(ctx context.Context, s subject) (assert.Result, error) {
 		result, err := r.score(ctx, s)
 		if thrown := (*script.Thrown)(nil); errors.As(err, &thrown) {
-			return assert.Result{Moot: true, Found: "the code threw " + verbatim(thrown.Message) + ", for " + quote(s.Reply)}, nil
+			return assert.Result{Moot: true, Found: "the code threw " + verbatim(thrown.Message) + ", for " + excerpt.Quote(s.Reply)}, nil
 		}
 		return result, err
 	}
@@ -79,7 +80,7 @@ func verdictOf(returned node.Value, language script.Language, threshold *float64
 	}
 	// Only Python's objects are held to the threshold.
 	short := python && threshold != nil && score < *threshold
-	found := fmt.Sprintf("pass %t, score %g, reason %s", pass.IsTrue(), score, quote(reason.Text()))
+	found := fmt.Sprintf("pass %t, score %g, reason %s", pass.IsTrue(), score, excerpt.Quote(reason.Text()))
 	return assert.Result{Pass: pass.IsTrue() && !short, Score: score, Metric: "score", Found: found}, nil
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -87,7 +88,7 @@ type skillUse struct {
 	least, most int
 }
 
-func (u skillUse) String() string { return "a skill like " + quote(cmp.Or(u.name, u.glob)) }
+func (u skillUse) String() string { return "a skill like " + excerpt.Quote(cmp.Or(u.name, u.glob)) }
 
 // Imported tells package assert that u's verdict needs no recording of its own.
 func (skillUse) Imported() {}

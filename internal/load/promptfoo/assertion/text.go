@@ -15,6 +15,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/jsregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -42,13 +43,13 @@ func equals(value node.Value) (test, error) {
 		for same < min(len(text), len(want)) && text[same] == want[same] {
 			same++
 		}
-		return text == want, quoteAround(text, same)
+		return text == want, excerpt.Around(text, same)
 	}), err
 }
 
 func startsWith(value node.Value) (test, error) {
 	prefix, err := someText(value)
-	return onText(func(text string) (bool, string) { return strings.HasPrefix(text, prefix), quote(text) }), err
+	return onText(func(text string) (bool, string) { return strings.HasPrefix(text, prefix), excerpt.Quote(text) }), err
 }
 
 // A search is one of the contains types.
@@ -108,17 +109,17 @@ func (s search) find(needles []string, text string) (pass bool, found string) {
 	for _, needle := range needles {
 		switch hit := strings.Index(formed, needle); {
 		case hit < 0:
-			missing = append(missing, quote(needle))
+			missing = append(missing, excerpt.Quote(needle))
 		case len(needles) == 1:
-			return true, quoteAround(text, hit)
+			return true, excerpt.Around(text, hit)
 		case !s.all:
-			return true, quote(needle) + " in " + quoteAround(text, hit)
+			return true, excerpt.Quote(needle) + " in " + excerpt.Around(text, hit)
 		}
 	}
 	if s.all && len(missing) > 0 && len(needles) > 1 {
-		return false, "no " + verbatim(strings.Join(missing, " or ")) + " in " + quote(text)
+		return false, "no " + verbatim(strings.Join(missing, " or ")) + " in " + excerpt.Quote(text)
 	}
-	return len(missing) == 0, quote(text)
+	return len(missing) == 0, excerpt.Quote(text)
 }
 
 func regex(value node.Value) (test, error) {
@@ -133,9 +134,9 @@ func regex(value node.Value) (test, error) {
 	return func(_ context.Context, s subject) (assert.Result, error) {
 		hits, err := pattern.Find(s.Reply, 1)
 		if len(hits) == 0 {
-			return assert.Result{Found: quote(s.Reply)}, err
+			return assert.Result{Found: excerpt.Quote(s.Reply)}, err
 		}
-		return assert.Result{Pass: true, Found: quoteAround(s.Reply, hits[0][0])}, err
+		return assert.Result{Pass: true, Found: excerpt.Around(s.Reply, hits[0][0])}, err
 	}, nil
 }
 
@@ -164,7 +165,7 @@ func wordCount(value node.Value) (test, error) {
 	}
 	return onText(func(text string) (bool, string) {
 		n := len(strings.FieldsFunc(text, isSpace))
-		return float64(n) >= least && float64(n) <= most, plain.Count(n, "word") + ": " + quote(text)
+		return float64(n) >= least && float64(n) <= most, plain.Count(n, "word") + ": " + excerpt.Quote(text)
 	}), nil
 }
 
@@ -185,7 +186,7 @@ func (a assertion) levenshtein() error {
 				return assert.Result{}, fmt.Errorf("the texts are too long to compare: their lengths multiply to over %d million", maxPairs/1_000_000)
 			}
 			distance, _, _ := levenshtein.Calculate(got, want, 0, 1, 1, 1)
-			return assert.Result{Pass: float64(distance) <= most, Found: fmt.Sprintf("a distance of %d: %s", distance, quote(s.Reply))}, nil
+			return assert.Result{Pass: float64(distance) <= most, Found: fmt.Sprintf("a distance of %d: %s", distance, excerpt.Quote(s.Reply))}, nil
 		}, nil
 	})
 	a.rule.wanted += fmt.Sprintf(", at most %g", most)

@@ -12,6 +12,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -121,7 +122,7 @@ func shown(v node.Value) string {
 	case v.Node == nil:
 		return "nothing"
 	case isString(v):
-		return quote(v.Value)
+		return excerpt.Quote(v.Value)
 	}
 	return verbatim(v.JSON())
 }
