@@ -32,6 +32,9 @@ func (d Value) IsBool() bool { return d.Node != nil && d.Tag == "!!bool" }
 // IsText reports whether the value is a string, a number or a boolean.
 func (d Value) IsText() bool { return !d.IsNull() && d.Kind == yaml.ScalarNode }
 
+// IsString reports whether the value is a string, and not another scalar.
+func (d Value) IsString() bool { return d.IsText() && d.Tag == "!!str" }
+
 // IsTrue reports whether the value is the boolean true.
 func (d Value) IsTrue() bool { return d.IsBool() && strings.EqualFold(d.Value, "true") }
 

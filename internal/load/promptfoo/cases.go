@@ -109,7 +109,7 @@ func (c *config) plan(t *test) *plan {
 	if len(t.asserts) == 0 && len(*problems) == 0 {
 		*problems = append(*problems, errorAt(t.at, "the test has no assertions, and would pass whatever the answer; add one under assert, or to defaultTest"))
 	}
-	if isTruthy(t.output.Value) {
+	if code.IsTruthy(t.output.Value) {
 		p.answerer = provider.Fixed(t.output.Value)
 	} else if !t.provider.IsNull() {
 		if own := provider.Read(c.files.Opener, c.here(t.provider, t.line), c.scope(node.Value{})); len(own) == 1 {
@@ -118,7 +118,7 @@ func (c *config) plan(t *test) *plan {
 			*problems = append(*problems, errorAt(t.provider, "a test's provider is one provider"))
 		}
 	}
-	if w := field(t.options, "transformVars"); isTruthy(w.Value) {
+	if w := field(t.options, "transformVars"); code.IsTruthy(w.Value) {
 		ref := code.Inline(c.file, script.JavaScript, w.Text())
 		if isFileURL(w.Value) {
 			ref = c.openCode(w, problems)

@@ -110,7 +110,7 @@ var neverSent = []string{"env", "providers", "targets", "provider", "tracing", "
 
 // fillEnv fills env into every string of a config.
 func (c *config) fillEnv(v node.Value, sent bool) node.Value {
-	if !isString(v) {
+	if !v.IsString() {
 		return mapValues(v, func(key string, value node.Value) node.Value {
 			return c.fillEnv(value, sent && !slices.Contains(neverSent, key))
 		})

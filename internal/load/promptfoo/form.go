@@ -147,7 +147,7 @@ func (f *form) fill(c *spec.Case, given, vars node.Value, rendered string) {
 		if c.Vars == nil {
 			c.Vars = make(map[string]string, len(vars.Content)/2)
 		}
-		if c.Vars[key.Value] = value.Value; !isString(value) {
+		if c.Vars[key.Value] = value.Value; !value.IsString() {
 			c.Vars[key.Value], _ = dataset.CellOf(value)
 		}
 	}

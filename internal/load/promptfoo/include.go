@@ -72,7 +72,7 @@ func (in *includer) document(at place, r role, from written) (written, bool) {
 func (in *includer) refs(doc written, v node.Value, depth int) node.Value {
 	ref := within(doc, get(v, "$ref"))
 	switch {
-	case !isString(ref.Value):
+	case !ref.IsString():
 		return mapValues(v, func(key string, value node.Value) node.Value {
 			if key == "parameters" && has(v, "name") { // a tool's schema has references of its own
 				return value

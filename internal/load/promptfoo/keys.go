@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
@@ -29,7 +30,7 @@ var (
 	steeringEnv = lazyregexp.New(`^PROMPTFOO_.*(TEMPLAT|EXPANSION|AUTOESCAPE|REF_PARSER|DELIMITER|SEPARATOR|STRINGIFY|JSON_PROMPTS|SHORT_CIRCUIT|PASS_RATE)`)
 )
 
-func isEmpty(v node.Value) bool { return !isTruthy(v) || !v.IsText() && len(v.Content) == 0 }
+func isEmpty(v node.Value) bool { return !code.IsTruthy(v) || !v.IsText() && len(v.Content) == 0 }
 
 func unsupported(key written) spec.Problem {
 	return errorAt(key, "promptfoo's %s is not supported", plain.Word(key.Text()))

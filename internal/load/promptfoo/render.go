@@ -42,7 +42,7 @@ func (c *config) render(template string, vars node.Value) (string, error) {
 		failed = nil // promptfoo goes on to try it as text
 	}
 	filled := mapValues(vars, func(name string, value node.Value) node.Value {
-		if !isString(value) || failed != nil || !hasTag(value.Value) || namesUndefined(value.Value, vars) {
+		if !value.IsString() || failed != nil || !hasTag(value.Value) || namesUndefined(value.Value, vars) {
 			return value
 		}
 		value = text(fill(wrapPartial(value.Value)), value.Line)

@@ -148,7 +148,7 @@ func (c *config) readTests(w written, line int) (tests []test) {
 		if has(item, "path") && !has(item, "vars", "assert") {
 			at = field(at, "path")
 		}
-		if isString(at.Value) {
+		if at.IsString() {
 			tests = append(tests, c.readTestFiles(at, w.IsList())...)
 		} else {
 			tests = append(tests, c.readTest(at, c.files.beside("").dir))
@@ -233,7 +233,7 @@ func (c *config) readVarFiles(w written, dir string) node.Value {
 	var maps []node.Value
 	for item := range w.Items() {
 		name := within(w, item)
-		if !isString(item) {
+		if !item.IsString() {
 			c.include.fail(name, "vars must be a map, or name files that each hold one")
 			continue
 		}

@@ -78,22 +78,7 @@ func first[V interface{ IsNull() bool }](values ...V) (none V) {
 	return none
 }
 
-func isString(v node.Value) bool { return v.IsText() && v.Tag == "!!str" }
-
 func isFileURL(v node.Value) bool { return strings.HasPrefix(v.Text(), fileURL) }
-
-func isTruthy(v node.Value) bool {
-	switch number, isNumber := v.Number(); {
-	case !v.IsText():
-		return !v.IsNull()
-	case isString(v):
-		return v.Value != ""
-	case v.IsBool():
-		return v.IsTrue()
-	default:
-		return !isNumber || number != 0
-	}
-}
 
 func text(s string, line int) node.Value { return node.Value{Node: node.Literal(s, line)} }
 
@@ -154,7 +139,7 @@ func mapValues(v node.Value, f func(key string, value node.Value) node.Value) no
 
 // mapStrings returns v with each string in it, at any depth, replaced.
 func mapStrings(v node.Value, f func(node.Value) string) node.Value {
-	if !isString(v) {
+	if !v.IsString() {
 		return mapValues(v, func(_ string, value node.Value) node.Value { return mapStrings(value, f) })
 	}
 	if changed := f(v); changed != v.Value {

@@ -30,12 +30,12 @@ type choice struct {
 // expand finds the lists and globs in a test's variables. A glob that matches
 // nothing stays as it is, and fails when it is read.
 func (c *config) expand(vars node.Value, options written) (e expansion) {
-	if isTruthy(get(options.Value, "disableVarExpansion")) {
+	if code.IsTruthy(get(options.Value, "disableVarExpansion")) {
 		return nil
 	}
 	for key, value := range vars.Pairs() {
 		var values []node.Value
-		if value.IsList() && len(value.Content) > 0 && isString(node.Value{Node: value.Content[0]}) {
+		if value.IsList() && len(value.Content) > 0 && (node.Value{Node: value.Content[0]}).IsString() {
 			values = slices.Collect(value.Items())
 		} else if isFileURL(value) && isGlob(value.Value) {
 			found, _ := c.files.glob(c.files.beside(value.Value))
@@ -89,7 +89,7 @@ var mediaEnding = lazyregexp.New(`(?i)^\.(pdf|jpe?g|png|gif|bmp|webp|svg|mp[34]|
 func (c *config) loadFiles(vars node.Value) (node.Value, error) {
 	var failed error
 	vars = mapValues(vars, func(name string, value node.Value) node.Value {
-		if isString(value) && strings.HasPrefix(value.Value, "package:") {
+		if value.IsString() && strings.HasPrefix(value.Value, "package:") {
 			failed = fmt.Errorf("the variable %s is from a package, which is not supported", plain.Word(name))
 		}
 		if !isFileURL(value) || code.Names(value.Value) || failed != nil {
@@ -154,7 +154,7 @@ var simpleVariable = lazyregexp.New(`\{\{\s*(\w+)\s*\}\}`)
 func resolve(vars node.Value) (node.Value, error) {
 	const passes = 5
 	vars = mapValues(vars, func(_ string, value node.Value) node.Value {
-		if isString(value) && strings.HasSuffix(value.Value, "\n") {
+		if value.IsString() && strings.HasSuffix(value.Value, "\n") {
 			return text(strings.TrimSuffix(value.Value, "\n"), value.Line)
 		}
 		return value
@@ -163,7 +163,7 @@ func resolve(vars node.Value) (node.Value, error) {
 	var failed error
 	added := 0
 	fill := func(name string, value node.Value) node.Value {
-		if !isString(value) || failed != nil || !strings.Contains(value.Value, "{{") {
+		if !value.IsString() || failed != nil || !strings.Contains(value.Value, "{{") {
 			return value
 		}
 		if current == nil {

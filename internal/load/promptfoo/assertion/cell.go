@@ -10,6 +10,7 @@ import (
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
@@ -38,7 +39,7 @@ func FromCell(cell string, line int) node.Value {
 func splitCell(cell string) (name, threshold, value string, hasValue bool) {
 	switch prefix, rest, cut := strings.Cut(cell, ":"); {
 	case cut && (prefix == "fn" || prefix == "eval"):
-		return "javascript", "", trim(rest), true
+		return "javascript", "", nunjucks.Trim(rest), true
 	case cut && prefix == "grade":
 		return "llm-rubric", "", rest, true
 	case strings.HasPrefix(cell, fileScheme) && code.Names(cell):
@@ -56,7 +57,7 @@ func splitCell(cell string) (name, threshold, value string, hasValue bool) {
 	}
 	value, hasValue = strings.CutPrefix(match[4], ":")
 	if !strings.HasSuffix(match[2], "-json") { // indentation counts in a schema
-		value = trim(value)
+		value = nunjucks.Trim(value)
 	}
 	return match[1] + match[2], threshold, value, hasValue
 }
@@ -84,16 +85,16 @@ var (
 // splitAtCommas trims each item and drops the empty ones. One in double quotes is kept as it is.
 func splitAtCommas(text string) (items []node.Value, _ error) {
 	for {
-		if text = strings.TrimLeftFunc(text, func(r rune) bool { return r == ',' || isSpace(r) }); text == "" {
+		if text = strings.TrimLeftFunc(text, func(r rune) bool { return r == ',' || nunjucks.IsSpace(r) }); text == "" {
 			return items, nil
 		}
 		match := quotedItem.FindStringSubmatch(text)
 		if match == nil {
 			item, rest, _ := strings.Cut(text, ",")
-			items, text = append(items, literal(trim(item))), rest
+			items, text = append(items, literal(nunjucks.Trim(item))), rest
 			continue
 		}
-		switch text = strings.TrimLeftFunc(text[len(match[0]):], isSpace); {
+		switch text = strings.TrimLeftFunc(text[len(match[0]):], nunjucks.IsSpace); {
 		case match[2] == "":
 			return nil, errors.New("a quoted item has no closing quote")
 		case text != "" && text[0] != ',':

@@ -8,6 +8,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/excerpt"
@@ -143,7 +144,7 @@ func sentenceOf(value node.Value) (string, error) {
 	if !isString(value) {
 		return "", errNeedsText
 	}
-	return someText(literal(trim(value.Value)))
+	return someText(literal(nunjucks.Trim(value.Value)))
 }
 
 // rates words a bound on a rating as a sentence, since our judge says only yes or no.

@@ -9,6 +9,7 @@ import (
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/sys/script"
 	"github.com/evals/evals/internal/text/excerpt"
 )
@@ -90,7 +91,7 @@ func fromPrinted(text string) node.Value {
 		text = lower
 	}
 	root, _ := node.ParseJSON(text)
-	if value := (node.Value{Node: root}); isNumber(value) || trim(text) == text || strings.HasPrefix(text, "{") {
+	if value := (node.Value{Node: root}); isNumber(value) || nunjucks.Trim(text) == text || strings.HasPrefix(text, "{") {
 		return value
 	}
 	return node.Value{}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
@@ -29,10 +30,10 @@ func (a assertion) skillUsed(value node.Value) (test, error) {
 		if !isString(item) {
 			return nil, errors.New("the value must be a skill's name, a list of them, or have a name or a pattern")
 		}
-		if trim(item.Value) == "" {
+		if nunjucks.Trim(item.Value) == "" {
 			return nil, errEmpty
 		}
-		skills = append(skills, skillUse{name: trim(item.Value), least: 1, most: math.MaxInt})
+		skills = append(skills, skillUse{name: nunjucks.Trim(item.Value), least: 1, most: math.MaxInt})
 	}
 	switch {
 	case len(skills) == 1:

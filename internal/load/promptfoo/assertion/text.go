@@ -15,6 +15,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/jsregexp"
 	"github.com/evals/evals/internal/text/plain"
@@ -164,7 +165,7 @@ func wordCount(value node.Value) (test, error) {
 		return nil, errors.New("every count is in this range")
 	}
 	return onText(func(text string) (bool, string) {
-		n := len(strings.FieldsFunc(text, isSpace))
+		n := len(strings.FieldsFunc(text, nunjucks.IsSpace))
 		return float64(n) >= least && float64(n) <= most, plain.Count(n, "word") + ": " + excerpt.Quote(text)
 	}), nil
 }

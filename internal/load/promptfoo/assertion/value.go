@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode"
 
 	"gopkg.in/yaml.v3"
 
@@ -82,7 +81,7 @@ func (r *Reader) read(name string) (node.Value, error) {
 	}
 	r.noteFile(file.Path)
 	if ending != ".json" && ending != ".yaml" && ending != ".yml" {
-		return literal(trim(file.Text)), nil
+		return literal(nunjucks.Trim(file.Text)), nil
 	}
 	value, err := parse(file.Text)
 	if err != nil {
@@ -126,8 +125,3 @@ func shown(v node.Value) string {
 	}
 	return verbatim(v.JSON())
 }
-
-// isSpace and trim are JavaScript's.
-func isSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
-
-func trim(s string) string { return strings.TrimFunc(s, isSpace) }

@@ -104,16 +104,15 @@ func Field(v node.Value, name string) node.Value {
 
 // Text returns a string as it is, and any other value as JSON.
 func Text(v node.Value) string {
-	if isString(v) {
+	if v.IsString() {
 		return v.Value
 	}
 	return v.JSON()
 }
 
-func isString(v node.Value) bool { return v.IsText() && v.Tag == "!!str" }
-
-func truthy(v node.Value) bool {
-	if isString(v) {
+// IsTruthy reports whether JavaScript takes v for true.
+func IsTruthy(v node.Value) bool {
+	if v.IsString() {
 		return v.Value != ""
 	}
 	number, isNumber := v.Number()

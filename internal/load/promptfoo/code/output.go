@@ -39,7 +39,7 @@ func (c Context) After(out assert.Output) Context {
 
 // Reply returns the output of an agent that answered with value.
 func Reply(value node.Value) assert.Output {
-	return assert.Output{Reply: Text(value), Structured: !isString(value), TextOnly: true}
+	return assert.Output{Reply: Text(value), Structured: !value.IsString(), TextOnly: true}
 }
 
 // outputFrom reads the response that code returned.
@@ -51,7 +51,7 @@ func outputFrom(answer node.Value) assert.Output {
 	if calls := Field(Field(answer, "metadata"), "skillCalls"); calls.IsList() {
 		out.TextOnly = false
 		for call := range calls.Items() {
-			if name := Field(call, "name"); isString(name) && !Field(call, "is_error").IsTrue() {
+			if name := Field(call, "name"); name.IsString() && !Field(call, "is_error").IsTrue() {
 				out.Skills = append(out.Skills, name.Value)
 			}
 		}

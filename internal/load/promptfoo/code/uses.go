@@ -155,7 +155,7 @@ func (r Ref) Prompt(ctx context.Context, c Context) (string, error) {
 		}
 		return Text(prompt), nil
 	}
-	if !isString(value) && !value.IsMap() && !value.IsList() {
+	if !value.IsString() && !value.IsMap() && !value.IsList() {
 		return "", fmt.Errorf("the prompt's function returned %s, and not a string, a list or an object", value.JSON())
 	}
 	return Text(value), nil
@@ -171,9 +171,9 @@ func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, 
 	switch output, failure := Field(value, "output"), Field(value, "error"); {
 	case err != nil:
 		return node.Value{}, err
-	case truthy(failure):
+	case IsTruthy(failure):
 		return node.Value{}, errors.New(Text(failure))
-	case !truthy(output) || r.fn.Language == script.Python && !isString(output):
+	case !IsTruthy(output) || r.fn.Language == script.Python && !output.IsString():
 		return node.Value{}, errors.New("the variable's function must return an object with a string in output")
 	case r.fn.Language == script.Python:
 		return node.Value{Node: node.Literal(strings.TrimSpace(output.Value), output.Line)}, nil
@@ -205,7 +205,7 @@ func (r Ref) Answer(ctx context.Context, c Context) (assert.Output, error) {
 	response, err := invoke(ctx, f, c.Prompt, options, told)
 	switch failure := Field(response, "error"); {
 	case err != nil:
-	case truthy(failure):
+	case IsTruthy(failure):
 		err = errors.New(Text(failure))
 	case Field(response, "output").IsNull():
 		err = errors.New("the provider must return an object with an output or an error")

@@ -259,7 +259,7 @@ func parseInt(a arguments) value {
 }
 
 func leadingNumber(form *lazyregexp.Regexp, a arguments) value {
-	digits := form.FindString(trim(a[0].String()))
+	digits := form.FindString(Trim(a[0].String()))
 	if digits == "" {
 		return a.at(1)
 	}

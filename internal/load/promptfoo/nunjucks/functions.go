@@ -84,7 +84,7 @@ var tests = map[string]function{
 }
 
 var methods = map[string]function{
-	"trim":        func(a arguments) value { return text(trim(a.text())) },
+	"trim":        func(a arguments) value { return text(Trim(a.text())) },
 	"toUpperCase": func(a arguments) value { return text(upper(a.text())) },
 	"toLowerCase": func(a arguments) value { return text(lower(a.text())) },
 	"startsWith":  unary(func(a arguments) value { return boolean(strings.HasPrefix(a.text(), a[1].String())) }),

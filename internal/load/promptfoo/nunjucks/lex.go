@@ -56,7 +56,7 @@ func (l *lexer) advance() (before, open string) {
 	before, open, l.rest = l.rest[:i], l.rest[i:i+2], l.rest[i+2:]
 	var trimAfter bool
 	if strings.HasPrefix(l.rest, "-") {
-		before, l.rest = strings.TrimRightFunc(before, isSpace), l.rest[1:]
+		before, l.rest = strings.TrimRightFunc(before, IsSpace), l.rest[1:]
 	}
 	switch open {
 	case "{#":
@@ -71,7 +71,7 @@ func (l *lexer) advance() (before, open string) {
 		trimAfter = l.scan(open, "%}") && rawTags[l.peek()] == nil
 	}
 	if trimAfter {
-		l.rest = strings.TrimLeftFunc(l.rest, isSpace)
+		l.rest = strings.TrimLeftFunc(l.rest, IsSpace)
 	}
 	return before, open
 }

@@ -93,7 +93,7 @@ func toNumber(v value) float64 {
 	if n, ok := v.(number); ok {
 		return float64(n)
 	}
-	s := trim(v.String())
+	s := Trim(v.String())
 	switch {
 	case v == boolean(true):
 		return 1

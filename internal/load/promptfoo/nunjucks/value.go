@@ -203,6 +203,8 @@ func split(s, separator string) *list {
 	return newList(items)
 }
 
-func isSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
+// IsSpace reports whether JavaScript takes r for white space.
+func IsSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
 
-func trim(s string) string { return strings.TrimFunc(s, isSpace) }
+// Trim is JavaScript's trim.
+func Trim(s string) string { return strings.TrimFunc(s, IsSpace) }

@@ -110,7 +110,7 @@ func (at *place) render(template string, line int, vars node.Value) string {
 // mapTexts returns a copy of v in which edit has replaced each string but the keys.
 func mapTexts(v node.Value, edit func(node.Value) node.Value) node.Value {
 	switch {
-	case v.IsText() && v.Tag == "!!str":
+	case v.IsString():
 		return edit(v)
 	case !v.IsMap() && !v.IsList():
 		return v
