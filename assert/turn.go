@@ -10,10 +10,8 @@ import (
 	"github.com/evals/evals/internal/text/plain"
 )
 
-// InTurn returns one turn of the conversation, counted from 1: its message, its
-// reply and its tool calls. Where those cannot be told from the other turns',
-// checks on tool calls are errors.
-func (o Output) InTurn(n int) (Output, error) {
+// inTurn returns the nth turn, as [OnTurn] describes it.
+func (o Output) inTurn(n int) (Output, error) {
 	turns := 1 + len(o.FollowUps)
 	if n < 1 || n > turns {
 		return Output{}, fmt.Errorf("there is no turn %d: the conversation has %s", n, plain.Count(turns, "turn"))
@@ -44,9 +42,11 @@ func (o Output) InTurn(n int) (Output, error) {
 	return o, nil
 }
 
-// OnTurn wants m to pass on [Output.InTurn].
+// OnTurn wants m to pass on one turn of the conversation, counted from 1: its
+// message, its reply and its tool calls. Where those cannot be told from the
+// other turns', checks on tool calls are errors.
 func OnTurn(n int, m Matcher) Matcher {
-	return On(fmt.Sprint("turn ", n), func(_ context.Context, out Output) (Output, error) { return out.InTurn(n) }, m)
+	return On(fmt.Sprint("turn ", n), func(_ context.Context, out Output) (Output, error) { return out.inTurn(n) }, m)
 }
 
 // MeanOfTurns is the [Mean] of m on each turn, however many there are.

@@ -168,8 +168,8 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	return run
 }
 
-// ErrDeadline is the cause of a case that the whole run's deadline ended.
-var ErrDeadline = errors.New("go test's -timeout is about to end the run; raise it, or pass -timeout 0")
+// errDeadline is the cause of a case that the whole run's deadline ended.
+var errDeadline = errors.New("go test's -timeout is about to end the run; raise it, or pass -timeout 0")
 
 func (e *Engine) beforeDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	deadline, ok := ctx.Deadline()
@@ -178,7 +178,7 @@ func (e *Engine) beforeDeadline(ctx context.Context) (context.Context, context.C
 	}
 	reserve := min(time.Until(deadline)/4, 10*time.Second)
 	e.grace = min(e.grace, reserve/3)
-	return context.WithDeadlineCause(ctx, deadline.Add(-reserve), ErrDeadline)
+	return context.WithDeadlineCause(ctx, deadline.Add(-reserve), errDeadline)
 }
 
 // HasTriggers reports whether any of suite's cases is in the triggers stage.

@@ -140,7 +140,7 @@ func (p *Project) FromBase(path string) string { return repo.Rel(p.Config.Base, 
 func (p *Project) ConfigProblems() []discover.Problem {
 	var problems []discover.Problem
 	for _, e := range config.Errors(p.ConfigErr) {
-		problem := spec.Errorf(Environment, 1, "%s", e.Message)
+		problem := spec.Errorf(environment, 1, "%s", e.Message)
 		if e.Path != "" {
 			problem.Path, problem.Line = repo.Rel(p.Catalog.Dir, e.Path), e.Line
 		}
@@ -149,13 +149,13 @@ func (p *Project) ConfigProblems() []discover.Problem {
 	return problems
 }
 
-// Environment is the path of a problem in an environment variable.
-const Environment = "environment"
+// environment is the path of a problem in an environment variable.
+const environment = "environment"
 
 // Place returns one of the catalog's paths as seen from the working directory,
 // where a terminal or an IDE can follow it.
 func (p *Project) Place(path string) string {
-	if path == Environment {
+	if path == environment {
 		return path
 	}
 	if p.cwd != "" {
@@ -185,7 +185,7 @@ func (p *Project) FileWarnings() (lines []string) {
 func (p *Project) Describe(problems []discover.Problem) string {
 	lines := make([]string, len(problems))
 	for i, problem := range problems {
-		if problem.Path = p.Place(problem.Path); problem.Path == Environment {
+		if problem.Path = p.Place(problem.Path); problem.Path == environment {
 			lines[i] = plain.Line("error: " + problem.Message)
 		} else {
 			lines[i] = plain.Line(problem.String())

@@ -86,7 +86,7 @@ func shortened(text string, limit int) string {
 // moving a step does not change the prompt.
 func rescueNote(o *outcome) string {
 	why := "It ran out of time."
-	if failed := (*Failed)(nil); errors.As(o.failure, &failed) {
+	if failed := (*verifyError)(nil); errors.As(o.failure, &failed) {
 		why = fmt.Sprintf("The check was: %s\nIt found: %s", failed.Verify, failed.Found)
 	}
 	return tagged("rescue", shortened(paragraphs(o.agent+" failed at this step, and you are taking it over. "+why, o.text()), rescueLimit))

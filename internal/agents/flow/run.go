@@ -17,9 +17,9 @@ import (
 // shownBytes is how much of a check or a reason a message quotes.
 const shownBytes = 300
 
-// Failed reports a required step that did not pass its verify: the flow was
+// verifyError reports a required step that did not pass its verify: the flow was
 // evaluated, and failed.
-type Failed struct {
+type verifyError struct {
 	Path     string // the flow's file, from Project.Dir
 	Line     int    // the verify's
 	Agent    string // the last to try
@@ -28,13 +28,13 @@ type Failed struct {
 	Attempts int
 }
 
-func (f *Failed) Error() string {
+func (f *verifyError) Error() string {
 	return fmt.Sprintf("%s:%d: %s failed its verify after %s: %s; found: %s",
 		f.Path, f.Line, f.Agent, plain.Count(f.Attempts, "attempt"), f.Verify, f.Found)
 }
 
 // Is matches [agents.ErrFailed].
-func (f *Failed) Is(target error) bool { return target == agents.ErrFailed }
+func (f *verifyError) Is(target error) bool { return target == agents.ErrFailed }
 
 // An outcome is how one step ended.
 type outcome struct {
@@ -141,7 +141,7 @@ func (r *run) attempt(ctx context.Context, o *outcome, prompt string) error {
 		return fmt.Errorf("verify %v: %w", st.verify, err)
 	}
 	if !result.Pass {
-		o.failure = &Failed{r.flow.path, st.verify.line, o.agent, st.verify.String(), result.Found, len(o.attempts)}
+		o.failure = &verifyError{r.flow.path, st.verify.line, o.agent, st.verify.String(), result.Found, len(o.attempts)}
 	}
 	return nil
 }

@@ -142,7 +142,7 @@ func TestVerifyRetryAndRescue(t *testing.T) {
 		out, err := runFlow(t.Context(), t, tt.flow, Runtime{Base: base})
 		if tt.err == "" {
 			assert.NoError(t, err, tt.why)
-		} else if assert.ErrorAs(t, err, new(*Failed), tt.why) {
+		} else if assert.ErrorAs(t, err, new(*verifyError), tt.why) {
 			assert.EqualError(t, err, tt.err)
 		}
 		assert.Equal(t, tt.reply, out.Reply, tt.why)
@@ -202,7 +202,7 @@ func TestStepTimeout(t *testing.T) {
 	}}
 	_, err := runFlow(t.Context(), t, "1. [[writer]]\n  timeout: 0.01", Runtime{Base: base})
 	assert.EqualError(t, err, "flows/f.md:1: writer: the step's timeout of 10ms passed")
-	assert.NotErrorAs(t, err, new(*Failed))
+	assert.NotErrorAs(t, err, new(*verifyError))
 
 	_, err = runFlow(t.Context(), t, "1? [[writer]]\n  timeout: 0.01\n2. [[editor]]", Runtime{Base: base})
 	require.NoError(t, err)

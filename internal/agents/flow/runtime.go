@@ -36,7 +36,7 @@ type Runtime struct {
 }
 
 // Agent returns the agent that runs the agent file, or the whole flow, in a
-// workspace whose root mirrors Project.Dir. A flow that fails gives a [*Failed].
+// workspace whose root mirrors Project.Dir. A flow that fails gives [agents.ErrFailed].
 // With any error, the output holds what was done up to then.
 func (s *Subject) Agent(rt Runtime) *agents.Known {
 	return &agents.Known{Spec: s.spec(rt), Answer: runner{s, rt}.Run}

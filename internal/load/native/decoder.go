@@ -209,8 +209,8 @@ func (r *Decoder) Choice(key string, n *yaml.Node, choices ...string) string {
 	return word
 }
 
-// ParseBool reads true, false, yes and no.
-func ParseBool(text string) (value, ok bool) {
+// parseBool reads true, false, yes and no.
+func parseBool(text string) (value, ok bool) {
 	switch strings.ToLower(text) {
 	case "true", "yes":
 		return true, true
@@ -220,10 +220,10 @@ func ParseBool(text string) (value, ok bool) {
 	return false, false
 }
 
-// Bool is [ParseBool] that notes any other value.
+// Bool is [parseBool] that notes any other value.
 func (r *Decoder) Bool(key string, n *yaml.Node) bool {
 	defer r.reading(inSetting)()
-	value, ok := ParseBool(r.Text(key, n))
+	value, ok := parseBool(r.Text(key, n))
 	if !ok {
 		r.Mismatch(key, n, "true or false")
 	}

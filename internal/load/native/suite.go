@@ -125,7 +125,7 @@ func (r *Decoder) Skip(f Fields) (reason string) {
 	} else {
 		reason = r.Optional(f, "skip")
 	}
-	switch skip, isFlag := ParseBool(reason); {
+	switch skip, isFlag := parseBool(reason); {
 	case skip:
 		return "the case is marked skip"
 	case isFlag:

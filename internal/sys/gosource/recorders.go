@@ -21,7 +21,7 @@ func (p *Package) Recorders() []string {
 	asserts := p.uses.reach(assert + ".That")
 	pays := p.uses.reach(library+"/judge", assert+".Func", "Match") // which a matcher of the host's declares
 	var tests []string
-	for name := range p.files {
+	for name := range p.declared {
 		if IsTest(name) && (records[name] || asserts[name] && pays[name]) {
 			tests = append(tests, name)
 		}

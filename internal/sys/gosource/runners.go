@@ -15,7 +15,7 @@ func (p *Package) Runners() (tests []string) {
 		return !ours
 	})
 	runs := p.uses.reach(append(helpers, library+"/evaltest.Run", library+"/evaltest.RunCases")...)
-	for name := range p.files {
+	for name := range p.declared {
 		if IsTest(name) && strings.HasPrefix(name, "Test") && runs[name] {
 			tests = append(tests, name)
 		}

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +12,11 @@ import (
 
 // Package is what the source of a package says about its tests.
 type Package struct {
-	dir     string
-	imports []string
-	files   map[string]string // top-level function of a test file to that file's name
-	spelled map[string]bool
-	uses    graph
+	dir      string
+	imports  []string
+	declared map[string]bool // the top-level functions of its test files
+	spelled  map[string]bool
+	uses     graph
 	// runsAbove is set if it has a call such as Run(t, "../..").
 	runsAbove bool
 }
@@ -29,7 +28,7 @@ func Tests(dir string) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Package{dir: dir, files: map[string]string{}, spelled: map[string]bool{}, uses: graph{}}
+	p := &Package{dir: dir, declared: map[string]bool{}, spelled: map[string]bool{}, uses: graph{}}
 	for _, path := range paths {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err != nil {
@@ -43,8 +42,8 @@ func Tests(dir string) (*Package, error) {
 			}
 		}
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && isTestFile(path) && !p.Declares(fn.Name.Name) {
-				p.files[fn.Name.Name] = filepath.Base(path)
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && isTestFile(path) {
+				p.declared[fn.Name.Name] = true
 			}
 		}
 	}
@@ -52,10 +51,7 @@ func Tests(dir string) (*Package, error) {
 }
 
 // Declares reports whether a test file has a top-level function of that name.
-func (p *Package) Declares(test string) bool { return p.files[test] != "" }
-
-// File returns the base name of the first file that declares test, or "".
-func (p *Package) File(test string) string { return p.files[test] }
+func (p *Package) Declares(test string) bool { return p.declared[test] }
 
 // Spells reports whether a string literal could have named subtest, which is
 // one segment of a test's name, with any "#01" that tells it from a namesake.

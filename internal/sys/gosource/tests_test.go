@@ -25,11 +25,10 @@ func TestTestsFindsTheFunctionsOfTestFiles(t *testing.T) {
 		"_c_test.go":    "package a; func TestHidden() {}",
 		"sub/d_test.go": "package sub; func TestBelow() {}",
 	})
-	for test, file := range map[string]string{
-		"TestA": "a_test.go", "TestB": "b_test.go", "TestInSource": "", "TestMethod": "", "TestHidden": "", "TestBelow": "",
+	for test, want := range map[string]bool{
+		"TestA": true, "TestB": true, "TestInSource": false, "TestMethod": false, "TestHidden": false, "TestBelow": false,
 	} {
-		assert.Equal(t, file, p.File(test), test)
-		assert.Equal(t, file != "", p.Declares(test), test)
+		assert.Equal(t, want, p.Declares(test), test)
 	}
 }
 

@@ -102,8 +102,8 @@ func Field(v node.Value, name string) node.Value {
 	return node.Value{}
 }
 
-// Text returns a string as it is, and any other value as JSON.
-func Text(v node.Value) string {
+// textOf returns a string as it is, and any other value as JSON.
+func textOf(v node.Value) string {
 	if v.IsString() {
 		return v.Value
 	}

@@ -39,7 +39,7 @@ func (c Context) After(out assert.Output) Context {
 
 // Reply returns the output of an agent that answered with value.
 func Reply(value node.Value) assert.Output {
-	return assert.Output{Reply: Text(value), Structured: !value.IsString(), TextOnly: true}
+	return assert.Output{Reply: textOf(value), Structured: !value.IsString(), TextOnly: true}
 }
 
 // outputFrom reads the response that code returned.

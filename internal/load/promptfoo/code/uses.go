@@ -153,12 +153,12 @@ func (r Ref) Prompt(ctx context.Context, c Context) (string, error) {
 		for key := range Field(value, "config").Pairs() {
 			return "", fmt.Errorf("the prompt's function sets config.%s, which is not supported; set it on the provider", key.Text())
 		}
-		return Text(prompt), nil
+		return textOf(prompt), nil
 	}
 	if !value.IsString() && !value.IsMap() && !value.IsList() {
 		return "", fmt.Errorf("the prompt's function returned %s, and not a string, a list or an object", value.JSON())
 	}
-	return Text(value), nil
+	return textOf(value), nil
 }
 
 // Variable returns the value of the named variable. c.Prompt is the template.
@@ -172,7 +172,7 @@ func (r Ref) Variable(ctx context.Context, name string, c Context) (node.Value, 
 	case err != nil:
 		return node.Value{}, err
 	case IsTruthy(failure):
-		return node.Value{}, errors.New(Text(failure))
+		return node.Value{}, errors.New(textOf(failure))
 	case !IsTruthy(output) || r.fn.Language == script.Python && !output.IsString():
 		return node.Value{}, errors.New("the variable's function must return an object with a string in output")
 	case r.fn.Language == script.Python:
@@ -206,7 +206,7 @@ func (r Ref) Answer(ctx context.Context, c Context) (assert.Output, error) {
 	switch failure := Field(response, "error"); {
 	case err != nil:
 	case IsTruthy(failure):
-		err = errors.New(Text(failure))
+		err = errors.New(textOf(failure))
 	case Field(response, "output").IsNull():
 		err = errors.New("the provider must return an object with an output or an error")
 	}
