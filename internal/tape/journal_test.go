@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"errors"
 	"os"
 	"testing"
 
@@ -24,4 +25,26 @@ func TestAnOversizedJournalGivesWayToANewOne(t *testing.T) {
 	assert.Equal(t, "second", got)
 	_, got = ask("third")
 	assert.Equal(t, "second", got)
+}
+
+// FuzzJournal holds that whatever a killed writer left, the answers paid for around it are kept.
+func FuzzJournal(f *testing.F) {
+	for _, seed := range []string{`{"role":"request","by":"ht`, "\x00\x00", "{}\nnull", `{"role":"request","value":1}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, left string) {
+		dir := t.TempDir()
+		trial, ctx := begin(t, dir, RecordMissing)
+		_, err := scriptedCall{key: "a", answer: "first"}.do(ctx)
+		require.NoError(t, errors.Join(err, appendLine(trial.journalPath(), []byte(left))))
+		_, err = scriptedCall{key: "b", answer: "second"}.do(ctx)
+		require.NoError(t, err)
+
+		_, ctx = begin(t, dir, RecordMissing)
+		for _, want := range []scriptedCall{{key: "a", answer: "first"}, {key: "b", answer: "second"}} {
+			got, err := scriptedCall{key: want.key, answer: "paid again"}.do(ctx)
+			require.NoError(t, err)
+			assert.Equal(t, want.answer, got)
+		}
+	})
 }
