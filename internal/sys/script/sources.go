@@ -96,7 +96,7 @@ func mentioned(root, dir, file, text string) (paths []string) {
 
 func namesIn(file, text string) (names []string) {
 	ext := strings.ToLower(filepath.Ext(file))
-	for _, run := range literals.FindAllString(text, -1) {
+	for _, run := range runsIn(text) {
 		const mostParts = 8
 		parts := literal.FindAllString(run, -1)
 		for i, part := range parts {
@@ -118,6 +118,15 @@ func namesIn(file, text string) (names []string) {
 		return append(names, shellWord.FindAllString(text, -1)...)
 	}
 	return names
+}
+
+// runsIn returns what matches literals. The quote that ends one may start the
+// next, since the code between two strings looks like a string too.
+func runsIn(text string) (runs []string) {
+	for at := literals.FindStringIndex(text); at != nil; at = literals.FindStringIndex(text) {
+		runs, text = append(runs, text[at[0]:at[1]]), text[at[1]-1:]
+	}
+	return runs
 }
 
 // pythonModules returns the files that the text's imports may load, with their packages'.
