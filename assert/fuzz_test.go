@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"math/big"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // FuzzWatched holds that a script that can be read is rewritten into one that can.
@@ -23,6 +25,12 @@ func FuzzWatched(f *testing.F) {
 			return
 		}
 		require.Contains(t, script, last)
+		var reprinted strings.Builder
+		file, _ := parseScript(script)
+		require.NoError(t, syntax.NewPrinter().Print(&reprinted, file))
+		if _, err := parseScript(reprinted.String()); err != nil { // the library takes "{ }", which no shell does
+			return
+		}
 		_, err = parseScript(rewritten)
 		require.NoError(t, err, rewritten)
 	})

@@ -108,23 +108,19 @@ func (d *decoder) shapeOf(root node.Value) ([]node.Value, func(*decoder, node.Va
 	isCase := func(v node.Value) bool {
 		turns := v.Get("conversation")
 		return isSet && !turns.IsNull() || !v.Get("conversationscenario").IsNull() ||
-			some(turns, func(turn node.Value) bool { return !turn.Get("usercontent").IsNull() })
+			turns.Some(func(turn node.Value) bool { return !turn.Get("usercontent").IsNull() })
 	}
 	switch cases := root.Get("evalcases"); {
-	case isSet && named, some(cases, isCase):
+	case isSet && named, cases.Some(isCase):
 		d.allow(root, "the eval set", "eval_set_id eval_cases creation_timestamp")
 		return d.list(cases, "eval_cases"), (*decoder).evalCase
 	case !root.IsList():
-	case some(root, isOldTurn):
+	case root.Some(isOldTurn):
 		return []node.Value{root}, (*decoder).oldTest
-	case some(root, func(v node.Value) bool { return some(v.Get("data"), isOldTurn) }):
+	case root.Some(func(v node.Value) bool { return v.Get("data").Some(isOldTurn) }):
 		return d.list(root, "the file"), (*decoder).oldCase
 	}
 	return nil, nil
-}
-
-func some(list node.Value, is func(node.Value) bool) bool {
-	return slices.ContainsFunc(slices.Collect(list.Items()), is)
 }
 
 // baseName returns "dice" for dice.test.json.

@@ -75,6 +75,16 @@ func (d Value) Items() iter.Seq[Value] {
 	}
 }
 
+// Some reports whether one of [Value.Items] passes test.
+func (d Value) Some(test func(Value) bool) bool {
+	for item := range d.Items() {
+		if test(item) {
+			return true
+		}
+	}
+	return false
+}
+
 // Get returns the value of the first of the folded keys that is not null.
 func (d Value) Get(keys ...string) Value {
 	var found Value

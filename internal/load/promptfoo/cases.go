@@ -149,7 +149,7 @@ func (c *config) openCode(w written, problems *[]spec.Problem) code.Ref {
 // choosePairs narrows the variants to those that the test and each provider allow.
 func (c *config) choosePairs(p *plan) {
 	allows := func(refs written, names ...string) bool {
-		return refs.IsNull() || some(refs.Value, func(ref node.Value) bool { return matches(ref.Text(), names...) })
+		return refs.IsNull() || refs.Some(func(ref node.Value) bool { return matches(ref.Text(), names...) })
 	}
 	for ref := range p.prompts.Items() {
 		p.start.Problems = append(p.start.Problems, c.unmatchedPrompt(within(p.prompts, ref))...)

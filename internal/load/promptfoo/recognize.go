@@ -110,13 +110,13 @@ func isConfig(root node.Value, hinted bool) bool {
 		return false
 	case hinted && listed && has(root, mainKeys...), has(root, "defaultTest"), listed && has(root, "redteam"):
 		return true
-	case some(get(root, "scenarios"), isScenario), some(tests, isPlainlyTest):
+	case get(root, "scenarios").Some(isScenario), tests.Some(isPlainlyTest):
 		return true
 	}
 	// What is left has tests that another tool might have, or none.
-	known := listed && some(providers, provider.IsKnown)
-	if some(tests, mayBeTest) {
-		return known || some(prompts, isPrompt) || listed && prompts.IsList()
+	known := listed && providers.Some(provider.IsKnown)
+	if tests.Some(mayBeTest) {
+		return known || prompts.Some(isPrompt) || listed && prompts.IsList()
 	}
 	for key := range root.Pairs() {
 		if !hinted && !slices.Contains(configKeys, key.Value) {
@@ -127,12 +127,12 @@ func isConfig(root node.Value, hinted bool) bool {
 }
 
 func isScenario(v node.Value) bool {
-	return isFileURL(v) || get(v, "config").IsList() && some(get(v, "config"), mayBeTest)
+	return isFileURL(v) || get(v, "config").IsList() && get(v, "config").Some(mayBeTest)
 }
 
 func isPlainlyTest(v node.Value) bool {
 	typed := func(a node.Value) bool { return has(a, "type", "$ref") || isFileURL(a) }
-	return isFileURL(v) || mayBeTest(v) && some(get(v, "assert"), typed)
+	return isFileURL(v) || mayBeTest(v) && get(v, "assert").Some(typed)
 }
 
 func mayBeTest(v node.Value) bool {

@@ -59,15 +59,6 @@ func has(v node.Value, keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return !get(v, key).IsNull() })
 }
 
-func some(list node.Value, f func(node.Value) bool) bool {
-	for item := range list.Items() {
-		if f(item) {
-			return true
-		}
-	}
-	return false
-}
-
 // first returns the first value that is not null.
 func first[V interface{ IsNull() bool }](values ...V) (none V) {
 	for _, v := range values {
