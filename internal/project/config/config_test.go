@@ -237,3 +237,8 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestInstructionsNeverComeFromASecretFile(t *testing.T) {
+	_, err := Load(repository(t, map[string]string{".evals/config.yml": "variants: {a: {instructionsFile: .env}}", ".env": "A=b"}))
+	assert.Equal(t, []string{"1: variants.a.instructionsFile: .env is named like a secret; if it holds none, rename it"}, messages(err))
+}

@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -102,7 +103,12 @@ func (d *decoder) instructions(base string, v Variant, name string) string {
 		d.errorf(v.Line, "%s has both instructions and instructionsFile; keep one", name)
 	}
 	text, err := textfile.Read(v.file(base))
+	if err == nil {
+		_, err = private.New(base).NamedFrom(base, v.file(base))
+	}
 	switch {
+	case private.Named(filepath.ToSlash(v.InstructionsFile)):
+		d.errorf(v.Line, "%s.instructionsFile: %s is named like a secret; if it holds none, rename it", name, v.InstructionsFile)
 	case err != nil:
 		d.errorf(v.Line, "%s.instructionsFile: cannot read %s: %s", name, v.InstructionsFile, textfile.Cause(err))
 	case text == "":
