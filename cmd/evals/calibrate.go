@@ -18,7 +18,7 @@ import (
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
 	"github.com/evals/evals/internal/tape"
-	"github.com/evals/evals/internal/text/number"
+	numbers "github.com/evals/evals/internal/text/number"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -57,7 +57,7 @@ the budget ran out.`,
 
 func (f *calibrateFlags) setMinimum(text string) error {
 	var ok bool
-	if f.minimum, ok = number.Share(text); !ok {
+	if f.minimum, ok = numbers.Share(text); !ok {
 		return errors.New("want a share above 0 and at most 1, such as 0.9 or 90%")
 	}
 	return nil
