@@ -109,7 +109,7 @@ func (c *config) plan(t *test) *plan {
 	if len(t.asserts) == 0 && len(*problems) == 0 {
 		*problems = append(*problems, errorAt(t.at, "the test has no assertions, and would pass whatever the answer; add one under assert, or to defaultTest"))
 	}
-	if isTruthy(t.output.Value) {
+	if code.IsTruthy(t.output.Value) {
 		p.answerer = provider.Fixed(t.output.Value)
 	} else if !t.provider.IsNull() {
 		if own := provider.Read(c.files.Opener, c.here(t.provider, t.line), c.scope(node.Value{})); len(own) == 1 {
@@ -118,7 +118,7 @@ func (c *config) plan(t *test) *plan {
 			*problems = append(*problems, errorAt(t.provider, "a test's provider is one provider"))
 		}
 	}
-	if w := field(t.options, "transformVars"); isTruthy(w.Value) {
+	if w := field(t.options, "transformVars"); code.IsTruthy(w.Value) {
 		ref := code.Inline(c.file, script.JavaScript, w.Text())
 		if isFileURL(w.Value) {
 			ref = c.openCode(w, problems)
@@ -149,7 +149,7 @@ func (c *config) openCode(w written, problems *[]spec.Problem) code.Ref {
 // choosePairs narrows the variants to those that the test and each provider allow.
 func (c *config) choosePairs(p *plan) {
 	allows := func(refs written, names ...string) bool {
-		return refs.IsNull() || some(refs.Value, func(ref node.Value) bool { return matches(ref.Text(), names...) })
+		return refs.IsNull() || refs.Some(func(ref node.Value) bool { return matches(ref.Text(), names...) })
 	}
 	for ref := range p.prompts.Items() {
 		p.start.Problems = append(p.start.Problems, c.unmatchedPrompt(within(p.prompts, ref))...)

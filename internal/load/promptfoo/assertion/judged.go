@@ -8,8 +8,10 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
 	"github.com/evals/evals/internal/load/promptfoo/provider"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/judge"
 )
@@ -142,7 +144,7 @@ func sentenceOf(value node.Value) (string, error) {
 	if !isString(value) {
 		return "", errNeedsText
 	}
-	return someText(literal(trim(value.Value)))
+	return someText(literal(nunjucks.Trim(value.Value)))
 }
 
 // rates words a bound on a rating as a sentence, since our judge says only yes or no.
@@ -166,6 +168,6 @@ func rating(criteria []string, negated bool) test {
 	}
 	return func(ctx context.Context, s subject) (assert.Result, error) {
 		got, err := judge.Criteria(bounds...).Match(ctx, s.Output)
-		return assert.Result{Moot: got.Moot, Score: got.Score, Metric: "score", Found: "the judge's rating of " + quote(s.Reply)}, err
+		return assert.Result{Moot: got.Moot, Score: got.Score, Metric: "score", Found: "the judge's rating of " + excerpt.Quote(s.Reply)}, err
 	}
 }

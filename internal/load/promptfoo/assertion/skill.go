@@ -15,6 +15,8 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -28,10 +30,10 @@ func (a assertion) skillUsed(value node.Value) (test, error) {
 		if !isString(item) {
 			return nil, errors.New("the value must be a skill's name, a list of them, or have a name or a pattern")
 		}
-		if trim(item.Value) == "" {
+		if nunjucks.Trim(item.Value) == "" {
 			return nil, errEmpty
 		}
-		skills = append(skills, skillUse{name: trim(item.Value), least: 1, most: math.MaxInt})
+		skills = append(skills, skillUse{name: nunjucks.Trim(item.Value), least: 1, most: math.MaxInt})
 	}
 	switch {
 	case len(skills) == 1:
@@ -87,7 +89,7 @@ type skillUse struct {
 	least, most int
 }
 
-func (u skillUse) String() string { return "a skill like " + quote(cmp.Or(u.name, u.glob)) }
+func (u skillUse) String() string { return "a skill like " + excerpt.Quote(cmp.Or(u.name, u.glob)) }
 
 // Imported tells package assert that u's verdict needs no recording of its own.
 func (skillUse) Imported() {}

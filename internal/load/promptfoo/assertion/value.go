@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/promptfoo/code"
 	"github.com/evals/evals/internal/load/promptfoo/nunjucks"
+	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -81,7 +81,7 @@ func (r *Reader) read(name string) (node.Value, error) {
 	}
 	r.noteFile(file.Path)
 	if ending != ".json" && ending != ".yaml" && ending != ".yml" {
-		return literal(trim(file.Text)), nil
+		return literal(nunjucks.Trim(file.Text)), nil
 	}
 	value, err := parse(file.Text)
 	if err != nil {
@@ -121,12 +121,7 @@ func shown(v node.Value) string {
 	case v.Node == nil:
 		return "nothing"
 	case isString(v):
-		return quote(v.Value)
+		return excerpt.Quote(v.Value)
 	}
 	return verbatim(v.JSON())
 }
-
-// isSpace and trim are JavaScript's.
-func isSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
-
-func trim(s string) string { return strings.TrimFunc(s, isSpace) }

@@ -102,18 +102,17 @@ func Field(v node.Value, name string) node.Value {
 	return node.Value{}
 }
 
-// Text returns a string as it is, and any other value as JSON.
-func Text(v node.Value) string {
-	if isString(v) {
+// textOf returns a string as it is, and any other value as JSON.
+func textOf(v node.Value) string {
+	if v.IsString() {
 		return v.Value
 	}
 	return v.JSON()
 }
 
-func isString(v node.Value) bool { return v.IsText() && v.Tag == "!!str" }
-
-func truthy(v node.Value) bool {
-	if isString(v) {
+// IsTruthy reports whether JavaScript takes v for true.
+func IsTruthy(v node.Value) bool {
+	if v.IsString() {
 		return v.Value != ""
 	}
 	number, isNumber := v.Number()
