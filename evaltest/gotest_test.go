@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/testutil/scripted"
 	"github.com/evals/evals/internal/testutil/testenv"
 )
@@ -130,7 +131,10 @@ func TestTheCacheAnswersOnlyForWhatItWatches(t *testing.T) {
 		return strings.Contains(out, "(cached)")
 	}
 	testenv.Git(t, h.root, "init")
-	assert.True(t, cached("TestEvals"), "an ordinary run")
+	anothers, err := tempdir.Make("")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, tempdir.Remove(anothers)) }()
+	assert.True(t, cached("TestEvals"), "an ordinary run, beside another that has a folder")
 	assert.False(t, cached("TestScript"), "a program may read anything")
 
 	h.env = []string{"EVALS_RESULTS=" + t.TempDir()}

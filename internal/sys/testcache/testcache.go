@@ -16,6 +16,7 @@ import (
 
 	"github.com/evals/evals/internal/sys/gosource"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/sys/tempdir"
 )
 
 var state struct {
@@ -75,6 +76,9 @@ func matters(op, path, root string) bool {
 	}
 	if repo.Contains(root, path) {
 		return true
+	}
+	if tempdir.IsLock(path) { // each run tries those of the others
+		return false
 	}
 	info, err := os.Stat(path) // a case's own folder is gone by now
 	if err != nil || !info.Mode().IsRegular() {

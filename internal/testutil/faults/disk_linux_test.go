@@ -100,15 +100,22 @@ func TestATemporaryFolderThatCannotBeWrittenIsAnError(t *testing.T) {
 		t.Run(cause, func(t *testing.T) {
 			dir := testenv.Dir(t, testenv.Files{"evals/e.eval.yaml": `
 cases:
-  - {name: fixture, task: Go., fixtures: [{path: a.txt, content: text}], expect: [{not-file: b.txt}]}
+  - {name: fixture, task: Read., fixtures: [{path: a.txt, content: text}], expect: [{not-file: b.txt}]}
+  - {name: unused, task: Go., fixtures: [{path: a.txt, content: text}], expect: [{file: a.txt}, {not-file: b.txt}]}
   - {name: command, task: Go., expect: [{not-run: "false"}]}
 `})
-			temp, server := t.TempDir(), scripted.Start(t, obliging)
+			temp, server := t.TempDir(), scripted.Start(t, func(req scripted.Request) scripted.Reply {
+				if req.Prompt() == "Read." && len(req.Results()) == 0 {
+					return scripted.Calls(scripted.Tool("read_file", "path", "a.txt"))
+				}
+				return obliging(req)
+			})
 			output := runMounted(t, dir, fault(temp), append(server.Env(), "TMPDIR="+temp))
 			for _, name := range []string{"fixture", "command"} {
 				assert.Regexp(t, `e/`+name+`: error: could not evaluate: .*`+cause, output)
 			}
 			assert.Contains(t, output, "TMPDIR")
+			assert.NotContains(t, output, "e/unused", "a folder that the agent never asked for need not be made")
 		})
 	}
 }

@@ -146,3 +146,26 @@ func TestAHostsCallIsKeptBeforeItsNextIsMade(t *testing.T) {
 	require.Error(t, cmd.Wait())
 	assert.Equal(t, map[string]bool{"ask-1": true}, storedCalls(t, dir))
 }
+
+func TestAKilledRunsAgentsEndAndTheNextRunSweepsUp(t *testing.T) {
+	dir := testenv.Repo(t, testenv.Files{"evals/e.eval.yaml": "cases: [{name: c, workspace: worktree, task: Go., expect: [{contains: right}]}]"})
+	temp := testenv.Dir(t, nil)
+	server := scripted.Start(t, running("sleep 0.1; (setsid sleep 100 &); sleep 100 & touch started; wait", func() {}))
+	cmd := child(t, dir, append(server.Env(), "EVALS_SHELL=1", "TMPDIR="+temp))
+	require.NoError(t, cmd.Start())
+	started := func() bool {
+		found, _ := filepath.Glob(filepath.Join(temp, "*", "work", "started"))
+		return len(found) > 0
+	}
+	require.Eventually(t, started, time.Minute, 10*time.Millisecond)
+	_ = child(t, dir, []string{"TMPDIR=" + temp}).Run() // it has no recording
+	require.True(t, started(), "a running case's folder is not swept")
+
+	require.NoError(t, cmd.Process.Kill())
+	require.Error(t, cmd.Wait())
+	assertNoProcessIn(t, temp)
+	_ = child(t, dir, []string{"TMPDIR=" + temp}).Run()
+	left, _ := os.ReadDir(temp)
+	assert.Empty(t, left)
+	assert.Equal(t, 1, strings.Count(testenv.Git(t, dir, "worktree", "list"), "\n"))
+}
