@@ -74,7 +74,7 @@ func (g glob) entries(root folder) (found []entry, err error) {
 
 func (g glob) exactly(root folder) ([]entry, error) {
 	found, err := stat(root, []string{string(g)})
-	if !strings.ContainsAny(string(g), `*?[{\`) || len(found) > 0 {
+	if !strings.ContainsAny(string(g), `*?[{\`) || len(found) > 0 || errors.Is(err, ErrNoDir) {
 		return found, err
 	}
 	return search(root, string(g))

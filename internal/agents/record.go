@@ -242,7 +242,7 @@ func (r *recorder) noteGaps(ctx context.Context, got *tape.Reply[run]) error {
 	gaps := tape.Gaps{Paths: got.Value.Gaps, Start: got.Value.Dir, Replayed: got.Replayed}
 	if r.site != nil && !r.adopted() && len(gaps.Paths) > 0 {
 		gaps.Start = r.site.Start
-		tree, err := r.site.Tree(ctx)
+		tree, err := r.site.seenTree(ctx)
 		if tree != nil {
 			gaps.Repo, err = digestTree(tree, 1, nil, nil)
 		}

@@ -43,7 +43,7 @@ func (r *recorder) repoInputs(ctx context.Context, work *run) (in repoInputs, er
 	if r.site == nil {
 		return in, nil
 	}
-	tree, err := r.site.Tree(ctx)
+	tree, err := r.site.seenTree(ctx)
 	if tree == nil || err != nil {
 		return in, err
 	}
@@ -60,7 +60,7 @@ func (r *recorder) repoChanges(ctx context.Context, recorded repoInputs) ([]stri
 	if r.site == nil {
 		return nil, nil
 	}
-	tree, err := r.site.Tree(ctx)
+	tree, err := r.site.seenTree(ctx)
 	if tree == nil || err != nil {
 		return nil, err
 	}

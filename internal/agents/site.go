@@ -59,6 +59,14 @@ func (s *Site) View() fs.FS {
 	return s.Workspace.View()
 }
 
+// seenTree is the Tree as the agent saw it, whatever the user has edited since.
+func (s *Site) seenTree(ctx context.Context) (*workspace.Tree, error) {
+	if copied := s.Copied(); copied != nil {
+		return copied, nil
+	}
+	return s.Tree(ctx)
+}
+
 // Lost reports whether the agent worked in a folder that no longer exists.
 func (s *Site) Lost() bool { return s.lost.Load() }
 

@@ -2,8 +2,10 @@ package tape
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,11 +42,25 @@ func FolderInputs(dir string) (Inputs, error) {
 		case !entry.Type().IsRegular():
 			return nil
 		}
-		data, err := fs.ReadFile(root, name)
-		files[name] = digest.Of(secret.Mask(strings.ReplaceAll(string(data), dir, WorkspaceMark)))
+		files[name], err = digestIn(dir, name)
 		return err
 	})
 	in := Inputs{}
 	in.List(FolderFiles, files)
 	return in, err
+}
+
+// digestIn leaves keys and dir's path out of a file that is small enough to have been recorded.
+func digestIn(dir, name string) (string, error) {
+	const mostHeld = 64 << 20
+	file, err := os.Open(filepath.Join(dir, filepath.FromSlash(name)))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > mostHeld {
+		return digest.OfStream(file, make([]byte, 256<<10))
+	}
+	data, err := io.ReadAll(file)
+	return digest.Of(secret.Mask(strings.ReplaceAll(string(data), dir, WorkspaceMark))), err
 }

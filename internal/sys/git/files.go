@@ -47,13 +47,28 @@ func Describe(ctx context.Context, top, dir string) ([]File, error) {
 		return nil, err
 	}
 	var files []File
+	folders := realFolders{dir: dir, known: map[string]bool{".": true}}
 	for _, name := range Fields(out) {
+		if !folders.has(path.Dir(path.Clean(name))) {
+			files = append(files, File{Path: name})
+			continue
+		}
 		inner := filepath.Join(dir, filepath.FromSlash(name))
 		if info, err := os.Lstat(inner); err != nil || !info.IsDir() {
 			files = append(files, File{name, info})
 			continue
 		}
-		// git lists a submodule or a nested repository as one entry.
+		// git lists a submodule or a nested repository as one entry. Any other folder
+		// has taken a tracked file's place, and its files are listed by themselves.
+		if !exists(inner, ".git") {
+			entry, err := inWorkingTree(ctx, top, dir, []string{"ls-files", "--stage", "--", ":(literal)" + name})
+			if err != nil {
+				return nil, err
+			}
+			if !strings.HasPrefix(entry, SubmoduleMode) {
+				continue
+			}
+		}
 		nested, err := Describe(ctx, inner, inner)
 		if err != nil {
 			return nil, err
@@ -64,6 +79,26 @@ func Describe(ctx context.Context, top, dir string) ([]File, error) {
 	}
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path }), nil
+}
+
+// SubmoduleMode starts a submodule's entry in git's listings.
+const SubmoduleMode = "160000 "
+
+// realFolders are those in dir that no link leads to. git still lists the files
+// of a tracked folder that a link has replaced.
+type realFolders struct {
+	dir   string
+	known map[string]bool
+}
+
+func (r realFolders) has(name string) bool {
+	is, asked := r.known[name]
+	if !asked {
+		info, err := os.Lstat(filepath.Join(r.dir, filepath.FromSlash(name)))
+		is = err == nil && info.IsDir() && r.has(path.Dir(name))
+		r.known[name] = is
+	}
+	return is
 }
 
 // special matches what has a meaning in an ignore pattern.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/binary"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,13 +44,14 @@ func Init(ctx context.Context, dir string) (*FirstCommit, error) {
 	return &FirstCommit{dir: dir, pack: pack}, err
 }
 
-// Offer tells c of a regular file that has just been written. It may be called concurrently.
-func (c *FirstCommit) Offer(path string, content []byte, info fs.FileInfo) {
-	e := indexEntry{path: path, mode: 0o100644, stamp: filestamp.Of(info)}
-	if e.stamp == (filestamp.Stamp{}) || convertible(content) {
+// Offer tells c of a regular file that has just been written. It may be called
+// concurrently, and on nil.
+func (c *FirstCommit) Offer(path string, content []byte, executable bool, stamp filestamp.Stamp) {
+	e := indexEntry{path: path, mode: 0o100644, stamp: stamp}
+	if c == nil || stamp == (filestamp.Stamp{}) || convertible(content) {
 		return
 	}
-	if info.Mode()&0o100 != 0 {
+	if executable {
 		e.mode = 0o100755
 	}
 	e.id = blobID(content)

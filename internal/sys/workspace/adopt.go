@@ -42,10 +42,11 @@ func (w *Workspace) adopt() error {
 	if err := w.survey(); err != nil {
 		return err
 	}
-	return w.readAll(root, func(name string, now state, content []byte) error {
+	return w.eachFile(root, func(name string, _ fs.FileInfo) error {
 		saved := filepath.Join(w.scratch, strconv.Itoa(len(w.before)))
+		now, err := save(root, name, saved)
 		w.before[name] = original{state: now, read: File{Source: saved}.read}
-		return os.WriteFile(saved, content, 0o600)
+		return err
 	})
 }
 

@@ -12,11 +12,14 @@ import (
 
 const maxDiffedBytes = 1 << 20
 
-const notShown = "too long or not text, and so not shown\n"
+const (
+	notShown = "too long or not text, and so not shown\n"
+	notRead  = "its earlier content could not be read\n"
+)
 
 // Undiffed reports whether diff is the line that stands in for content which has no diff.
 func Undiffed(diff string) bool {
-	return strings.HasSuffix(diff, notShown) && strings.Count(diff, "\n") == 1
+	return (strings.HasSuffix(diff, notShown) || strings.HasSuffix(diff, notRead)) && strings.Count(diff, "\n") == 1
 }
 
 // describe returns c's diff, or one line where a diff would not serve.
@@ -28,8 +31,8 @@ func describe(c Change, was original) string {
 	size := int(was.size)
 	if was.read != nil && (size <= maxDiffedBytes || was.filtered) {
 		var err error
-		if old, err = was.read(); err != nil {
-			return fmt.Sprintf("%s was %s; its earlier content could not be read\n", c.Path, c.Kind)
+		if old, err = was.content(); err != nil {
+			return fmt.Sprintf("%s was %s; %s", c.Path, c.Kind, notRead)
 		}
 		size = len(old)
 	}

@@ -23,7 +23,15 @@ func (w *Workspace) Digests() (map[string]string, error) {
 	defer root.Close()
 
 	digests := map[string]string{}
-	err = w.readAll(root, func(name string, now state, content []byte) error {
+	err = w.eachFile(root, func(name string, info fs.FileInfo) (err error) {
+		if info.Size() > maxChangedBytes && !modeOf(info).executable() {
+			digests[name], err = File{Source: w.abs(name)}.Digest()
+			return err
+		}
+		now, content, err := read(root, name)
+		if err != nil {
+			return err
+		}
 		c := Change{Path: name, Content: content, Link: now.link}.portable(dir)
 		parts := []string{c.Link + string(c.Content)}
 		if now.mode.executable() {
@@ -38,8 +46,8 @@ func (w *Workspace) Digests() (map[string]string, error) {
 	return digests, nil
 }
 
-// readAll calls use with each file that is measured.
-func (w *Workspace) readAll(root *os.Root, use func(name string, now state, content []byte) error) error {
+// eachFile calls use with each file that is measured.
+func (w *Workspace) eachFile(root *os.Root, use func(name string, info fs.FileInfo) error) error {
 	var size int64
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -50,16 +58,13 @@ func (w *Workspace) readAll(root *os.Root, use func(name string, now state, cont
 		case entry.IsDir():
 			return nil
 		}
-		if info, err := entry.Info(); err == nil {
-			size += info.Size()
-		}
-		if size > maxTreeBytes {
-			return fmt.Errorf("it is past the limit of %d GiB", maxTreeBytes>>30)
-		}
-		now, content, err := read(root, name)
+		info, err := entry.Info()
 		if err != nil {
 			return err
 		}
-		return use(name, now, content)
+		if size += info.Size(); size > maxTreeBytes {
+			return fmt.Errorf("it is past the limit of %d GiB", maxTreeBytes>>30)
+		}
+		return use(name, info)
 	})
 }

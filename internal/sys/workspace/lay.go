@@ -2,8 +2,8 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
@@ -17,6 +17,7 @@ import (
 
 	"github.com/evals/evals/internal/sys/filestamp"
 	"github.com/evals/evals/internal/sys/git"
+	"github.com/evals/evals/internal/text/digest"
 )
 
 // maxHeldBytes is the size past which a file is streamed.
@@ -34,7 +35,7 @@ func (w *Workspace) lay(root *os.Root, files []File) error {
 		if err := root.MkdirAll(path.Dir(f.Path), 0o777); err != nil {
 			return err
 		}
-		laid, err := f.create(root, f.Path, nil, nil)
+		laid, _, err := f.create(root, f.Path, nil)
 		if err != nil {
 			return err
 		}
@@ -56,9 +57,9 @@ func (w *Workspace) clearLinks(root *os.Root, name string) error {
 }
 
 // copyTree lays a working tree's files in an empty root, several folders at a
-// time. first, if set, is given those that it can use.
-func (w *Workspace) copyTree(root *os.Root, files []File, first *git.FirstCommit) error {
-	byFolder := map[string][]File{}
+// time, and returns the digests of the copies. first, if set, is offered them.
+func (w *Workspace) copyTree(root *os.Root, files []File, first *git.FirstCommit) (map[string]string, error) {
+	digests, byFolder := make(map[string]string, len(files)), map[string][]File{}
 	for _, f := range files {
 		dir := path.Dir(f.Path)
 		byFolder[dir] = append(byFolder[dir], f)
@@ -82,18 +83,25 @@ func (w *Workspace) copyTree(root *os.Root, files []File, first *git.FirstCommit
 				if err := context.Cause(ctx); err != nil {
 					return err
 				}
-				laid, err := f.create(dir, path.Base(f.Path), buffer[:], first)
+				laid, content, err := f.create(dir, path.Base(f.Path), buffer[:])
 				if err != nil {
 					return err
 				}
+				var sum string
+				if content != nil {
+					sum = digest.OfBytes(content)
+					first.Offer(f.Path, content, laid.mode.executable(), laid.stamp)
+				} else if sum, err = (File{Source: w.abs(f.Path), Link: f.Link}).Digest(); err != nil {
+					return err
+				}
 				mu.Lock()
-				w.before[f.Path] = laid
+				w.before[f.Path], digests[f.Path] = laid, sum
 				mu.Unlock()
 			}
 			return nil
 		})
 	}
-	return group.Wait()
+	return digests, group.Wait()
 }
 
 var buffers = sync.Pool{New: func() any { return new([maxHeldBytes]byte) }}
@@ -114,43 +122,42 @@ func notUnder(files, over []File) []File {
 	})
 }
 
-// create writes f at name in dir. buffer, if set, is used for a file that fits.
-func (f File) create(dir *os.Root, name string, buffer []byte, first *git.FirstCommit) (laid original, err error) {
+// create writes f at name in dir. content is set for a file that fits in buffer.
+func (f File) create(dir *os.Root, name string, buffer []byte) (laid original, content []byte, err error) {
 	laid.read = f.read
 	if f.Link != "" {
 		if err = (Change{Path: name, Link: f.Link}).write(dir); err == nil {
 			laid.state, err = look(dir, name)
 		}
-		return laid, err
+		return laid, nil, err
 	}
 	from, err := f.open()
 	if err != nil {
-		return laid, err
+		return laid, nil, err
 	}
 	defer from.Close()
 	source, err := from.Stat()
 	if err != nil {
-		return laid, err
+		return laid, nil, err
 	}
 	want := fs.FileMode(Change{Executable: modeOf(source).executable()}.impliedMode())
 	to, err := createNew(dir, name, want)
 	if err != nil {
-		return laid, err
+		return laid, nil, err
 	}
 	defer func() { err = errors.Join(err, to.Close()) }()
 
-	var content []byte
 	if source.Size() < int64(len(buffer)) {
 		content = buffer[:source.Size()]
 		if _, err = io.ReadFull(from, content); err == nil {
 			_, err = to.Write(content)
 		}
-		laid.sum = sha256.Sum256(content)
+		laid.sum = maphash.Bytes(seed, content)
 	} else {
 		laid.sum, _, err = sumOf(io.TeeReader(from, to))
 	}
 	if err != nil {
-		return laid, err
+		return laid, nil, err
 	}
 	info, err := to.Stat()
 	if err == nil && info.Mode().Perm() != want { // the umask has no say
@@ -159,13 +166,10 @@ func (f File) create(dir *os.Root, name string, buffer []byte, first *git.FirstC
 		}
 	}
 	if err != nil {
-		return laid, err
+		return laid, nil, err
 	}
 	laid.size, laid.mode, laid.stamp = info.Size(), modeOf(info), filestamp.Of(info)
-	if first != nil && content != nil {
-		first.Offer(f.Path, content, info)
-	}
-	return laid, nil
+	return laid, content, nil
 }
 
 // unpolled saves the five system calls with which Go tries to poll a regular file.
@@ -183,11 +187,15 @@ func createNew(dir *os.Root, name string, mode fs.FileMode) (*os.File, error) {
 	return dir.OpenFile(name, flags, mode)
 }
 
+// seed keys the sums, which never leave this process, so no one can aim for a collision.
+var seed = maphash.MakeSeed()
+
 // sumOf streams r.
-func sumOf(r io.Reader) (sum [sha256.Size]byte, size int64, err error) {
+func sumOf(r io.Reader) (sum uint64, size int64, err error) {
 	buffer := buffers.Get().(*[maxHeldBytes]byte)
 	defer buffers.Put(buffer)
-	h := sha256.New()
-	size, err = io.CopyBuffer(h, struct{ io.Reader }{r}, buffer[:]) // a file's WriteTo would not use the buffer
-	return [sha256.Size]byte(h.Sum(nil)), size, err
+	var h maphash.Hash
+	h.SetSeed(seed)
+	size, err = io.CopyBuffer(&h, struct{ io.Reader }{r}, buffer[:]) // a file's WriteTo would not use the buffer
+	return h.Sum64(), size, err
 }

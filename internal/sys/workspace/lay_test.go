@@ -82,3 +82,42 @@ func TestFilesPastTheLimitAreRefused(t *testing.T) {
 	_, err := unmade(t, Layout{Files: []File{sparse(t, 5e9)}}).Root()
 	assert.ErrorContains(t, err, "data takes the case's files past the limit of 1 GiB")
 }
+
+func TestAnEditOfTheUsersIsNotTakenForWhatWasCopied(t *testing.T) {
+	files := testenv.Files{"small": "old\n", "crlf": "old\r\n", "large": strings.Repeat("old\n", maxHeldBytes), "empty": ""}
+	dir := testenv.Dir(t, files)
+	require.NoError(t, os.Symlink("small", filepath.Join(dir, "link")))
+	want := must(must(WorkingTree(t.Context(), dir)).DigestUnder("."))
+	w, root := made(t, Layout{Tree: must(WorkingTree(t.Context(), dir))})
+	for name := range files {
+		testenv.Write(t, dir, testenv.Files{name: "the user's\n"})
+	}
+	assert.Equal(t, want, must(w.Copied().DigestUnder(".")))
+
+	testenv.Write(t, root, testenv.Files{"small": "the agent's\n"})
+	assert.Equal(t, "small was modified; "+notRead, must(w.Changes())[0].Diff)
+	assert.ErrorIs(t, w.Replay(nil, nil), errSourceChanged)
+}
+
+func TestWhatTookATrackedPathsPlaceLeaksNothing(t *testing.T) {
+	dir := testenv.Repo(t, testenv.Files{".gitignore": "*.local\n", "data": "a file", "config/deep/app.json": "{}", "old/a": "", "new/a": ""})
+	for _, name := range []string{"data", "config", "old"} {
+		require.NoError(t, os.RemoveAll(filepath.Join(dir, name)))
+	}
+	testenv.Write(t, dir, testenv.Files{"data/keys.local": "ignored", "data/rows": ""})
+	require.NoError(t, os.Symlink(testenv.Dir(t, testenv.Files{"deep/app.json": "outside"}), filepath.Join(dir, "config")))
+	require.NoError(t, os.Symlink("new", filepath.Join(dir, "old")))
+	assert.Equal(t, []string{".gitignore", "data/rows", "new/a", "old"}, must(WorkingTree(t.Context(), dir)).Paths("."))
+}
+
+func TestAnEditOfLitterWithItsTimeRestoredIsAGap(t *testing.T) {
+	dir := testenv.Dir(t, testenv.Files{"node_modules/a.js": "old"})
+	name, old := filepath.Join(dir, "node_modules", "a.js"), time.Now().Add(-time.Hour)
+	require.NoError(t, os.Chtimes(name, old, old))
+	w := must(Adopt(dir))
+	defer w.Close()
+	time.Sleep(20 * time.Millisecond) // a tick of the clock
+	require.NoError(t, os.WriteFile(name, []byte("new"), 0o644))
+	require.NoError(t, os.Chtimes(name, old, old))
+	assert.Equal(t, []string{"node_modules"}, must(w.Gaps()))
+}

@@ -3,9 +3,9 @@ package workspace
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
@@ -25,7 +25,7 @@ var errTooMuchChange = fmt.Errorf("the files that the agent wrote pass the limit
 
 // A state is what is compared to find a change.
 type state struct {
-	sum  [sha256.Size]byte
+	sum  uint64
 	size int64
 	link string
 	mode mode
@@ -41,6 +41,17 @@ type original struct {
 	stamp filestamp.Stamp
 	// filtered is set if read gives what git stores, whose size may be another.
 	filtered bool
+}
+
+var errSourceChanged = errors.New("a file has changed since it was copied")
+
+// content reads the original again from the user's file, which they may have edited since.
+func (o original) content() ([]byte, error) {
+	data, err := o.read()
+	if err == nil && !o.filtered && o.mode != none && maphash.Bytes(seed, data) != o.sum {
+		return nil, errSourceChanged
+	}
+	return data, err
 }
 
 // Changes returns how the workspace differs from its layout, sorted by path and

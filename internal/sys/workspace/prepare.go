@@ -62,5 +62,10 @@ func (t *Tree) CopyTo(ctx context.Context, dir string) error {
 	if t.commit != "" {
 		return w.checkOut(root, t)
 	}
-	return w.copyTree(root, t.kept(), nil)
+	// The digests are taken now, so that a later edit makes the recording stale.
+	if _, err := t.DigestUnder("."); err != nil {
+		return err
+	}
+	_, err = w.copyTree(root, t.kept(), nil)
+	return err
 }

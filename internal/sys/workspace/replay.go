@@ -50,8 +50,8 @@ func (w *Workspace) undo(root *os.Root) error {
 			continue
 		}
 		changes[i] = Change{Path: c.Path, Link: was.link}.withMode(was.mode)
-		if changes[i].Content, err = was.read(); err != nil {
-			return err
+		if changes[i].Content, err = was.content(); err != nil {
+			return fmt.Errorf("%s: %w", c.Path, err)
 		}
 	}
 	if err := w.apply(root, changes); err != nil {

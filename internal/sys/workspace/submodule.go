@@ -11,9 +11,6 @@ import (
 	"github.com/evals/evals/internal/sys/git"
 )
 
-// submoduleMode starts a submodule's entry in git's listings.
-const submoduleMode = "160000 "
-
 // emptySubmodules returns the submodules that have none of files, which are in order.
 func emptySubmodules(ctx context.Context, root string, files []git.File) (empty []string) {
 	for _, file := range files {
@@ -23,7 +20,7 @@ func emptySubmodules(ctx context.Context, root string, files []git.File) (empty 
 		dir := path.Dir(file.Path)
 		out, _ := git.Run(ctx, filepath.Join(root, filepath.FromSlash(dir)), "ls-files", "-z", "--stage") // outside git there are none
 		for _, entry := range git.Fields(out) {
-			if !strings.HasPrefix(entry, submoduleMode) {
+			if !strings.HasPrefix(entry, git.SubmoduleMode) {
 				continue
 			}
 			_, name, _ := strings.Cut(entry, "\t")

@@ -140,7 +140,7 @@ func HeadTree(ctx context.Context, root string) (*Tree, error) {
 	_, _ = os.Stat(filepath.Join(root, ".git", "logs", "HEAD"))
 	for _, entry := range git.Fields(out) {
 		about, name, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(about, submoduleMode) {
+		if strings.HasPrefix(about, git.SubmoduleMode) {
 			t.absent = append(t.absent, name)
 		}
 		object := about[strings.LastIndexByte(about, ' ')+1:]
@@ -161,6 +161,18 @@ func (t *Tree) Without(omit func(path string) bool) *Tree {
 	}
 	less.left = slices.Compact(slices.Sorted(slices.Values(less.left)))
 	return less
+}
+
+// withDigests returns the tree with those digests, by path, in place of its files' own.
+func (t *Tree) withDigests(digests map[string]string) *Tree {
+	known := newTree(t.root)
+	known.files, known.absent, known.left, known.omits = slices.Clone(t.files), t.absent, t.left, t.omits
+	for i, f := range known.files {
+		if sum, ok := digests[f.Path]; ok {
+			known.files[i].digest = func() (string, error) { return sum, nil }
+		}
+	}
+	return known
 }
 
 func (t *Tree) has(i int) bool {

@@ -11,13 +11,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/evals/evals/internal/sys/filestamp"
 	"github.com/evals/evals/internal/sys/git"
 )
 
 // watch returns a function that reports whether anything has changed under
 // tops, other than the entries directly inside them that are named in except.
 func watch(tops []string, except ...string) func() bool {
-	// An old file is known by its time. A recent one is read, since clocks are coarse.
+	// An old file is known by its times. A recent one is read, since clocks are coarse.
 	recent := time.Now().Add(-3 * time.Second)
 	fingerprint := func() string {
 		h := sha256.New()
@@ -36,7 +37,7 @@ func watch(tops []string, except ...string) func() bool {
 					content, _ := os.ReadFile(name)
 					fmt.Fprintln(h, sha256.Sum256(content))
 				} else if !info.IsDir() {
-					fmt.Fprintln(h, info.Size(), info.ModTime().UnixNano())
+					fmt.Fprintln(h, info.Size(), info.ModTime().UnixNano(), filestamp.Of(info).Changed)
 				}
 				return nil
 			})

@@ -49,6 +49,8 @@ type Workspace struct {
 	newFolder mode            // what the umask gives one
 	err       error
 
+	copied *Tree // the working tree, as it was copied
+
 	// The layout, by path.
 	before  map[string]original
 	folders map[string]folder
@@ -98,6 +100,14 @@ func (w *Workspace) Made() (root string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.root, w.err
+}
+
+// Copied returns the layout's working tree as the folder got it, which the user
+// may have edited since. It is nil if no such copy has been made.
+func (w *Workspace) Copied() *Tree {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.copied
 }
 
 func (w *Workspace) make() error {
@@ -179,9 +189,11 @@ func (w *Workspace) fill(root *os.Root, layout Layout) error {
 		return err
 	}
 	defer first.Close()
-	if err := w.copyTree(root, notUnder(tree.kept(), layout.Files), first); err != nil {
+	digests, err := w.copyTree(root, notUnder(tree.kept(), layout.Files), first)
+	if err != nil {
 		return err
 	}
+	w.copied = tree.withDigests(digests)
 	if err := w.lay(root, layout.Files); err != nil {
 		return err
 	}
@@ -237,7 +249,7 @@ func (w *Workspace) probe() (fs.FileInfo, error) {
 func (w *Workspace) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.err = errClosed
+	w.err, w.copied = errClosed, nil
 	switch {
 	case w.scratch == "":
 		return nil

@@ -41,6 +41,17 @@ func OfStream(part io.ReadSeeker, buffer []byte) (string, error) {
 	return hex.EncodeToString(h.Sum(nil)[:8]), err
 }
 
+// OfBytes is [Of] for one part, which it does not copy.
+func OfBytes(part []byte) string {
+	if bytes.Contains(part, crlf) {
+		return Of(string(part))
+	}
+	h := sha256.New()
+	h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
+	h.Write(part)
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
 var crlf = []byte("\r\n")
 
 // eachPiece reads r to its end, in pieces that split no line ending.

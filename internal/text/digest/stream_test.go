@@ -12,6 +12,7 @@ func FuzzOfStream(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		require.Equal(t, Of(text), OfBytes([]byte(text)))
 		for size := 2; size < 20; size++ {
 			got, err := OfStream(strings.NewReader(text), make([]byte, size))
 			require.NoError(t, err)
