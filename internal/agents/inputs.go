@@ -173,6 +173,11 @@ func NamedInputs(patterns []string, root string, lister workspace.Lister) (tape.
 
 // FileInputs fingerprints files, and which of them are programs.
 func FileInputs(kind tape.Kind, files []workspace.File) (tape.Inputs, error) {
+	if kind != tape.Files { // the others are staged, so too many are refused unread
+		if err := workspace.CheckSize(files); err != nil {
+			return nil, err
+		}
+	}
 	contents, programs := tape.Listing{}, tape.Listing{}
 	for _, f := range files {
 		sum, err := f.Digest()

@@ -3,7 +3,10 @@
 package faults
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,4 +48,23 @@ func TestAReplayFindsAFileThatIsNamedLikeAGlob(t *testing.T) {
 		output, _ := child(t, dir, append(env, "EVALS_SHELL=1")).CombinedOutput()
 		assert.Contains(t, string(output), "e/c: fail")
 	}
+}
+
+func TestAHugeFileIsRefusedUnread(t *testing.T) {
+	dir := testenv.Repo(t, testenv.Files{
+		"evals/e.eval.yaml":          "cases: [{name: c, task: Go., fixtures: [huge], expect: [{contains: right}]}]",
+		"skills/a/evals/e.eval.yaml": "cases: [{name: c, task: Go., expect: [{contains: right}]}]",
+		"skills/a/SKILL.md":          "---\nname: a\ndescription: Does it.\n---\nDo it.\n",
+	})
+	for _, name := range []string{"evals/huge", "skills/a/huge"} {
+		testenv.Write(t, dir, testenv.Files{name: ""})
+		require.NoError(t, os.Truncate(filepath.Join(dir, name), 5e9))
+	}
+	server := scripted.Start(t, obliging)
+	cmd := child(t, dir, append(server.Env(), "EVALS_RECORD=1"))
+	output, _ := cmd.CombinedOutput()
+	assert.Less(t, cmd.ProcessState.UserTime(), 2*time.Second, "hashing them takes longer")
+	assert.Regexp(t, `e/c: error: .*huge .* limit of 1 GiB`, string(output))
+	assert.Regexp(t, `a/content/c: error: .*huge .* limit of 1 GiB`, string(output))
+	assert.Empty(t, server.Requests())
 }
