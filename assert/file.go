@@ -145,7 +145,7 @@ func nothingAt(root folder) (Result, error) {
 	case errors.Is(err, ErrNoDir):
 		return Result{}, err
 	case err != nil:
-		return Result{Found: noSuchFile}, nil
+		return Result{Found: noSuchFile}, nil //nolint:nilerr // the listing is only a hint
 	case len(top) == 0:
 		return Result{Found: noSuchFile + "; the folder is empty"}, nil
 	default:
