@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/evals/evals/internal/sys/proc"
 	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/text/excerpt"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 const (
@@ -94,13 +93,11 @@ func runScript(ctx context.Context, out Output, script string, env []string) (pr
 }
 
 // reports matches what a watched script says on the side.
-var reports = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:` + partFailed + ` (\d+) (\d+)-(\d+)|` + reachedLast + `)\n`)
-})
+var reports = lazyregexp.New(`(?:` + partFailed + ` (\d+) (\d+)-(\d+)|` + reachedLast + `)\n`)
 
 // firstFailure names the first part of script that was reported to have failed.
 func firstFailure(stderr, script string) (part, status string) {
-	for _, report := range reports().FindAllStringSubmatch(stderr, -1) {
+	for _, report := range reports.FindAllStringSubmatch(stderr, -1) {
 		from, _ := strconv.Atoi(report[2])
 		to, _ := strconv.Atoi(report[3])
 		if from < to && to <= len(script) {
@@ -117,7 +114,7 @@ func verdict(ran proc.Result, script, last string) (Result, error) {
 		return Result{}, errors.New("the command did not start: " + excerpt.Quote(cause))
 	}
 	found := fmt.Sprintf("exit status %d", ran.ExitCode)
-	stderr := reports().ReplaceAllString(ran.Stderr, "")
+	stderr := reports.ReplaceAllString(ran.Stderr, "")
 	broken := strings.Contains(ran.Stderr, partFailed)
 	early := ran.ExitCode != 0 && last != "" && !strings.Contains(ran.Stderr, reachedLast)
 	switch part, status := firstFailure(ran.Stderr, script); {

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
@@ -18,6 +16,7 @@ import (
 	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // ValidJSON wants the reply to be one JSON value and nothing else. It fails on
@@ -118,14 +117,14 @@ func notJSON(text string, err error) string {
 	return fmt.Sprintf("not JSON (%s): %s", cause, excerpt.Quote(text))
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
 
 // composed composes the accents in the keys and strings of valid JSON, escaped ones included.
 func composed(text string) string {
 	if fold.IsASCII(text) && !strings.Contains(text, `\u`) {
 		return text
 	}
-	return jsonString().ReplaceAllStringFunc(text, func(literal string) string {
+	return jsonString.ReplaceAllStringFunc(text, func(literal string) string {
 		if s := gjson.Parse(literal).Str; fold.Accents(s) != s {
 			return jsonenc.Compact(fold.Accents(s))
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // backtrackLimit is how long a pattern that RE2 refuses may take on one text.
@@ -38,7 +39,7 @@ func Matches(pattern string) Matcher {
 		return p
 	}
 	pattern = prepare(fold.Accents(pattern))
-	if caseless().MatchString(pattern) {
+	if caseless.MatchString(pattern) {
 		pattern, p.form = seeThrough(pattern)
 	}
 	p.ascii, p.invalid = compile(pattern)
@@ -48,7 +49,7 @@ func Matches(pattern string) Matcher {
 
 const ignoreCase = "(?i)"
 
-var caseless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\(\?[msU]+\))*\(\?[msU]*i`) })
+var caseless = lazyregexp.New(`^(?:\(\?[msU]+\))*\(\?[msU]*i`)
 
 type patternMatcher struct {
 	source  string

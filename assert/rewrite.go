@@ -3,9 +3,9 @@ package assert
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/evals/evals/internal/text/fold"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // These are the insides of bracket classes.
@@ -35,18 +35,14 @@ var (
 
 	// patternPart is a quotation, an escape, a bracket class, a group's flags or
 	// name, a count, a dollar, or a run of literal text.
-	patternPart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\[pPx]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?(?:P?<\w+>|[\w-]*)|\{[\d,]+\}|\$|[^\\\[(){|.*+?^$]+`)
-	})
+	patternPart = lazyregexp.New(`(?s)\\Q.*?(?:\\E|$)|\\[pPx]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?(?:P?<\w+>|[\w-]*)|\{[\d,]+\}|\$|[^\\\[(){|.*+?^$]+`)
 	// byCode finds characters named by their code, their category or a range.
-	byCode = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\\[xu]|\\[pP]\{?\^?(?:[CPSZ][a-z]?\b|(?i:ascii))|:\^?(?:ascii|print|graph):|[ !]-~|[^\pL[:ascii:]]-[^\pL[:ascii:]]`)
-	})
+	byCode = lazyregexp.New(`\\[xu]|\\[pP]\{?\^?(?:[CPSZ][a-z]?\b|(?i:ascii))|:\^?(?:ascii|print|graph):|[ !]-~|[^\pL[:ascii:]]-[^\pL[:ascii:]]`)
 )
 
 // widen makes \w, \s and \b know every script, where RE2's know only ASCII.
 func widen(pattern string) string {
-	return patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
+	return patternPart.ReplaceAllStringFunc(pattern, func(part string) string {
 		if wide, ok := wideEscapes[part]; ok {
 			return wide
 		}
@@ -60,7 +56,7 @@ func widen(pattern string) string {
 // prepare lets $ pass over the line break that ends a file or a program's
 // output. It also writes out each \Q...\E, which only one of the engines reads.
 func prepare(pattern string) string {
-	return patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
+	return patternPart.ReplaceAllStringFunc(pattern, func(part string) string {
 		if part == "$" {
 			return "(?:[\r\n]*$)"
 		}
@@ -74,14 +70,14 @@ func prepare(pattern string) string {
 // seeThrough returns a pattern that is blind to typography, and the form of a
 // text that it is for. Characters that the pattern asks about stay as they are.
 func seeThrough(pattern string) (string, func(string) string) {
-	if byCode().MatchString(strings.ReplaceAll(pattern, `\\`, "")) {
+	if byCode.MatchString(strings.ReplaceAll(pattern, `\\`, "")) {
 		return pattern, fold.Accents
 	}
 	var keep []rune
 	if strings.Contains(pattern, `\r`) {
 		keep = append(keep, '\r')
 	}
-	pattern = patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
+	pattern = patternPart.ReplaceAllStringFunc(pattern, func(part string) string {
 		if fold.IsASCII(part) {
 			return part
 		}

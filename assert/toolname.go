@@ -3,12 +3,11 @@ package assert
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/evals/evals/internal/text/excerpt"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -84,9 +83,7 @@ func lacking(out Output, wanted ...string) error {
 }
 
 // viaShell is how Codex reports a command.
-var viaShell = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\S*sh -l?c (?:'([^']*)'|"([^"\\]*)"|([^\s'"]+))$`)
-})
+var viaShell = lazyregexp.New(`^\S*sh -l?c (?:'([^']*)'|"([^"\\]*)"|([^\s'"]+))$`)
 
 // inTermsOf restates the arguments of a call of one of the [toolKinds] as want has them.
 func inTermsOf(want, args map[string]any) {
@@ -99,6 +96,6 @@ func inTermsOf(want, args map[string]any) {
 		}
 	}
 	if command, ok := args["command"].(string); ok && want["command"] != command {
-		args["command"] = viaShell().ReplaceAllString(command, "$1$2$3")
+		args["command"] = viaShell.ReplaceAllString(command, "$1$2$3")
 	}
 }

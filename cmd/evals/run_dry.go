@@ -137,7 +137,9 @@ func showEstimate(page *overview.Page, e *result.Estimate) {
 		page.Linef("    %s", assumption)
 	}
 	page.Linef("    tokens assume short replies, and no reasoning")
-	if models := unpriced(e); len(models) > 0 {
+	if models := unpriced(e); slices.Contains(models, result.Unspecified) {
+		page.Linef("    for dollars, name each model (--model), and add it to prices in .evals/config.yml")
+	} else if len(models) > 0 {
 		page.Linef("    for dollars, add %s to prices in .evals/config.yml", plain.List(models))
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"syscall"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -22,7 +22,7 @@ var standardErrors = map[string]error{
 }
 
 // address matches a host as the errors of net and net/http name it.
-var address = regexp.MustCompile(`https?://[^/\s"]+|\blookup \S+|(?:\[[\da-f:]+\]|[\w-]+(?:\.[\w-]+)+|localhost):\d{2,5}\b`)
+var address = lazyregexp.New(`https?://[^/\s"]+|\blookup \S+|(?:\[[\da-f:]+\]|[\w-]+(?:\.[\w-]+)+|localhost):\d{2,5}\b`)
 
 func (a *answer) setFault(err error) {
 	a.Fault = address.ReplaceAllString(secret.Mask(err.Error()), "[host]")

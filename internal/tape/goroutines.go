@@ -7,12 +7,14 @@ import (
 	"runtime/pprof"
 	"strings"
 	"sync"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
 	// profiling lets a goroutine find itself in the profile, as the one that is writing it.
 	profiling    sync.Mutex
-	labelPattern = regexp.MustCompile(`"` + regexp.QuoteMeta(trialLabel) + `": ?"([\d ]+)"`)
+	labelPattern = lazyregexp.New(`"` + regexp.QuoteMeta(trialLabel) + `": ?"([\d ]+)"`)
 )
 
 // ownTrials reads the calling goroutine's label, which only a profile shows.
@@ -52,8 +54,8 @@ type goroutine struct {
 type family map[string]goroutine
 
 var (
-	creatorPattern = regexp.MustCompile(`\ncreated by (\S+) in goroutine (\d+)`)
-	testPattern    = regexp.MustCompile(`^(.*/)?[^.]+\.Test([^a-z]|$)`)
+	creatorPattern = lazyregexp.New(`\ncreated by (\S+) in goroutine (\d+)`)
+	testPattern    = lazyregexp.New(`^(.*/)?[^.]+\.Test([^a-z]|$)`)
 )
 
 func goroutines() family {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // The variants that version 1 knew.
@@ -22,7 +22,7 @@ const (
 	NoSkill    = "without the skill"
 )
 
-var version1Name = regexp.MustCompile(`^trial (\d+) ?(.*)$`)
+var version1Name = lazyregexp.New(`^trial (\d+) ?(.*)$`)
 
 // migrate reads a recording of version 1. An answer there is one object, whose
 // other members are what version 2 keeps as its value.

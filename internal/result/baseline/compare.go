@@ -233,7 +233,7 @@ func ShowComparisons(page *overview.Page, all []*Comparison) {
 		entry := func(label string, change Change) overview.Entry {
 			text := fmt.Sprintf("%-10s %s", label, change)
 			if len(all) > 1 {
-				text += ", in " + c.Identity.String()
+				text += ", in " + c.String()
 			}
 			group, _, _ := strings.Cut(change.ID, "/")
 			cause := fmt.Sprint(c.Identity, label, change.Was, change.Now, overview.Gist(change.Reason, group))

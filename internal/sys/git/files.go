@@ -6,13 +6,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/sys/testcache"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // Files lists what git does not ignore in dir, from there and in order. top is
@@ -102,7 +102,7 @@ func (r realFolders) has(name string) bool {
 }
 
 // special matches what has a meaning in an ignore pattern.
-var special = regexp.MustCompile(`[\\*?\[ ]`)
+var special = lazyregexp.New(`[\\*?\[ ]`)
 
 // inWorkingTree runs ls-files in top's repository or, if it has none, in an empty
 // one elsewhere, which lets git apply the ignore files all the same.

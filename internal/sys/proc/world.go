@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
-	reserved = regexp.MustCompile(`(?i)^(` +
+	reserved = lazyregexp.New(`(?i)^(` +
 		// Where programs, libraries and their settings are found.
 		`(.*_)?HOME|PATH|PATHEXT|CDPATH|FPATH|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|COMSPEC|TMPDIR|TMP|TEMP|PWD|XDG_.*|` +
 		// What a loader or a runtime acts on.
@@ -24,7 +25,7 @@ var (
 		// Where a request goes, and who can read it.
 		`.*PROXY|SSL.*|.*CA_BUNDLE|HOSTALIASES|RES_OPTIONS|LOCALDOMAIN|(EVALS|OPENAI|ANTHROPIC|CLAUDE|CODEX|GEMINI|AZURE_OPENAI|GOOGLE_(API|GEMINI|GENAI|VERTEX))_.*` +
 		`)$`)
-	connecting = regexp.MustCompile(`(?i)(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|AUTH|HEADERS|URL|URI|ENDPOINT|HOST|HOSTNAME|DOMAIN|_BASE|SERVER|GATEWAY|ADDR|ADDRESS|_PORT|CONFIG|PROFILE)(_|$)|` +
+	connecting = lazyregexp.New(`(?i)(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|AUTH|HEADERS|URL|URI|ENDPOINT|HOST|HOSTNAME|DOMAIN|_BASE|SERVER|GATEWAY|ADDR|ADDRESS|_PORT|CONFIG|PROFILE)(_|$)|` +
 		// What another program runs.
 		`(^|_)(EDITOR|VISUAL|PAGER|BROWSER|COMMAND|CMD|LESSOPEN|LESSCLOSE|MAKEFLAGS|MAKEFILES|WRAPPER)$|^(CC|CXX)$`)
 )
@@ -79,7 +80,7 @@ func Stub(ctx context.Context, name, script string, values []string) string {
 	return "#!/bin/sh\n" + `PATH=${PATH##*"${0%/*}":}` + "\n" + strings.Join(words, " ") + ` "$@"` + "\n"
 }
 
-var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var shellVariable = lazyregexp.New(`^[A-Za-z_]\w*$`)
 
 // WriteProgram writes an executable file. A child forked meanwhile would hold it
 // open for writing, and it could not be started.

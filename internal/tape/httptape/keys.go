@@ -1,27 +1,27 @@
 package httptape
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
 var (
 	// mayBeKey matches the names that version 1 took for keys, so it never changes.
 	// One that is no credential, such as prompt_key, is compared as a digest.
-	mayBeKey = regexp.MustCompile(`(?i)(?:^|[_-])(?:key|apikey|token|secret|password|authorization|sig|signature)$`)
+	mayBeKey = lazyregexp.New(`(?i)(?:^|[_-])(?:key|apikey|token|secret|password|authorization|sig|signature)$`)
 
-	credential = regexp.MustCompile(`(?i)^(?:key|token|x-(?:amz|goog)-(?:credential|date|expires))$|(?:^|[_-])(?:` +
+	credential = lazyregexp.New(`(?i)^(?:key|token|x-(?:amz|goog)-(?:credential|date|expires))$|(?:^|[_-])(?:` +
 		`(?:api|access|account|app|auth|client|functions|license|private|secret|subscription)[_-]?key|` +
 		`(?:api|access|auth|authorization|bearer|csrf|gateway|id|identity|private|refresh|security|session)[_-]?token|` +
 		`secret|password|auth|authorization|sig|signature)$`)
 
-	wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+	wordStart = lazyregexp.New(`([a-z])([A-Z])`)
 
 	// conversation matches the places whose members are the user's data, whatever they are called.
-	conversation = regexp.MustCompile(`^\.(?:messages|input|inputs|contents|prompt|variables)\.`)
+	conversation = lazyregexp.New(`^\.(?:messages|input|inputs|contents|prompt|variables)\.`)
 )
 
 // isCredential reports whether a header or parameter only says who is asking.

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/evals/evals/internal/model/wire"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -71,8 +71,8 @@ func learnURL(text string) {
 
 var (
 	// grantPath matches where services hand out tokens in ways of their own.
-	grantPath  = regexp.MustCompile(`(?i)/(?:\w*token|access_tokens|log-?in|sign-?in|auth(?:enticate)?|sessions?|client_secrets|[\w-]*credentials(?:/[^/]*)?)/?$`)
-	xmlElement = regexp.MustCompile(`<(\w+)>([^<\s]+)</`)
+	grantPath  = lazyregexp.New(`(?i)/(?:\w*token|access_tokens|log-?in|sign-?in|auth(?:enticate)?|sessions?|client_secrets|[\w-]*credentials(?:/[^/]*)?)/?$`)
+	xmlElement = lazyregexp.New(`<(\w+)>([^<\s]+)</`)
 )
 
 // learnGrants reports whether an answer is a sign-in's. It learns nothing from a

@@ -6,11 +6,11 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/evals/evals/internal/text/digest"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -28,7 +28,7 @@ type storedRequest struct {
 
 // incidentalHeader matches the request headers that do not decide an answer.
 // Any other may: some choose the model.
-var incidentalHeader = regexp.MustCompile(`^(?:` +
+var incidentalHeader = lazyregexp.New(`^(?:` +
 	`accept-encoding|connection|content-(?:length|type|md5|digest)|cookie|expect|host|keep-alive|te|transfer-encoding|` +
 	`(?:http-)?referer|origin|forwarded|x-forwarded-.*|x-real-ip|mcp-session-id|x-title|openai-(?:organization|project)|x-goog-user-project|` +
 	`.*user-?agent|x-stainless-.*|x-goog-api-client|amz-sdk-.*|x-amz-content-sha256|x-fern-.*|x-server-timeout|` +
@@ -142,8 +142,8 @@ func rewriteForm(form string, text func(string) string) string {
 }
 
 var (
-	dataURL    = regexp.MustCompile(`^data:[^, ]{0,100};base64,`)
-	summarised = regexp.MustCompile(`^(?:data:[^, ]{0,100};base64,)?\[\d+ bytes, digest [0-9a-f]{16}\]$`)
+	dataURL    = lazyregexp.New(`^data:[^, ]{0,100};base64,`)
+	summarised = lazyregexp.New(`^(?:data:[^, ]{0,100};base64,)?\[\d+ bytes, digest [0-9a-f]{16}\]$`)
 )
 
 func summary(data string) string {

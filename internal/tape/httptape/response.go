@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/model/wire"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -67,7 +67,7 @@ type storedResponse struct {
 }
 
 // unstoredHeader matches the response headers that belong to one connection or one account.
-var unstoredHeader = regexp.MustCompile(`^(?:alt-svc|connection|content-length|keep-alive|transfer-encoding|set-cookie2?|mcp-session-id|` +
+var unstoredHeader = lazyregexp.New(`^(?:alt-svc|connection|content-length|keep-alive|transfer-encoding|set-cookie2?|mcp-session-id|` +
 	`(?:proxy-)?authentication-info|openai-(?:organization|project)|anthropic-organization-id)$`)
 
 // store also reports whether it masked a key in the body.

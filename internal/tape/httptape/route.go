@@ -3,17 +3,17 @@ package httptape
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/model/wire"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // naming matches the segments of a path that choose a model.
-var naming = regexp.MustCompile(`/(?:models?|tunedModels|deployments|engines|(?:serving-)?endpoints|agents)/([^/]+)`)
+var naming = lazyregexp.New(`/(?:models?|tunedModels|deployments|engines|(?:serving-)?endpoints|agents)/([^/]+)`)
 
 // route returns the model asked for, and the path without a gateway's prefix,
 // so that a recording made with OPENAI_BASE_URL replays where that is not set.
@@ -51,7 +51,7 @@ func (r storedRequest) routeInVersion1() string {
 }
 
 // sideJob matches the operations in which a model gives no reply.
-var sideJob = regexp.MustCompile(`(?i)embed|moderat|rerank|tokens|images|audio`)
+var sideJob = lazyregexp.New(`(?i)embed|moderat|rerank|tokens|images|audio`)
 
 func purposeOf(path, model string) tape.Purpose {
 	op := wire.Operation(path)

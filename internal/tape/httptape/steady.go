@@ -3,7 +3,6 @@ package httptape
 import (
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,21 +12,22 @@ import (
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 var (
 	// noise matches the places of ids, dates and timings. It names each in full,
 	// because an "id" among a tool's arguments is part of what the model said.
-	noise = regexp.MustCompile(`^(?:\.response)?\.(?:` +
+	noise = lazyregexp.New(`^(?:\.response)?\.(?:` +
 		`id|created|(?:created|completed)_at|system_fingerprint|obfuscation|request_id|responseId|createTime|` +
 		`(?:message|content|content_block|x_groq)\.id|(?:choices\.)?(?:message|delta)\.tool_calls\.id|(?:output|item)\.(?:call_)?id|item_id|` +
 		`candidates\.content\.parts\.functionCall\.id|output\.message\.content\.toolUse\.toolUseId|` +
 		`\w+_duration|metrics\.latencyMs|timings\.\w+|usage\.\w+_time)$`)
 	// counts matches the places of token counts, which an edited prompt changes
 	// though the reply is the same.
-	counts = regexp.MustCompile(`^(?:\.response|\.message)?\.(?:usage\.|usageMetadata\.|prompt_eval_count$)`)
+	counts = lazyregexp.New(`^(?:\.response|\.message)?\.(?:usage\.|usageMetadata\.|prompt_eval_count$)`)
 
-	noisyHeader = regexp.MustCompile(`^(?:date|age|expires|etag|last-modified|via|cf-ray|x-cache|traceparent|nel|report-to)$|` +
+	noisyHeader = lazyregexp.New(`^(?:date|age|expires|etag|last-modified|via|cf-ray|x-cache|traceparent|nel|report-to)$|` +
 		`(?:request|trace|correlation|generation|call)-?id|rate-?limit|timing|latency|duration|-(?:ms|time)$`)
 )
 
@@ -70,12 +70,12 @@ func gistOf(value json.RawMessage) string {
 	return digest.Of(strconv.Itoa(s.Status), string(splice(data, leavesAt(data, noise, counts), func(int) string { return "" })))
 }
 
-func leavesAt(data []byte, places ...*regexp.Regexp) []leaf {
+func leavesAt(data []byte, places ...*lazyregexp.Regexp) []leaf {
 	matches := map[place]bool{} // an embedding has thousands of leaves at one place
 	return slices.DeleteFunc(leaves(data), func(l leaf) bool {
 		match, known := matches[l.at]
 		if !known {
-			match = slices.ContainsFunc(places, func(p *regexp.Regexp) bool { return p.MatchString(l.at) })
+			match = slices.ContainsFunc(places, func(p *lazyregexp.Regexp) bool { return p.MatchString(l.at) })
 			matches[l.at] = match
 		}
 		return !match

@@ -7,6 +7,8 @@ import (
 	"regexp"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
 // errUnknown means that there is no telling which shared files are in use.
@@ -79,7 +81,7 @@ func addUser(users map[string]set, sum, path string) {
 
 // reference matches in compact JSON. A string cannot hold a bare quote, and a
 // key of the document would have gained a "$".
-var reference = regexp.MustCompile(regexp.QuoteMeta("{"+sharedKey) + `:"(\w+)"`)
+var reference = lazyregexp.New(regexp.QuoteMeta("{"+sharedKey) + `:"(\w+)"`)
 
 // references returns the digests that the recording at path uses, if it exists.
 func references(path string) (set, error) {

@@ -4,23 +4,20 @@ package jsonpath
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
 const shown = 200
 
 var (
-	pathStep = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d+|\*)\]|\['([^']+)'\]|\["([^"]+)"\])`)
-	})
+	pathStep = lazyregexp.New(`^(?:\.([^.\[\]]+)|\[(\d+|\*)\]|\['([^']+)'\]|\["([^"]+)"\])`)
 	// A key followed by a bracket, which gjson would take as part of the key.
-	subscript = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^(\\{]*[^.|(\\{]\[|^\[(\d+|\*)\]`) })
+	subscript = lazyregexp.New(`^[^(\\{]*[^.|(\\{]\[|^\[(\d+|\*)\]`)
 )
 
 // Query translates a path that is written with $, a leading dot or subscripts.
@@ -38,7 +35,7 @@ func Query(path string) (string, error) {
 		return "", errors.New("the path is a JSON pointer; write /a/0 as $.a[0], and a key that starts with a slash as $['/a']")
 	case path[0] == '.': // as in jq; gjson would look for a key with no name
 		rest = path
-	case !subscript().MatchString(path):
+	case !subscript.MatchString(path):
 		return path, nil
 	case path[0] == '[':
 		rest = path
@@ -47,7 +44,7 @@ func Query(path string) (string, error) {
 	}
 	var steps []string
 	for rest != "" {
-		parts := pathStep().FindStringSubmatch(rest)
+		parts := pathStep.FindStringSubmatch(rest)
 		if parts == nil || parts[1] == "*" {
 			return "", fmt.Errorf("the path cannot be read from %s on; its steps are .key, ['key'], [0] and [*]", plain.Quote(rest, shown))
 		}

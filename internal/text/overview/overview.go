@@ -6,11 +6,11 @@ package overview
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/evals/evals/internal/text/lazyregexp"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -244,7 +244,7 @@ func (c *cause) brief() string {
 	return line
 }
 
-var particulars = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b\d+\b`)
+var particulars = lazyregexp.New(`"(?:[^"\\]|\\.)*"|\b\d+\b`)
 
 // Gist returns message without its quotations, its numbers and the given names,
 // so that messages about the same thing in different places have one cause.

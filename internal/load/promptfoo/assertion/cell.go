@@ -2,9 +2,7 @@ package assertion
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
@@ -14,9 +12,7 @@ import (
 	"github.com/evals/evals/internal/text/lazyregexp"
 )
 
-var typedCell = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(not-)?(` + strings.Join(allTypes, "|") + `)(?:\((\d+(?:\.\d+)?)\))?(:.*)?$`)
-})
+var typedCell = lazyregexp.New(`(?s)^(not-)?(` + strings.Join(allTypes, "|") + `)(?:\((\d+(?:\.\d+)?)\))?(:.*)?$`)
 
 // cellThresholds are the defaults of the types whose cells may give a threshold. Other types drop it.
 var cellThresholds = map[string]string{"similar": "0.8", "cost": "0.75", "latency": "0.75", "levenshtein": "0.75"}
@@ -48,7 +44,7 @@ func splitCell(cell string) (name, threshold, value string, hasValue bool) {
 		}
 		return "javascript", "", cell, true
 	}
-	match := typedCell().FindStringSubmatch(cell)
+	match := typedCell.FindStringSubmatch(cell)
 	if match == nil {
 		return "equals", "", cell, true
 	}
