@@ -36,7 +36,7 @@ linters:
             - "**/internal/{text,tape}/**"
             - "**/internal/model/{chat,pause,wire}/*.go"
             - "**/internal/project/config/*.go"
-            - "**/internal/sys/{atomicfile,filestamp,git,gosource,interrupt,proc,repo,shield,tempdir,testcache,testflag}/*.go"
+            - "**/internal/sys/{atomicfile,filestamp,git,gosource,interrupt,parallel,proc,repo,shield,tempdir,testcache,testflag}/*.go"
             - "!$test"
           allow: [github.com/evals/evals/internal]
           deny:

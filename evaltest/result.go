@@ -7,6 +7,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/parallel"
 )
 
 // An Outcome is how a case ended.
@@ -61,6 +62,13 @@ type CheckResult struct {
 type Reporter interface {
 	// Report is called once, with the name of the test. An error fails the test.
 	Report(ctx context.Context, test string, results []Result) error
+}
+
+// publicResults empties cases as it goes, so that a large run never holds both forms.
+func publicResults(cases []*result.Case, variant string, place func(string) string) []Result {
+	results := make([]Result, len(cases))
+	parallel.Each(len(cases), func(i int) { results[i], cases[i] = publicResult(cases[i], variant, place), nil })
+	return results
 }
 
 func publicResult(c *result.Case, variant string, place func(string) string) Result {

@@ -13,9 +13,7 @@ import (
 	"github.com/evals/evals/internal/engine/runner"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
-	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/interrupt"
-	"github.com/evals/evals/internal/sys/parallel"
 	"github.com/evals/evals/internal/sys/testcache"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/tape/gotest"
@@ -104,8 +102,6 @@ func (c *call) runVariant(t *testing.T, p *project.Project, o *options) []Result
 	stop := r.showProgress()
 	run := e.Run(ctx, subtest{t, r})
 	stop()
-	// Made only now, since what lives through a run costs twice its size in memory.
-	results := parallel.Map(run.Cases, func(c *result.Case) Result { return publicResult(c, p.Config.Variant, r.place) })
 
 	saved, err := e.Save(run)
 	if err != nil {
@@ -114,7 +110,7 @@ func (c *call) runVariant(t *testing.T, p *project.Project, o *options) []Result
 	if r.finish(run, saved); len(run.Lost) > 0 {
 		t.Fail()
 	}
-	return results
+	return publicResults(run.Cases, p.Config.Variant, r.place)
 }
 
 type runKey struct {

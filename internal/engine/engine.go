@@ -156,6 +156,7 @@ func (e *Engine) Run(ctx context.Context, host Host) *result.Run {
 	w.walk(ctx, e.plan, host)
 
 	e.plan.collect(run)
+	e.plan = nil
 	run.Seconds = time.Since(run.Started).Seconds()
 	switch {
 	case errors.Is(context.Cause(ctx), interrupt.ErrInterrupted):

@@ -21,7 +21,10 @@ func (t *trial) keepFiles() {
 	if t.keep == nil {
 		return
 	}
-	changes, _ := t.site.Changes() // a folder that cannot be measured fails the trial by itself
+	changes := t.changes
+	if !t.measured {
+		changes, _ = t.site.Changes() // a folder that cannot be measured fails the trial by itself
+	}
 	gaps := sync.OnceValues(t.site.Gaps)
 	unread := func(name string) bool {
 		names, err := gaps()

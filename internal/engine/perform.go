@@ -129,6 +129,7 @@ func (t *trial) recordedInGo(names []string) bool {
 // folder of its own is taken at its word.
 func (t *trial) measure(out *output, root string) error {
 	changes, err := agents.Measure(t.site.Workspace)
+	t.changes, t.measured = changes, err == nil
 	if err != nil || root == "" && len(changes) == 0 && (out.Dir != "" || out.Changes != nil || t.site.Lost()) {
 		return err
 	}

@@ -30,6 +30,9 @@ type trial struct {
 	res result.Trial
 	// mask is set with res.Transcript, and hides in other text what that leaves out.
 	mask func(string) string
+	// changes are what the agent did to its folder, once measured is set.
+	changes  []workspace.Change
+	measured bool
 	// lacksVerdict is set if a check needs what only a new run of the agent can show.
 	lacksVerdict bool
 	agentErred   bool

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/evals/evals/internal/sys/parallel"
 )
 
 // Remove is [os.RemoveAll] that also removes folders that were made read-only,
@@ -18,6 +21,7 @@ func Remove(dir string) error {
 }
 
 func removeAll(dir string) error {
+	thinOut(dir)
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
@@ -28,6 +32,35 @@ func removeAll(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// thinOut removes what it can of a large tree, several folders at a time.
+func thinOut(dir string) {
+	const many, deepest = 16, 4
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() { // OpenRoot would follow a link
+		return
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	level := []string{"."}
+	for range deepest {
+		var below []string
+		for _, name := range level {
+			entries, _ := fs.ReadDir(root.FS(), name)
+			for _, entry := range entries {
+				if entry.IsDir() {
+					below = append(below, path.Join(name, entry.Name()))
+				}
+			}
+		}
+		if level = below; len(level) >= many {
+			parallel.Map(level, root.RemoveAll)
+			return
+		}
+	}
 }
 
 // Unusable reports whether err says that the temporary folder is full or read-only.
