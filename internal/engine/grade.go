@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/engine/skill"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/shield"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/plain"
@@ -180,12 +181,15 @@ func checkFor(c discover.Check, out assert.Output) assert.Check {
 	return assert.Check{Matcher: c.Matcher, Output: out}
 }
 
-// wantOf goes through fmt, which survives a String method that panics.
 func wantOf(c discover.Check) string {
-	if c.Turn > 0 {
-		return fmt.Sprintf("%v, in reply %d", c.Matcher, c.Turn)
+	want, err := shield.Call("the matcher", func() (string, error) { return c.Matcher.String(), nil })
+	if err != nil {
+		want = fmt.Sprint(c.Matcher) // which describes the panic in a line
 	}
-	return fmt.Sprint(c.Matcher)
+	if c.Turn > 0 {
+		return fmt.Sprintf("%s, in reply %d", want, c.Turn)
+	}
+	return want
 }
 
 func (t *trial) gradeChoice(out assert.Output) result.Ending {
