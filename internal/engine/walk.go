@@ -71,8 +71,7 @@ func (w *walker) visit(ctx context.Context, n *node, parent Host) {
 		return
 	}
 	parent.Sub(n.name, func(host Host) {
-		var c *result.Case
-		<-w.engine.workers.start(func() { c = w.engine.runJob(ctx, n.job) })
+		c := w.engine.runJob(ctx, n.job)
 		if ratchet := w.engine.options.Ratchet; ratchet != nil {
 			c.Ending = ratchet.Hold(c)
 		}

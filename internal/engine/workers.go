@@ -1,6 +1,6 @@
 package engine
 
-// workers runs functions on goroutines that are used again. A new goroutine
+// workers runs trials on goroutines that are used again. A new goroutine
 // would spend longer growing its stack than a free case takes to grade.
 // Closing it ends those that are idle.
 type workers chan work
