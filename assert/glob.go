@@ -16,6 +16,7 @@ import (
 	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/lazyregexp"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // A glob is a clean path or pattern from Output.Dir. It is first tried as a
@@ -98,7 +99,7 @@ func (g glob) files(root folder) ([]entry, error) {
 		}
 	}
 	found = slices.DeleteFunc(found, func(e entry) bool { return !e.Mode().IsRegular() })
-	slices.SortFunc(found, func(a, b entry) int { return strings.Compare(a.path, b.path) })
+	order.By(found, func(e entry) string { return e.path })
 	return slices.CompactFunc(found, func(a, b entry) bool { return a.path == b.path }), nil
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/parallel"
 	"github.com/evals/evals/internal/sys/private"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -102,7 +103,7 @@ func (l *loader) load(files []targetFile, candidates []candidate) {
 	candidates = slices.DeleteFunc(candidates, func(file candidate) bool {
 		return file.results != "" && l.LoadedSkill(file.results, file.path) == nil && !claudeplugin.IsCase(c.Abs(file.path))
 	})
-	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
+	order.By(candidates, func(c candidate) string { return c.path })
 	readings := parallel.Map(candidates, l.readCandidate)
 
 	var suites []*spec.Suite

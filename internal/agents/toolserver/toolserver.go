@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/agents"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -59,7 +59,7 @@ func Start(ctx context.Context, tools []agents.Tool, addedArg string) (*Server, 
 		}
 		s.tools = append(s.tools, offered)
 	}
-	slices.SortFunc(s.tools, func(a, b tool) int { return strings.Compare(a.Name, b.Name) })
+	order.By(s.tools, func(t tool) string { return t.Name })
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", Host+":0")
 	if err != nil {
 		return nil, fmt.Errorf("serving the tools: %w", err)

@@ -19,6 +19,7 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/text/jsregexp"
 	"github.com/evals/evals/internal/text/lazyregexp"
+	"github.com/evals/evals/internal/text/order"
 )
 
 const anyArguments = `{"type":"object","properties":{},"additionalProperties":true}`
@@ -56,7 +57,9 @@ func (d *caseDecoder) readMocks() {
 		uses[id.tool]++
 	}
 	d.terms.mocks = map[string]string{}
-	for _, id := range slices.SortedFunc(maps.Keys(files), func(a, b toolID) int { return cmp.Or(cmp.Compare(a.server, b.server), cmp.Compare(a.tool, b.tool)) }) {
+	ids := slices.Collect(maps.Keys(files))
+	order.By(ids, func(id toolID) string { return id.server + "\x00" + id.tool })
+	for _, id := range ids {
 		tool := files[id].Tool
 		// The whole name is too long for some agents, which add a prefix of their own.
 		if tool.Name = id.tool; uses[id.tool] > 1 || agents.IsBuiltInTool(id.tool) || claudeNames[strings.ToLower(id.tool)] != "" {

@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -99,7 +100,7 @@ func (reader Reader) Read(s *source.File) source.Result {
 		}
 		r.AddCases(suite, &form)
 	}
-	slices.SortStableFunc(shared, func(a, b spec.Problem) int { return a.Line - b.Line })
+	order.By(shared, func(p spec.Problem) int { return p.Line })
 	return r.Done(suite, append(shared, unreported(unplaced, shared, suite.Cases)...))
 }
 

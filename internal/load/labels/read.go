@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/secret"
 	"github.com/evals/evals/internal/text/suggest"
@@ -32,7 +33,7 @@ func Read(path string) ([]Label, error) {
 	if len(mistakes) == 0 {
 		return labels, nil
 	}
-	slices.SortStableFunc(mistakes, func(a, b node.Error) int { return a.Line - b.Line })
+	order.By(mistakes, func(e node.Error) int { return e.Line })
 	var lines []string
 	for _, m := range mistakes[:min(len(mistakes), maxErrors)] {
 		lines = append(lines, plain.Line(secret.Mask(fmt.Sprintf("%s:%d: %s", path, m.Line, m.Message))))

@@ -16,6 +16,7 @@ import (
 	"github.com/evals/evals/internal/load/node"
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/suggest"
 	"github.com/evals/evals/internal/text/textfile"
 )
@@ -79,7 +80,7 @@ func (r Reader) Read(s *source.File) source.Result {
 	if len(m.suite.Cases) == 0 {
 		m.plainDefaults()
 	}
-	slices.SortStableFunc(m.shared, func(a, b spec.Problem) int { return a.Line - b.Line })
+	order.By(m.shared, func(p spec.Problem) int { return p.Line })
 	if len(m.suite.Cases) == 0 {
 		m.suite.Cases = nil
 		m.suite.Problems = append(m.suite.Problems, s.Errorf(1, `the file has no cases; start each with a "## name" heading`))

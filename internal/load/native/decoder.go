@@ -19,6 +19,7 @@ import (
 	"github.com/evals/evals/internal/load/source"
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/number"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/suggest"
 )
@@ -64,7 +65,7 @@ func (r *Decoder) Warn(line int, message string) {
 func (r *Decoder) Take() []spec.Problem {
 	problems := r.Problems
 	r.Problems = nil
-	slices.SortStableFunc(problems, func(a, b spec.Problem) int { return a.Line - b.Line })
+	order.By(problems, func(p spec.Problem) int { return p.Line })
 	return slices.CompactFunc(problems, func(a, b spec.Problem) bool { return a.Path == b.Path && a.Line == b.Line && a.Severity == b.Severity })
 }
 

@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // embeddingsAPI takes the texts of a request's messages. No setting chooses it.
@@ -90,7 +90,7 @@ func (embeddings) read(answer gjson.Result, req Request) (completion, bool) {
 		return completion{flaw: flawf("it holds %d embeddings for %d texts", len(items), len(req.Messages))}, true
 	}
 	// Some servers leave the index out.
-	slices.SortStableFunc(items, func(a, b gjson.Result) int { return cmp.Compare(a.Get("index").Int(), b.Get("index").Int()) })
+	order.By(items, func(r gjson.Result) int64 { return r.Get("index").Int() })
 	got := completion{vectors: make([][]float64, len(items))}
 	for i, item := range items {
 		for _, value := range item.Get("embedding").Array() {

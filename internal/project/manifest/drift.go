@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/plain"
 )
 
@@ -63,7 +64,7 @@ func (m *Manifest) Compare(p *project.Project) []Delta {
 			deltas = append(deltas, Delta{ID: e.ID, Path: e.Path, was: e})
 		}
 	}
-	slices.SortFunc(deltas, func(a, b Delta) int { return strings.Compare(a.Path, b.Path) })
+	order.By(deltas, func(d Delta) string { return d.Path })
 	deltas = joinMoves(p, deltas)
 	for i := range deltas {
 		deltas[i].classify(p)

@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/sys/tempdir"
 	"github.com/evals/evals/internal/sys/testcache"
 	"github.com/evals/evals/internal/text/lazyregexp"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // Files lists what git does not ignore in dir, from there and in order. top is
@@ -77,7 +78,7 @@ func Describe(ctx context.Context, top, dir string) ([]File, error) {
 			files = append(files, File{path.Join(name, below.Path), below.Info})
 		}
 	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	order.By(files, func(f File) string { return f.Path })
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path }), nil
 }
 

@@ -8,11 +8,11 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/evals/evals/internal/sys/filestamp"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // A FirstCommit makes a folder a repository with one commit of all its files.
@@ -87,7 +87,7 @@ func (c *FirstCommit) Close() { c.pack.discard() }
 
 // index returns version 2 of the format in gitformat-index(5).
 func (c *FirstCommit) index() []byte {
-	slices.SortFunc(c.entries, func(a, b indexEntry) int { return cmp.Compare(a.path, b.path) })
+	order.By(c.entries, func(i indexEntry) string { return i.path })
 	data := appendWords([]byte("DIRC"), 2, uint32(len(c.entries)))
 	for _, e := range c.entries {
 		const second, longestName = 1e9, 0xfff

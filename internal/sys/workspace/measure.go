@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/sys/filestamp"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // maxChangedBytes bounds the content of all changes. A file that passes it alone is a gap.
@@ -87,7 +87,7 @@ func (w *Workspace) compare(withGaps bool) (changes []Change, gaps []string, err
 		changes[i] = c.portable(w.root)
 	}
 	changes = w.asReplayed(root, changes)
-	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	order.By(changes, func(c Change) string { return c.Path })
 	return changes, gaps, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/assert"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // Unlisted returns the changes that [Workspace.Changes] leaves out, such as
@@ -47,7 +48,7 @@ func (w *Workspace) Unlisted(dir string, wanted func(name string) bool) ([]asser
 		}
 		return err
 	})
-	slices.SortFunc(changes, func(a, b assert.Change) int { return strings.Compare(a.Path, b.Path) })
+	order.By(changes, func(c assert.Change) string { return c.Path })
 	return changes, err
 }
 

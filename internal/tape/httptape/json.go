@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/evals/evals/internal/text/jsonenc"
+	"github.com/evals/evals/internal/text/order"
 )
 
 // A place is where a value is in a document: the keys above it, each after a
@@ -119,7 +120,7 @@ func (r rewriter) appendObject(out []byte, v gjson.Result, at place) []byte {
 		members = append(members, member{r.text("", key.Str), value})
 	}
 	if r.sorted != nil && r.sorted(at) {
-		slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
+		order.By(members, func(m member) string { return m.key })
 	}
 	out = append(out, '{')
 	for _, m := range members {
