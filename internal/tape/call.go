@@ -173,8 +173,18 @@ func record[T any](ctx context.Context, s scope, q *query, pay func(context.Cont
 	inner.outer, inner.traffic = p, nil
 	start := time.Now()
 	reply, err := pay(inner.in(ctx))
+	settled, err := s.settle(ctx, p, start, withValue(reply, any(reply.Value)), err)
+	return withValue(settled, reply.Value), err
+}
 
-	steps := p.steps.list()
+func withValue[From, To any](r Reply[From], value To) Reply[To] {
+	return Reply[To]{value, r.Model, r.Usage, r.Took, r.Fault, r.Final, r.HeldKey, r.Span, r.By, r.Replayed}
+}
+
+// settle bills and records what a payment got. It only encodes the value, so
+// one copy of its code serves every type.
+func (s scope) settle(ctx context.Context, p *payment, start time.Time, reply Reply[any], err error) (Reply[any], error) {
+	q, steps := p.query, p.steps.list()
 	inside, stepErr := summarise(steps), firstError(steps, 0)
 	if q.Role != Request && s.trial != nil && s.trial.strayed.Load() {
 		stepErr = errStray // or what the host made of the refusal would be kept as its answer

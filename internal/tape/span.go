@@ -31,23 +31,24 @@ func inOrder(exchanges []Exchange) []Exchange {
 		// group is when the first of those that it overlapped came.
 		group *int
 	}
-	all := make([]placed, len(exchanges))
+	all := make([]*placed, len(exchanges))
 	for i, x := range exchanges {
-		all[i] = placed{Exchange: x, came: i}
+		all[i] = &placed{Exchange: x, came: i}
 	}
-	slices.SortFunc(all, func(a, b placed) int { return a.Span.start.Compare(b.Span.start) })
+	slices.SortFunc(all, func(a, b *placed) int { return a.Span.start.Compare(b.Span.start) })
 	var group *int
 	var busyUntil time.Time
-	for i, p := range all {
+	for _, p := range all {
 		if !p.Span.start.Before(busyUntil) {
-			group = &p.came
+			first := p.came
+			group = &first
 		}
 		if p.Span.end.After(busyUntil) {
 			busyUntil = p.Span.end
 		}
-		*group, all[i].group = min(*group, p.came), group
+		*group, p.group = min(*group, p.came), group
 	}
-	slices.SortFunc(all, func(a, b placed) int {
+	slices.SortFunc(all, func(a, b *placed) int {
 		return cmp.Or(cmp.Compare(*a.group, *b.group), a.Span.end.Compare(b.Span.end), cmp.Compare(a.Span.key, b.Span.key), cmp.Compare(a.came, b.came))
 	})
 	ordered := make([]Exchange, len(all))

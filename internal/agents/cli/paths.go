@@ -1,14 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evals/evals/internal/sys/repo"
+	"github.com/evals/evals/internal/text/order"
 	"github.com/evals/evals/internal/text/secret"
 )
 
@@ -30,7 +31,7 @@ func (s *session) findAliases(root, dir string) []alias {
 	names[s.pluginsHome()] = repo.Rel(s.dir, filepath.Join(s.root, sharedPlugins))
 
 	var aliases []alias
-	for path, name := range names {
+	for _, path := range slices.Sorted(maps.Keys(names)) {
 		if !filepath.IsAbs(path) {
 			continue
 		}
@@ -45,9 +46,9 @@ func (s *session) findAliases(root, dir string) []alias {
 		}
 		const inName = `\pL\pN_\-`
 		pattern := strings.Join(parts, separator) + `(?:` + separator + `([.` + inName + `])|([^` + inName + `]|$))`
-		aliases = append(aliases, alias{path, name, regexp.MustCompile(pattern)})
+		aliases = append(aliases, alias{path, names[path], regexp.MustCompile(pattern)})
 	}
-	slices.SortFunc(aliases, func(a, b alias) int { return cmp.Or(len(b.path)-len(a.path), cmp.Compare(a.path, b.path)) })
+	order.By(aliases, func(a alias) int { return -len(a.path) })
 	return aliases
 }
 

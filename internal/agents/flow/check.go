@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 )
 
 // Check returns what is wrong in the project's agents and flows, with paths from
@@ -40,7 +41,7 @@ func (p *Project) Check(registered []string) []discover.Problem {
 			problems = append(problems, a.problems...)
 		}
 	}
-	return sorted(problems)
+	return spec.Sorted(problems)
 }
 
 func (f *flowFile) checkSteps() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evals/evals/discover"
+	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/text/suggest"
 )
 
@@ -182,12 +183,5 @@ func distinct(list []string) []string {
 }
 
 func errorsIn(problems []discover.Problem) []discover.Problem {
-	return slices.DeleteFunc(sorted(problems), func(p discover.Problem) bool { return p.Severity != discover.Error })
-}
-
-// sorted returns the problems by place, each once.
-func sorted(problems []discover.Problem) []discover.Problem {
-	return slices.Compact(slices.SortedFunc(slices.Values(problems), func(a, b discover.Problem) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
-	}))
+	return slices.DeleteFunc(spec.Sorted(problems), func(p discover.Problem) bool { return p.Severity != discover.Error })
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -122,8 +123,15 @@ func (c *Catalog) AllProblems() []Problem {
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b Problem) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Message, b.Message))
+	return Sorted(all)
+}
+
+// Sorted returns problems by place, each once. Of two with one message, the error comes first.
+func Sorted(problems []Problem) []Problem {
+	all := slices.Clone(problems)
+	sort.Slice(all, func(i, j int) bool {
+		a, b := &all[i], &all[j]
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Message, b.Message), cmp.Compare(a.Severity, b.Severity)) < 0
 	})
 	return slices.Compact(all)
 }

@@ -24,11 +24,8 @@ func Run(cat *discover.Catalog, cfg *config.Config) []discover.Problem {
 	if len(cat.Suites)+len(cat.Targets)+len(projects) == 0 && !spec.HasError(all) {
 		all = append(all, spec.Errorf(cmp.Or(cat.File, "."), 1, "there are no evals here, and no skills, commands or agents; check the path, or run evals init"))
 	}
-	slices.SortFunc(all, func(a, b discover.Problem) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Severity, b.Severity))
-	})
 	// What is only a warning in a flow is an error once an eval runs it. The error sorts first.
-	return slices.CompactFunc(all, func(a, b discover.Problem) bool {
+	return slices.CompactFunc(spec.Sorted(all), func(a, b discover.Problem) bool {
 		return a.Path == b.Path && a.Line == b.Line && a.Message == b.Message
 	})
 }

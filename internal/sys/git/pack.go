@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 )
 
 type objectID [sha1.Size]byte
@@ -91,7 +92,8 @@ func (p *pack) finish() error {
 }
 
 func (p *pack) index(packSum []byte) []byte {
-	ids := slices.SortedFunc(maps.Keys(p.objects), func(a, b objectID) int { return bytes.Compare(a[:], b[:]) })
+	ids := slices.Collect(maps.Keys(p.objects))
+	sort.Slice(ids, func(i, j int) bool { return bytes.Compare(ids[i][:], ids[j][:]) < 0 })
 	var upTo [256]uint32 // how many ids start with that byte or a lower one
 	var names, crcs, offsets []byte
 	for _, id := range ids {
