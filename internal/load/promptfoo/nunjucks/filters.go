@@ -196,7 +196,7 @@ func selectBy(a arguments, keep bool) value {
 
 func sorted(a arguments) value {
 	type entry struct{ key, item value }
-	var entries []entry
+	var entries []*entry
 	for _, item := range a.list().items {
 		key := item
 		if truthy(a.at(3)) {
@@ -209,9 +209,9 @@ func sorted(a arguments) value {
 		if s, ok := key.(text); ok && !truthy(a.at(2)) {
 			key = text(lower(string(s)))
 		}
-		entries = append(entries, entry{key, item})
+		entries = append(entries, &entry{key, item})
 	}
-	slices.SortStableFunc(entries, func(x, y entry) int {
+	slices.SortStableFunc(entries, func(x, y *entry) int {
 		if truthy(a.at(1)) {
 			x, y = y, x
 		}
