@@ -112,6 +112,7 @@ func TestAFailureNamesItsCommand(t *testing.T) {
 }
 
 func TestACrashIsNotANo(t *testing.T) {
+	testenv.Slow(t)
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip(err)
 	}
@@ -122,6 +123,7 @@ func TestACrashIsNotANo(t *testing.T) {
 }
 
 func TestPythonMayMeetAClosedPipe(t *testing.T) {
+	testenv.Slow(t)
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip(err)
 	}

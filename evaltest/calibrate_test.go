@@ -42,6 +42,7 @@ func TestUnpaid(t *testing.T) { evaltest.Calibrate(t, "labels.jsonl") }
 `
 
 func TestCalibrate(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	h := newHost(t, testenv.Files{"evals_test.go": calibrateTests, "labels.jsonl": `{"prompt": "Hi", "reply": "Hello", "criterion": "greets", "pass": true}
 {"id": "rude", "prompt": "Hi", "reply": "Go away", "criterion": "greets", "pass": false}

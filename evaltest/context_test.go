@@ -20,6 +20,7 @@ import (
 // TestTestsWrittenByHand follows testdata/bot, in a module of its own, from no
 // recording to a stale one. With -short, the tagged binary is a plain go test.
 func TestTestsWrittenByHand(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	source, err := os.ReadFile("testdata/bot/bot_test.go")
 	require.NoError(t, err)

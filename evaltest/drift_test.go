@@ -13,6 +13,7 @@ import (
 )
 
 func TestAScaffoldedModulePassesUntilItDrifts(t *testing.T) {
+	testenv.Slow(t)
 	h := newHost(t, nil)
 	testenv.Write(t, h.root, testenv.Files{"drift_test.go": `package host
 

@@ -81,6 +81,7 @@ FAIL
 }
 
 func TestACaseShowsItsWarnings(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	out, passed := newHost(t, oneCase("plain", "Name it.\n\nA remark.", "not-contains: jargon")).shell("go test -v ./... -run TestEvals")
 	assert.True(t, passed)
@@ -88,6 +89,7 @@ func TestACaseShowsItsWarnings(t *testing.T) {
 }
 
 func TestJSONEventsBelongToTheirCaseAndTheRerunPicksOne(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const awkward = `it's 2+2 (easy)? $HOME a/b`
 	files := oneCase(awkward, "forge", "equals: 4")
@@ -117,6 +119,7 @@ func TestJSONEventsBelongToTheirCaseAndTheRerunPicksOne(t *testing.T) {
 }
 
 func TestTheCacheAnswersOnlyForWhatItWatches(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	files := oneCase("c", "hi", "contains: RG-40")
 	files["bot.sh"] = "echo RG-40"
@@ -269,6 +272,7 @@ func TestWithoutTheTag(t *testing.T) {
 }
 
 func TestWithTheTag(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	binary := build(t, "evals_live")
 	server := scripted.Start(t, obliging)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestVariantsAreSubtestsEachWithItsBar(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	h := newHost(t, testenv.Files{"evals/e.md": "## name\ntask: Name it.\nexpect:\n  - contains: RG-40\n## price\ntask: Quote it.\nexpect:\n  - contains: $34\n"})
 	out, passed := h.shell("go test -v ./... -run TestVariants")

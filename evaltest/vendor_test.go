@@ -15,9 +15,7 @@ import (
 
 // It compiles every dependency again, under its vendored path.
 func TestVendored(t *testing.T) {
-	if os.Getenv("EVALS_TEST_VENDOR") == "" {
-		t.Skip("slow; set EVALS_TEST_VENDOR=1 to run it")
-	}
+	testenv.Slow(t)
 	h := newHost(t, nil)
 	require.NoError(t, os.RemoveAll(h.support()))
 	says := func(line, want string) {

@@ -44,5 +44,5 @@ isolated() {
 	isolated "$scratch/nunjucks.test" -test.run=Nunjucks
 )
 cd internal/testutil/peers
-isolated EVALS_TEST_PROMPTFOO="$prefix/node_modules/promptfoo/dist/src/entrypoint.js" \
+isolated EVALS_TEST_SLOW=1 EVALS_TEST_PROMPTFOO="$prefix/node_modules/promptfoo/dist/src/entrypoint.js" \
 	"$scratch/peers.test" -test.timeout=15m "$@"

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -49,7 +48,7 @@ func TestScript(t *testing.T) {
 		UpdateScripts:      os.Getenv("UPDATE_SCRIPTS") != "",
 		RequireUniqueNames: true,
 		Setup:              setUpScript,
-		Condition:          optedIn,
+		Condition:          slow,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":   command(2, cmdStatus),
 			"paste":    command(2, cmdPaste),
@@ -96,13 +95,12 @@ func setUpScript(env *testscript.Env) error {
 	return errors.Join(os.Mkdir(home, 0o777), os.Mkdir(temp, 0o777))
 }
 
-// optedIn is the condition [opt:NAME], which holds if EVALS_TEST_NAME is set.
-func optedIn(condition string) (bool, error) {
-	name, ok := strings.CutPrefix(condition, "opt:")
-	if !ok {
+// slow is the condition [slow], which holds if slow tests are to run.
+func slow(condition string) (bool, error) {
+	if condition != "slow" {
 		return false, fmt.Errorf("there is no condition %q", condition)
 	}
-	return os.Getenv("EVALS_TEST_"+name) != "", nil
+	return testenv.WantsSlow(), nil
 }
 
 func command(minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {

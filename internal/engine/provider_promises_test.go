@@ -11,9 +11,11 @@ import (
 
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestWhatAScriptFindsAsItRunsIsAnInput(t *testing.T) {
+	testenv.Slow(t)
 	const class, python = "class { async callApi() { const n = 'w' + 'ord'; return { output: ", "import importlib, pathlib\nn = 'w' + 'ord'\ndef call_api(*args): return {'output': "
 	for _, tt := range []struct{ name, provider, code, found, text string }{
 		{"require", "p.js", "module.exports = " + class + "require('./' + n) } } }", "word.js", "module.exports = 'one'"},

@@ -8,9 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/testutil/testenv"
 )
 
 func TestADenseFileIsRefused(t *testing.T) {
+	testenv.Slow(t)
 	const marks, items = "limit of 3000000 commas", "limit of 200000 items"
 	tests := []struct {
 		file, start, each, end string

@@ -43,6 +43,7 @@ func endlessCLI(t *testing.T, cli func(...agent.Option) agent.Agent, line string
 }
 
 func TestEndlessOutputStopsAtAStatedLimit(t *testing.T) {
+	testenv.Slow(t)
 	const harmless = "{not-contains: wrong}"
 	quiet, text := agent.Command("echo", "right"), strings.Repeat("right ", 2000)
 	for name, tt := range map[string]struct {

@@ -130,6 +130,7 @@ func (all fates) script(t *testing.T) scripted.Script {
 }
 
 func TestAFailingEndpointNeverMakesAPass(t *testing.T) {
+	testenv.Slow(t)
 	const cases = 1000
 	rng := rand.New(rand.NewPCG(1, 2))
 	all, ids := fates{}, map[string]string{}

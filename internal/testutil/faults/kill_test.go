@@ -56,6 +56,7 @@ func calledFor(requests []scripted.Request) (words []string) {
 }
 
 func TestAKilledRecordingRunKeepsWhatItPaidFor(t *testing.T) {
+	testenv.Slow(t)
 	const pairs, kills, inFlight = 40, 12, 4
 	missing := map[string]bool{}
 	files := testenv.Files{"evals/app.eval.yaml": "agent: app\ncases:\n", "evals/model.eval.yaml": "cases:\n"}

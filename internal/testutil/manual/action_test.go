@@ -12,7 +12,8 @@ import (
 )
 
 func TestAction(t *testing.T) {
-	slow(t)
+	testenv.Slow(t)
+	t.Parallel()
 	dependOnSource(t)
 	dir := testenv.Repo(t, testenv.Files{"sub dir/a $(b) *;/evals/e.md": "## greets\ntask: Hi.\nexpect:\n  - contains: Hi\n"})
 	ci := newGitHub(t, dir, "jobs: {}")

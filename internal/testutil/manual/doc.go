@@ -15,5 +15,5 @@
 //
 // In a tutorial, each sh block is run, and must succeed unless it is marked
 // "fails". A text block has lines that the last one printed, in order.
-// The Go tutorial and the action's build run only with EVALS_TEST_TUTORIALS=1.
+// The tutorials and the action's build run only with EVALS_TEST_SLOW=1.
 package manual

@@ -17,16 +17,9 @@ import (
 	"github.com/evals/evals/internal/testutil/testenv"
 )
 
-// slow skips a test that links many programs, unless it is asked for.
-func slow(t *testing.T) {
-	if os.Getenv("EVALS_TEST_TUTORIALS") == "" {
-		t.Skip("slow; set EVALS_TEST_TUTORIALS=1 to run it")
-	}
-	t.Parallel()
-}
-
 func TestGoTutorial(t *testing.T) {
-	slow(t)
+	testenv.Slow(t)
+	t.Parallel()
 	model := func(req scripted.Request) scripted.Reply {
 		if strings.Contains(req.System(), "$34") {
 			return scripted.Text("It costs $34.")
@@ -61,6 +54,7 @@ func TestGoTutorial(t *testing.T) {
 }
 
 func TestSkillTutorial(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	dir, bin := follow(t, "docs/tutorial-skill.md", func(req scripted.Request) scripted.Reply {
 		switch {

@@ -45,6 +45,7 @@ var differences = map[string]string{
 }
 
 func TestPromptfoo(t *testing.T) {
+	testenv.Slow(t)
 	for _, s := range suites {
 		t.Run(s.name(), func(t *testing.T) {
 			if _, err := exec.LookPath(s.needs); s.needs != "" && err != nil {

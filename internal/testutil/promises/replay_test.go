@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/jsonenc"
 	"github.com/evals/evals/judge"
@@ -126,6 +127,7 @@ func (w world) run(f folder, mode tape.Mode) *result.Case {
 }
 
 func TestAReplayGivesTheLiveOutcomeOrIsStale(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	seen := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/evals/evals/internal/engine"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/internal/text/jsonenc"
 	"github.com/evals/evals/judge"
 )
@@ -110,6 +111,7 @@ func requireNoPart(t *rapid.T, where, text string) {
 }
 
 func TestAPlantedKeyIsInNoFileReportOrRequestToTheJudge(t *testing.T) {
+	testenv.Slow(t)
 	t.Setenv("PLANTED_TOKEN", planted)
 	var asked []string
 	server := scripted.Start(t, func(req scripted.Request) scripted.Reply {

@@ -68,3 +68,14 @@ func Unset(prefixes ...string) {
 		}
 	}
 }
+
+// WantsSlow reports whether slow tests are to run.
+func WantsSlow() bool { return os.Getenv("EVALS_TEST_SLOW") != "" }
+
+// Slow skips a test that takes seconds, unless it is asked for, as CI does.
+func Slow(t *testing.T) {
+	t.Helper()
+	if !WantsSlow() {
+		t.Skip("slow; set EVALS_TEST_SLOW=1 to run it")
+	}
+}
