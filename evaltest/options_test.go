@@ -25,7 +25,6 @@ func TestEachOptionSetsItsSetting(t *testing.T) {
 	want.Model, want.JudgeModel, want.Concurrency, want.Timeout, want.Trials, want.PassRate = "agent", "judge", 3, time.Minute, 4, 0.5
 	want.TriggerPassRate, want.TokenBudget, want.RequireCoverage, want.Shell, want.Sandbox = 0.75, 99, true, true, []string{"jail", "{dir}"}
 	want.KeepWorkspaces, want.Budget = true, tape.Limits{Calls: 10, Tokens: 2}
-	want.Lasting.Model = "agent"
 	assert.Equal(t, want, p.Config)
 	assert.True(t, o.runner.Baseline)
 }

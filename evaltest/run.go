@@ -151,6 +151,7 @@ func open(t *testing.T, load loader, dir string, opts []Option) (*project.Projec
 	if err != nil {
 		t.Fatalf("no evals can be read: %v", err)
 	}
+	p.Live = tape.Check(t.Context()) == nil
 	t.Cleanup(func() { testcache.Audit(p.Catalog.Root) })
 	if p.ConfigErr != nil {
 		t.Fatalf("the settings are not valid\n%s", p.Describe(p.ConfigProblems()))

@@ -129,7 +129,7 @@ func listSuite(s *discover.Suite) listedSuite {
 		entry.User = c.User
 		entry.Row = (*listedRow)(c.Row)
 		for i := range c.Variants {
-			entry.Variants = append(entry.Variants, spec.VariantName(&c.Variants[i]))
+			entry.Variants = append(entry.Variants, spec.VariantName(c.Variants[i].Prompt, c.Variants[i].Provider))
 		}
 		if c.Trigger != nil {
 			entry.ShouldTrigger = &c.Trigger.Should

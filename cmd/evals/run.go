@@ -150,7 +150,7 @@ func (f *runFlags) open(args []string) ([]*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Config.Record != config.RecordNothing && !f.live {
+	if p.Live = f.live; p.Config.Record != config.RecordNothing && !f.live {
 		return nil, errors.New("EVALS_RECORD is set, and nothing can be recorded without --live")
 	}
 	if f.task == "" {

@@ -77,6 +77,7 @@ type Engine struct {
 	catalog *discover.Catalog
 	config  *config.Config
 	options Options
+	live    bool
 
 	plan     *node
 	size     int
@@ -104,7 +105,7 @@ type Engine struct {
 }
 
 func newEngine(p *project.Project, options Options) *Engine {
-	e := &Engine{catalog: p.Catalog, config: &p.Config, options: options, judge: options.Judge, keys: map[string]*suiteKeys{}, grace: 2 * time.Second}
+	e := &Engine{catalog: p.Catalog, config: &p.Config, options: options, live: p.Live, judge: options.Judge, keys: map[string]*suiteKeys{}, grace: 2 * time.Second}
 	if e.judge == nil || e.config.Variants[e.config.Variant].Judge != "" {
 		e.judge = judge.Default()
 	}

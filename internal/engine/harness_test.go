@@ -72,6 +72,7 @@ func (r *rig) run(ctx context.Context, live bool, record config.Record) results 
 	p, err := project.Open(r.dir, r.project)
 	require.NoError(r.t, err)
 	require.NoError(r.t, p.ConfigErr)
+	p.Live = live
 	e := engine.New(p, r.options)
 	if r.server != nil {
 		r.seen = len(r.server.Requests())

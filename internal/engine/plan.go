@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/project/check"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/tape"
 )
 
 // A planner builds the tree of subtests. Every name is given before anything is
@@ -92,7 +93,7 @@ func (p *planner) addSuite(suite *discover.Suite) {
 	groups, warnings := map[string]*suiteGroup{}, check.Warnings(suite)
 	eachJob(suite, func(stage result.Stage, c *discover.Case, key string) {
 		peers := run.keys.add(stage, key, c.Prompt)
-		for _, f := range p.formsOf(c) {
+		for _, f := range p.formsOf(c, func() *tape.Recording { return p.recordingOf(&job{suite: run, key: key}) }) {
 			if groups[f.variant] == nil {
 				groups[f.variant] = p.suiteGroup(suite, f.variant)
 			}

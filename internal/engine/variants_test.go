@@ -1,8 +1,6 @@
 package engine_test
 
 import (
-	"maps"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -55,13 +53,40 @@ func TestProvidersThatTheSettingsReplaceRunOnce(t *testing.T) {
 	assert.Equal(t, map[string]string{"terse/shop/gauge": "pass", "kind/shop/gauge": "pass"}, r.live().outcomes())
 }
 
-func TestAModelFromTheEnvironmentReplaysWithoutIt(t *testing.T) {
+func TestNamingTheProvidersOwnAgentKeepsTheirModels(t *testing.T) {
+	r := comparing(t)
+	r.configure = config.Variant{Agent: "openai"}.Apply
+	want := map[string]string{"terse+s/shop/gauge": "fail", "terse+l/shop/gauge": "pass", "kind+s/shop/gauge": "fail", "kind+l/shop/gauge": "pass"}
+	assert.Equal(t, want, r.live().outcomes())
+}
+
+func TestAModelFromTheEnvironmentAnswersInNoProvidersName(t *testing.T) {
 	r := comparing(t)
 	t.Setenv("EVALS_MODEL", "x-large")
-	recorded := r.record().outcomes()
-	assert.Equal(t, []string{"pass", "pass", "pass", "pass"}, slices.Collect(maps.Values(recorded)))
+	replaced := map[string]string{"terse/shop/gauge": "pass", "kind/shop/gauge": "pass"}
+	assert.Equal(t, replaced, r.record().outcomes())
+	sent, _ := r.requests()
+	assert.Len(t, sent, 2, "one call for each prompt")
+
 	t.Setenv("EVALS_MODEL", "")
-	assert.Equal(t, recorded, r.replay().outcomes())
+	assert.Equal(t, replaced, r.replay().outcomes(), "a replay needs no variable")
+
+	written := map[string]string{"terse+s/shop/gauge": "fail", "terse+l/shop/gauge": "pass", "kind+s/shop/gauge": "fail", "kind+l/shop/gauge": "pass"}
+	assert.Equal(t, written, r.record().outcomes(), "a live run without it asks the file's models")
+	assert.Equal(t, written, r.replay().outcomes(), "the last to be recorded is replayed")
+}
+
+func TestProvidersWhoseSettingsDifferStayApartUnderOneModel(t *testing.T) {
+	r := comparing(t)
+	r.edit("shop.yaml", "label: l}", "label: l, config: {temperature: 0.7}}\n  - {id: 'openai:tiny', label: t}\n  - echo")
+	t.Setenv("EVALS_MODEL", "x-large")
+	want := map[string]string{
+		"terse+settings-of-s/shop/gauge": "pass", "terse+settings-of-l/shop/gauge": "pass", "terse+echo/shop/gauge": "fail",
+		"kind+settings-of-s/shop/gauge": "pass", "kind+settings-of-l/shop/gauge": "pass", "kind+echo/shop/gauge": "fail",
+	}
+	assert.Equal(t, want, r.record().outcomes())
+	t.Setenv("EVALS_MODEL", "")
+	assert.Equal(t, want, r.replay().outcomes())
 }
 
 func TestAnotherVendorsModelIsNotSentToOpenAI(t *testing.T) {

@@ -28,6 +28,10 @@ type Project struct {
 	// there are any, but the catalog can still be listed and checked.
 	ConfigErr error
 
+	// Live is set by a host that will let the run call models. Any other run has
+	// the variants that its cases were recorded under.
+	Live bool
+
 	// LoadOptions are those that gave the catalog. Loading another folder with
 	// them recognises the same eval files.
 	LoadOptions discover.Options

@@ -162,6 +162,29 @@ func (r *Recording) open() error {
 	return r.err
 }
 
+// Latest returns the one of an eval file's variants that the case was last
+// recorded under. What its own test recorded comes first.
+func (r *Recording) Latest(variants []string) (variant string, found bool) {
+	f, err := read(r.path())
+	if err != nil { // a trial will report it
+		return "", false
+	}
+	var best *run
+	owner := r.owner()
+	for _, name := range variants {
+		for _, next := range f.Runs {
+			own := next.Owner == owner
+			switch {
+			case next.Variant != r.Trial(name, 1).variant || next.Incomplete:
+			case !own && owner.Test != "" && next.Test != "" && !r.ownerGone(next.Owner): // another test may have another agent
+			case best == nil, own && best.Owner != owner, own == (best.Owner == owner) && next.date().After(best.date()):
+				best, variant = next, name
+			}
+		}
+	}
+	return variant, best != nil
+}
+
 func (r *Recording) name() string { return Recordings + "/" + filepath.Base(r.path()) }
 
 func (r *Recording) damaged(err error) error {

@@ -31,12 +31,12 @@ type Variant struct {
 	Case
 }
 
-// VariantName joins the names of v's prompt and provider.
-func VariantName(v *Variant) string {
-	if v.Prompt == "" || v.Provider == "" {
-		return v.Prompt + v.Provider
+// VariantName joins the names of a variant's prompt and provider.
+func VariantName(prompt, provider string) string {
+	if prompt == "" || provider == "" {
+		return prompt + provider
 	}
-	return v.Prompt + "+" + v.Provider
+	return prompt + "+" + provider
 }
 
 // Forms returns c under each of its variants, or else c alone.

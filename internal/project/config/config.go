@@ -71,9 +71,6 @@ type Config struct {
 	// Varied has the model and the instructions that the variant itself sets.
 	Varied Variant `yaml:"-"`
 
-	// Lasting has the agent and the model that the file or Go code names, and so every run has.
-	Lasting Variant `yaml:"-"`
-
 	// These come from the environment alone.
 	Record    Record `yaml:"-"`
 	All       bool   `yaml:"-"`

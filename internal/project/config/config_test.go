@@ -77,7 +77,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 		got, err := Load(root)
 		require.NoError(t, err)
 		assert.Equal(t, Config{
-			Path: filepath.Join(root, ours), Base: root, Version: 1, Ignore: []string{"drafts", "**/old"}, Lasting: Variant{Agent: "claude", Model: "m"},
+			Path: filepath.Join(root, ours), Base: root, Version: 1, Ignore: []string{"drafts", "**/old"},
 			Agent: "claude", Model: "m", JudgeModel: "j", Tiers: Tiers{"f", "d", "x"},
 			Concurrency: 3, Timeout: 90 * time.Second, Trials: 5, PassRate: 0.667,
 			Shell: true, Sandbox: []string{"bwrap", "--ro-bind", "/", "/"}, PassEnv: []string{"GOFLAGS"}, KeepWorkspaces: true,
@@ -176,7 +176,6 @@ func TestEnvironmentWins(t *testing.T) {
 	require.NoError(t, err)
 	want := Default()
 	want.Path, want.Base, want.Agent, want.Model, want.JudgeModel = got.Path, root, "codex", "env", "file"
-	want.Lasting.Model = "file"
 	want.Concurrency, want.Trials, want.Timeout, want.Results = 2, 3, 90*time.Second, "out"
 	want.KeepWorkspaces, want.All, want.Strict, want.Compare, want.SkipStale = true, true, true, true, true
 	want.Record, want.Shard, want.Budget = RecordAll, Shard{2, 8}, tape.Limits{Calls: 9, Tokens: 2}

@@ -77,7 +77,6 @@ func Load(dir string) (Config, error) {
 	c := Default()
 	c.Base = repo.Root(dir)
 	errs := c.readNearest(dir, c.Base)
-	c.Lasting = Variant{Agent: c.Agent, Model: c.Model}
 	return c, errors.Join(append(errs, c.readEnv()...)...)
 }
 

@@ -33,7 +33,6 @@ func (v Variant) Apply(c *Config) {
 	c.Agent, c.Model, c.Effort = cmp.Or(v.Agent, c.Agent), cmp.Or(v.Model, c.Model), cmp.Or(v.Effort, c.Effort)
 	c.Judge, c.JudgeModel = cmp.Or(v.Judge, c.Judge), cmp.Or(v.JudgeModel, c.JudgeModel)
 	c.Instructions = cmp.Or(v.Instructions, c.Instructions)
-	c.Lasting.Agent, c.Lasting.Model = cmp.Or(v.Agent, c.Lasting.Agent), cmp.Or(v.Model, c.Lasting.Model)
 	if c.Variant != "" {
 		c.Varied.Model, c.Varied.Instructions = cmp.Or(v.Model, c.Varied.Model), cmp.Or(v.Instructions, c.Varied.Instructions)
 	}
