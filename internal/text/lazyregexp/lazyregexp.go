@@ -18,6 +18,9 @@ type Regexp struct {
 var all []*Regexp
 
 // New is like [regexp.MustCompile], for package-level variables only.
+// Inlined in hundreds of places, it would add 0.1 MB to a binary.
+//
+//go:noinline
 func New(pattern string) *Regexp {
 	r := &Regexp{pattern: pattern}
 	all = append(all, r)
