@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/excerpt"
 	"github.com/evals/evals/internal/text/plain"
@@ -83,6 +84,9 @@ func matchFile(ctx context.Context, out Output, root folder, file entry, m Match
 	result, err := match(ctx, m, asReply(out, textfile.Decode(data)))
 	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", excerpt.Verbatim(file.path), err)
+	}
+	if private.Named(file.path) {
+		result.Found, result.Diff = "it is named like a secret, and so not shown", ""
 	}
 	result.Found = excerpt.Verbatim(file.path) + ": " + result.Found
 	return result, nil

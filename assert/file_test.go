@@ -116,3 +116,14 @@ func TestWithoutAFolder(t *testing.T) {
 	_, err := assert.Not(assert.FileExists("a")).Match(t.Context(), assert.Output{Dir: filepath.Join(t.TempDir(), "gone")})
 	require.ErrorIs(t, err, os.ErrNotExist)
 }
+
+func TestASecretFileIsCheckedAndNotShown(t *testing.T) {
+	out := assert.Output{Dir: testenv.Dir(t, map[string]string{"app/.env": "A=made-up\nB=2\n"})}
+	for want, pass := range map[string]bool{"A=made-up\nB=2": true, "A=1\nB=2": false} {
+		got, err := assert.Any(assert.FileContains("app/.env", assert.Equals(want))).Match(t.Context(), out)
+		require.NoError(t, err)
+		testify.Equal(t, pass, got.Pass)
+		testify.Contains(t, got.Found, "app/.env: it is named like a secret, and so not shown")
+		testify.Empty(t, got.Diff)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/evals/evals/internal/engine/skill"
 	"github.com/evals/evals/internal/project"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/sys/shield"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
@@ -130,7 +131,12 @@ func (t *trial) runChecks(ctx context.Context, out assert.Output, s *tally) {
 	}
 	t.noteLabel(checks, outcomes)
 	t.res.Checks = listed[:0] // each is masked in place
+	// A diff may lay out a copy of a secret file anew, so that t.mask does not know it.
+	wroteSecret := slices.ContainsFunc(out.Changes, func(c assert.Change) bool { return private.Named(c.Path) })
 	for _, check := range listed {
+		if wroteSecret {
+			check.Diff = ""
+		}
 		if check.Outcome == "" {
 			check.Outcome, check.Found = result.Skip, s.holdsBack()
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/evals/evals/evaltest/agent"
 	"github.com/evals/evals/internal/project/config"
 	"github.com/evals/evals/internal/testutil/scripted"
+	"github.com/evals/evals/internal/testutil/testenv"
 	"github.com/evals/evals/judge"
 )
 
@@ -88,6 +89,22 @@ func TestWhateverAnAgentDoesWrongIsThatCasesError(t *testing.T) {
 		cancel()
 		assert.Contains(t, run.text("e/c"), "could not evaluate: "+want)
 	}
+}
+
+// leaking writes a secret file, repeats it, and then fails.
+type leaking struct{ t *testing.T }
+
+func (a leaking) Run(_ context.Context, task agent.Task) (evals.Output, error) {
+	dir, err := task.Workspace.Dir()
+	require.NoError(a.t, err)
+	testenv.Write(a.t, dir, files{".env": "PIN=made-up\n"})
+	return evals.Output{Reply: "I wrote PIN=made-up"}, errors.New("broken")
+}
+
+func TestASecretFileIsMaskedThoughItsAgentFailed(t *testing.T) {
+	c := newRig(t, eval("contains: wrote")).with(leaking{t}).replay().get("e/c")
+	assert.Equal(t, "could not evaluate: broken", c.Summary)
+	assert.Equal(t, "I wrote [key]", c.Trials[0].Transcript.Reply)
 }
 
 type deafToFollowUps struct{}

@@ -42,6 +42,9 @@ func (t *trial) perform(ctx context.Context) (out *output, err error) {
 	default:
 		t.noteWithheld()
 		out, err = t.runAgent(ctx)
+		if root, _ := t.site.Made(); err != nil && out != nil && !t.measured {
+			_ = t.measure(out, root) // only to mask what it wrote to secret files
+		}
 		defer t.keepFiles() // once t.mask is known
 	}
 	if out != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evals/evals/assert"
 	"github.com/evals/evals/internal/load/node"
+	"github.com/evals/evals/internal/sys/private"
 	"github.com/evals/evals/internal/text/digest"
 	"github.com/evals/evals/internal/text/linediff"
 	"github.com/evals/evals/internal/text/plain"
@@ -97,6 +98,9 @@ func sameBytes(name, snapshot string, want []byte) assert.Matcher {
 		got, err := root.ReadFile(path.Clean(name))
 		if bytes.Equal(got, want) {
 			return assert.Result{Pass: true, Found: "the same bytes"}, err
+		}
+		if private.Named(path.Clean(name)) {
+			return assert.Result{Found: "other content"}, err
 		}
 		return assert.Result{Found: "other content", Diff: linediff.Of(string(want), string(got))}, err
 	}), digest.Of(string(want)))

@@ -132,3 +132,16 @@ func TestGradersThatRunCode(t *testing.T) {
 		})
 	}
 }
+
+func TestASecretFileHasNoDiff(t *testing.T) {
+	for name, shown := range map[string]bool{"notes.txt": true, ".env": false} {
+		c := read(t, files{
+			"evals/eval.yaml":    suite + "graders: [{type: diff, config: {expected_files: [{path: " + name + ", snapshot: want.txt}]}}]\n",
+			"evals/tasks/a.yaml": anyTask, "evals/want.txt": "one\n",
+		})
+		got, err := c.Suites[0].Cases[0].Checks[0].Matcher.Match(t.Context(), assert.Output{Dir: testenv.Dir(t, files{name: "A=made-up\n"})})
+		require.NoError(t, err)
+		require.False(t, got.Pass)
+		require.Equal(t, shown, got.Diff != "", name)
+	}
+}

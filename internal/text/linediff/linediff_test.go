@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/evals/evals/internal/text/secret"
 )
 
 func TestOf(t *testing.T) {
@@ -12,4 +14,9 @@ func TestOf(t *testing.T) {
 	assert.Equal(t, "@@ -1 +1 @@\n-a\n+a\n\\ No newline at end of file\n", Of("a\n", "a"))
 	assert.Empty(t, Of("a", "a"))
 	assert.Empty(t, Of("a", strings.Repeat("b", maxBytes+1)))
+}
+
+func TestOfMasksAKeyThatItWouldSplit(t *testing.T) {
+	secret.Add("made up\nin two lines")
+	assert.Equal(t, "@@ -1 +1 @@\n-made up\n+[key]\n", Of("made up", "made up\nin two lines"))
 }

@@ -46,17 +46,35 @@ func Add(key string) {
 	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
-// spellings returns key as it is, and as a URL, JSON or base64 would carry it.
+// spellings returns key as it is, and as a URL, JSON, a diff or base64 would carry it.
 func spellings(key string) []string {
 	quoted := strings.Trim(jsonenc.Compact(key), `"`)
 	all := []string{key, url.QueryEscape(key), quoted, strings.ReplaceAll(quoted, "/", `\/`)}
 	if len(key) < longerThanAWord {
 		return all
 	}
+	if strings.Contains(key, "\n") {
+		all = append(all, byLine(key)...)
+	}
 	for skip := range 3 { // base64 takes three bytes at a time, from wherever its text began
 		whole := key[skip:]
 		whole = whole[:len(whole)/3*3]
 		all = append(all, base64.StdEncoding.EncodeToString([]byte(whole)), base64.URLEncoding.EncodeToString([]byte(whole)))
+	}
+	return all
+}
+
+// byLine spells a key of several lines behind a diff's marks. Since any part may
+// be shown alone, a line that is one long word, as in PEM, is a key by itself.
+func byLine(key string) (all []string) {
+	key = strings.ReplaceAll(key, "\r\n", "\n")
+	for _, mark := range []string{"", "+", "-", " "} {
+		all = append(all, strings.ReplaceAll(key, "\n", "\n"+mark))
+	}
+	for line := range strings.Lines(key) {
+		if line = strings.TrimSpace(line); len(line) >= longerThanAWord && !strings.Contains(line, " ") {
+			all = append(all, line)
+		}
 	}
 	return all
 }

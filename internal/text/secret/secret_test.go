@@ -38,3 +38,9 @@ func TestPasswordsInTheEnvironmentAreKeys(t *testing.T) {
 	AddEnv()
 	assert.Equal(t, "[key] postgres [key] [key]", Mask("made-up-42 postgres made-up-password-1 made-up-password-2"))
 }
+
+func TestAKeyOfSeveralLinesIsMaskedInADiff(t *testing.T) {
+	Add("-----BEGIN MADE UP-----\nbWFkZS11cC1saW5lLW9uZQ\nend=\n-----END MADE UP-----\n")
+	assert.Equal(t, "+[key]\n", Mask("+-----BEGIN MADE UP-----\n+bWFkZS11cC1saW5lLW9uZQ\n+end=\n+-----END MADE UP-----\n"))
+	assert.Equal(t, " -----BEGIN MADE UP-----\n-[key]\n", Mask(" -----BEGIN MADE UP-----\n-bWFkZS11cC1saW5lLW9uZQ\n"))
+}
