@@ -243,3 +243,20 @@ func shown(c *Comparison) string {
 	ShowComparisons(&page, []*Comparison{c})
 	return strings.TrimSuffix(page.String(), "\n")
 }
+
+func TestASizeCheckThatPassesIsGuardedAndNotCounted(t *testing.T) {
+	base, run := t.TempDir(), parse("a=pass size=pass")
+	run.Cases[1].Stage = result.Budget
+	receipt, err := Reset(base, run)
+	require.NoError(t, err)
+	assert.Equal(t, result.Total(run.Cases).Passed, receipt.Passed)
+	assert.Zero(t, receipt.Kept)
+	got, err := Compare(base, run)
+	require.NoError(t, err)
+	assert.Equal(t, 1, got.Unchanged)
+
+	run.Cases[1].Outcome = result.Fail
+	got, err = Compare(base, run)
+	require.NoError(t, err)
+	assert.Len(t, got.Regressions, 1)
+}

@@ -112,6 +112,8 @@ type observation struct {
 	unreached bool
 	// heldBack is set if its suite runs only on request, and was not asked for.
 	heldBack bool
+	// uncounted is set for a size check that passes, as in a run's totals.
+	uncounted bool
 }
 
 // observe leaves out the cases that were cut short, which say nothing.
@@ -122,7 +124,7 @@ func observe(run *result.Run) (cases, stages []observation) {
 			continue
 		}
 		now := observation{key: Key(c), outcome: c.Outcome, reason: c.Summary, heldBack: c.Cause == result.OnRequest}
-		now.unreached = unreached(c)
+		now.unreached, now.uncounted = unreached(c), c.Stage == result.Budget && c.Outcome == result.Pass
 		if c.Row != nil && c.Outcome != result.Pass {
 			now.reason = fmt.Sprintf("%s:%d: %s", path.Join(run.Dir, c.Row.File), c.Row.Line, c.Summary)
 		}
@@ -183,7 +185,7 @@ func (c *Comparison) compare(before entry, now observation) {
 	case len(fresh) > 0:
 		change.Reason = describeNew(fresh)
 		c.Regressions = append(c.Regressions, change)
-	default:
+	case !now.uncounted:
 		c.Unchanged++
 	}
 }

@@ -53,7 +53,7 @@ func Reset(configBase string, run *result.Run) (*Summary, error) {
 	cases, stages := observe(run)
 	after := before.untouchedBy(cases, run.Partial != "")
 	counts := map[result.Outcome]int{}
-	unguarded := 0
+	unguarded, uncounted := 0, 0
 	for _, now := range cases {
 		passes := slices.DeleteFunc([]string{now.key, counterpart(now.key)}, func(key string) bool { return before.Cases[key] != result.Pass })
 		if (now.unreached || now.heldBack) && len(passes) > 0 {
@@ -68,9 +68,13 @@ func Reset(configBase string, run *result.Run) (*Summary, error) {
 		if after.Cases[now.key] = now.outcome; len(now.failed) > 0 {
 			after.Failing[now.key] = now.failed
 		}
-		counts[now.outcome]++
+		if now.uncounted {
+			uncounted++
+		} else {
+			counts[now.outcome]++
+		}
 	}
-	kept := len(after.Cases) - counts[result.Pass] - counts[result.Fail] - counts[result.Error] - counts[result.Skip]
+	kept := len(after.Cases) - uncounted - counts[result.Pass] - counts[result.Fail] - counts[result.Error] - counts[result.Skip]
 	if after.Models, after.Chosen = result.ModelsOf(run.Cases...), run.Chosen; kept > 0 {
 		after.Models = after.With(before.Models)
 	}
