@@ -2,8 +2,10 @@ package engine_test
 
 import (
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -320,5 +322,42 @@ func TestACheckOnASkillThatWasNotOfferedIsAnError(t *testing.T) {
 	}).serve(obliging)
 	for _, run := range []results{r.record(), r.replay()} {
 		assert.Contains(t, run.get("pdf/content/c").Summary, `could not evaluate: the agent was not offered the skill "pfd"`)
+	}
+}
+
+func TestASkillThatIsEditedDuringARunStaysAsItWasFingerprinted(t *testing.T) {
+	const twoCases = `{"evals": [{"id": 1, "prompt": "One.", "expectations": ["a"]}, {"id": 2, "prompt": "Two.", "expectations": ["a"]}]}`
+	for _, tt := range []struct{ name, file, padding, want string }{
+		{"its own file", "pdf/SKILL.md", "", "pass"},
+		{"another file", "pdf/notes.md", "", "pass"},
+		{"a large file", "pdf/notes.md", strings.Repeat("x\n", 1<<18), "error"},
+		{"a skill not yet used", "zip/SKILL.md", "", "pass"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			r := newRig(t, files{
+				"skills/pdf/SKILL.md": skillFile("pdf", "PDF.", ""), "skills/pdf/evals/evals.json": twoCases,
+				"skills/zip/SKILL.md": skillFile("zip", "Zip.", ""), "skills/zip/evals/evals.json": twoCases,
+				"skills/pdf/notes.md": "The body of the notes.\n" + tt.padding,
+			})
+			r.configure = func(c *config.Config) { c.Concurrency = 1 }
+			edit, read := sync.OnceFunc(func() { r.edit("skills/"+tt.file, "The body", "An edited body") }), using(scripted.Tool("read_file", "path", ".agents/skills/"+tt.file))
+			r.serve(func(req scripted.Request) scripted.Reply {
+				if req.IsJudge() {
+					edit()
+				}
+				return read(req)
+			})
+			id := path.Dir(tt.file) + "/content/2"
+			run := r.record()
+			require.Equal(t, tt.want, run.outcomes()[id], run.text(id))
+			if tt.want == "error" {
+				assert.Contains(t, run.text(id), "was edited during the run")
+				return
+			}
+			assert.Contains(t, run.get(id).Trials[0].Transcript.ToolCalls[0].Result, "The body")
+			assert.Equal(t, "error stale", r.replay().outcomes()[id])
+			r.edit("skills/"+tt.file, "An edited body", "The body")
+			assert.Equal(t, "pass", r.replay().outcomes()[id])
+		})
 	}
 }

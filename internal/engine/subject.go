@@ -200,13 +200,23 @@ func (e *Engine) newFlowSubject(project *flow.Project, file *flow.Subject) *subj
 		}
 		return files, nil
 	}
-	s.staged = sync.OnceValues(func() ([]workspace.File, error) { return list(file.Stage) })
-	s.inputs = sync.OnceValues(func() (tape.Inputs, error) {
-		files, err := list(slices.Concat(file.Stage, file.Sources))
+	s.staged = sync.OnceValues(func() ([]workspace.File, error) {
+		files, err := list(file.Stage)
 		if err != nil {
 			return nil, err
 		}
-		return agents.FileInputs(tape.ProjectFiles, files)
+		return files, workspace.Hold(files)
+	})
+	s.inputs = sync.OnceValues(func() (tape.Inputs, error) {
+		staged, err := s.staged()
+		if err != nil {
+			return nil, err
+		}
+		sources, err := list(file.Sources)
+		if err != nil {
+			return nil, err
+		}
+		return agents.FileInputs(tape.ProjectFiles, slices.Concat(staged, sources))
 	})
 	return s
 }

@@ -125,6 +125,9 @@ func (m *member) place() *placement {
 		own = nil // its text is the agent's instructions
 	}
 	files := slices.Concat(own, r.files)
+	if err == nil {
+		err = s.hold(files)
+	}
 	s.Files = func() ([]workspace.File, error) { return files, err }
 	s.Inputs = sync.OnceValues(func() (tape.Inputs, error) {
 		if err != nil {

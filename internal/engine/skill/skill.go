@@ -17,6 +17,7 @@ import (
 	"github.com/evals/evals/internal/sys/repo"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
+	"github.com/evals/evals/internal/text/textfile"
 )
 
 const folder = ".agents/skills"
@@ -33,7 +34,13 @@ type Skill struct {
 // New prepares the skill at source, which is its folder or its one file.
 func New(from *staging.Source, name, description, body, source string) *Skill {
 	s := &Skill{Skill: agents.Skill{Name: name, Description: description, Body: body, Path: path.Join(folder, name)}}
-	s.Files = sync.OnceValues(func() ([]workspace.File, error) { return list(from, source, s.Path) })
+	s.Files = sync.OnceValues(func() ([]workspace.File, error) {
+		files, err := list(from, source, s.Path)
+		if err != nil {
+			return nil, err
+		}
+		return files, s.hold(files)
+	})
 	s.Inputs = sync.OnceValues(func() (tape.Inputs, error) {
 		files, err := s.Files()
 		if err != nil {
@@ -43,6 +50,23 @@ func New(from *staging.Source, name, description, body, source string) *Skill {
 	})
 	s.stub = sync.OnceValues(func() ([]workspace.File, error) { return s.readStub(from, source) })
 	return s
+}
+
+// hold fixes the skill's files for the run. SKILL.md stays as it was loaded, which
+// is what the agent is told.
+func (s *Skill) hold(files []workspace.File) error {
+	if err := workspace.Hold(files); err != nil || s.Target == nil {
+		return err
+	}
+	for i, f := range files {
+		if f.Path != s.Path+"/SKILL.md" {
+			continue
+		}
+		if now, err := textfile.Read(f.Source); err == nil && now != s.Target.Text {
+			files[i] = f.Holding(s.Target.Text)
+		}
+	}
+	return nil
 }
 
 // fileInputs fingerprints files by their paths from dir.

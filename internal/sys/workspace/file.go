@@ -23,11 +23,16 @@ type File struct {
 	Source  string // a file to copy
 	Link    string // a symbolic link's target
 	Content string
+
+	held *held // Source as it was, after [Hold]
 }
 
 func (f File) read() ([]byte, error) {
 	if f.Source == "" {
 		return []byte(f.Content), nil
+	}
+	if f.held != nil && f.held.whole {
+		return []byte(f.held.text), nil
 	}
 	return os.ReadFile(f.Source)
 }
@@ -40,21 +45,34 @@ type content interface {
 
 func (f File) open() (content, error) {
 	if f.Source == "" {
-		return inline{strings.NewReader(f.Content)}, nil
+		return inline{strings.NewReader(f.Content), &node{size: int64(len(f.Content))}}, nil
+	}
+	if f.held != nil {
+		return f.held.open(f.Source)
 	}
 	return os.OpenFile(f.Source, os.O_RDONLY|unpolled, 0)
 }
 
-type inline struct{ *strings.Reader }
+type inline struct {
+	*strings.Reader
+	info fs.FileInfo
+}
 
-func (f inline) Stat() (fs.FileInfo, error) { return &node{size: f.Size()}, nil }
+func (f inline) Stat() (fs.FileInfo, error) { return f.info, nil }
 func (inline) Close() error                 { return nil }
+
+func (f File) stat() (fs.FileInfo, error) {
+	if f.held != nil {
+		return f.held, nil
+	}
+	return os.Stat(f.Source)
+}
 
 func (f File) size() (int64, error) {
 	if f.Source == "" {
 		return int64(len(f.Content)), nil
 	}
-	info, err := os.Stat(f.Source)
+	info, err := f.stat()
 	if err != nil {
 		return 0, err
 	}
@@ -78,7 +96,7 @@ func (f File) Executable() bool {
 	if f.Source == "" {
 		return false
 	}
-	info, err := os.Stat(f.Source)
+	info, err := f.stat()
 	return err == nil && modeOf(info).executable()
 }
 
