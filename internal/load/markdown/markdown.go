@@ -73,9 +73,9 @@ func (r Reader) Read(s *source.File) source.Result {
 		m.frontmatter(front)
 	}
 	m.shared = m.Take()
-	m.suite.Cases = make([]spec.Case, 0, min(strings.Count(body, "\n## ")+1, node.MaxItems))
+	m.suite.Cases = make([]spec.Case, 0, strings.Count(body, "\n## ")+1)
 	if m.scan(); m.headings > node.MaxItems {
-		return source.ResultOf(s.NewSuite(s.Errorf(1, "the file has more than the limit of %d cases; split it", node.MaxItems)))
+		return source.ResultOf(s.NewSuite(tooManyCases(s)))
 	}
 	if len(m.suite.Cases) == 0 {
 		m.plainDefaults()
@@ -93,7 +93,14 @@ func pastLimits(s *source.File) []spec.Problem {
 	if strings.Count(s.Text, "\n") > maxLines {
 		return []spec.Problem{s.Errorf(1, "the file has more than the limit of %d lines; split it", maxLines)}
 	}
+	if strings.Count(s.Text, "\n## ") > node.MaxItems { // the scanner counts headings of other spellings
+		return []spec.Problem{tooManyCases(s)}
+	}
 	return s.SyntaxProblems(node.TooDense(s.Text))
+}
+
+func tooManyCases(s *source.File) spec.Problem {
+	return s.Errorf(1, "the file has more than the limit of %d cases; split it", node.MaxItems)
 }
 
 func (m *scanner) frontmatter(front string) {

@@ -3,6 +3,7 @@ package node
 import (
 	"encoding/json"
 	"errors"
+	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -128,16 +129,13 @@ func ParseJSONLines(text string) (*yaml.Node, []Error) {
 	if errs != nil {
 		return list, errs
 	}
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
-			continue
-		}
-		if len(list.Content) == MaxItems {
-			list.Content = nil
+	items := 0
+	for range valueLines(text) {
+		if items++; items > MaxItems {
 			return list, []Error{errorf(1, "%s", tooLong)}
 		}
+	}
+	for number, line := range valueLines(text) {
 		value, found := parseJSONAt(line, number)
 		if value != nil {
 			list.Content = append(list.Content, value)
@@ -147,4 +145,17 @@ func ParseJSONLines(text string) (*yaml.Node, []Error) {
 		}
 	}
 	return list, errs
+}
+
+// valueLines yields the lines that are neither blank nor comments, with their numbers.
+func valueLines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(text) {
+			number++
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "//") && !yield(number, line) {
+				return
+			}
+		}
+	}
 }
