@@ -9,6 +9,7 @@ import (
 	"github.com/evals/evals/discover"
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/result"
+	"github.com/evals/evals/internal/sys/shield"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/secret"
 )
@@ -30,7 +31,11 @@ func (e *Engine) prepare(ctx context.Context, j *job, c *result.Case) (_ result.
 	limit := cmp.Or(j.spec.Timeout, e.config.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
 	defer cancel()
-	prepared, err := j.spec.Prepare(ctx)
+	var prepared discover.Case
+	err := shield.Apart("the case's Prepare", func() (err error) {
+		prepared, err = j.spec.Prepare(ctx)
+		return err
+	})
 	if err != nil {
 		return endingFor(err), true
 	}
@@ -75,7 +80,7 @@ func (r *caseRun) load(ctx context.Context, check discover.Check) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout(limit))
 	defer cancel()
 	for _, load := range check.Code {
-		if err := load(ctx); err != nil {
+		if err := shield.Apart("it", func() error { return load(ctx) }); err != nil {
 			return fmt.Errorf("the check's code cannot run: %w", err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/evals/evals/internal/agents"
 	"github.com/evals/evals/internal/result"
 	"github.com/evals/evals/internal/sys/proc"
+	"github.com/evals/evals/internal/sys/shield"
 	"github.com/evals/evals/internal/sys/workspace"
 	"github.com/evals/evals/internal/tape"
 	"github.com/evals/evals/internal/text/jsonenc"
@@ -103,7 +104,15 @@ func (r *caseRun) newTrial(ctx context.Context, number int, variant string) *tri
 }
 
 // checkInputs fingerprints all that may say what the case's checks are.
-func (r *caseRun) checkInputs() (tape.Inputs, error) {
+func (r *caseRun) checkInputs() (in tape.Inputs, err error) {
+	err = shield.Apart("a matcher's String", func() (err error) {
+		in, err = r.describeChecks()
+		return err
+	})
+	return in, err
+}
+
+func (r *caseRun) describeChecks() (tape.Inputs, error) {
 	in := tape.Inputs{}
 	if !r.options.FromShell {
 		source, err := tape.SourceInputs()
@@ -138,7 +147,10 @@ func (r *caseRun) checkInputs() (tape.Inputs, error) {
 func (t *trial) await(ctx context.Context) (_ result.Trial, returned bool) {
 	done := t.workers.start(func() {
 		t.res.Ending = goexit // stands only if run never returns
-		t.res.Ending = t.run(t.withJudge(t.tape.Begin(ctx)))
+		end, err := shield.Call("the host's code", func() (result.Ending, error) { return t.run(t.withJudge(t.tape.Begin(ctx))), nil })
+		if t.res.Ending = end; err != nil {
+			t.res.Ending = endingFor(err)
+		}
 		t.noteCalls()
 	})
 	select {

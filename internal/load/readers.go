@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -21,7 +22,9 @@ import (
 	"github.com/evals/evals/internal/load/spec"
 	"github.com/evals/evals/internal/load/synonyms"
 	"github.com/evals/evals/internal/load/waza"
+	"github.com/evals/evals/internal/sys/shield"
 	"github.com/evals/evals/internal/text/lazyregexp"
+	"github.com/evals/evals/internal/text/plain"
 	"github.com/evals/evals/internal/text/textfile"
 )
 
@@ -70,8 +73,20 @@ func (l *loader) claimsOn(at source.Location) (claims []claim) {
 	return claims
 }
 
-// readCandidate offers a file to each reader that claims it, until one takes it.
-func (l *loader) readCandidate(file candidate) source.Result {
+// readCandidate keeps a file from being lost with a goroutine that the host's code ends.
+func (l *loader) readCandidate(file candidate) (r source.Result) {
+	if len(l.options.Readers)+len(l.options.Matchers) == 0 {
+		return l.askReaders(file)
+	}
+	if err := shield.Apart("a reader or a matcher", func() error { r = l.askReaders(file); return nil }); err != nil {
+		s, _ := l.open(file.path) // only its path is needed
+		return source.ResultOf(s.NewSuite(s.Errorf(1, "%s", plain.Line(err.Error()))))
+	}
+	return r
+}
+
+// askReaders offers a file to each reader that claims it, until one takes it.
+func (l *loader) askReaders(file candidate) source.Result {
 	s, err := l.open(file.path)
 	given := l.catalog.File != ""
 	if err != nil && given {
@@ -100,9 +115,14 @@ func (l *loader) readCandidate(file candidate) source.Result {
 
 var noContent = lazyregexp.New(`^(\s|---|(name|description|model|tags):.*|#.*|<!--(?s:.*?)-->|\[\s*\]|\{\s*\})*$`)
 
-// isEmptied is true of a file with no more than a name, headings and comments.
+// isEmptied is true of a file that starts with no more than a name, headings and comments.
 func isEmptied(s *source.File) bool {
-	return !strings.EqualFold(layout.Stem(s.Path), "readme") && noContent.MatchString(s.Text)
+	const searched = 64 << 10 // the pattern takes a second for every few MiB
+	start := s.Text
+	if len(start) > searched {
+		start = start[:cmp.Or(strings.LastIndexByte(start[:searched], '\n')+1, searched)]
+	}
+	return !strings.EqualFold(layout.Stem(s.Path), "readme") && noContent.MatchString(start)
 }
 
 func (l *loader) open(file string) (*source.File, error) {

@@ -17,6 +17,19 @@ func Call[T any](who string, call func() (T, error)) (value T, err error) {
 	return call()
 }
 
+// Apart is [Call] on a goroutine of its own, for a caller whose goroutine must
+// outlive the host's t.Fatal or t.Skip.
+func Apart(who string, call func() error) error {
+	err := fmt.Errorf("%s ended its goroutine, as t.Fatal and t.Skip do; return an error instead", who)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, err = Call(who, func() (bool, error) { return true, call() })
+	}()
+	<-done
+	return err
+}
+
 // hostFrames cuts a stack down to the frames between the panic and Call.
 func hostFrames(stack []byte) string {
 	_, frames, _ := strings.Cut(string(stack), "\npanic(")
