@@ -104,7 +104,7 @@ func (a leaking) Run(_ context.Context, task agent.Task) (evals.Output, error) {
 func TestASecretFileIsMaskedThoughItsAgentFailed(t *testing.T) {
 	c := newRig(t, eval("contains: wrote")).with(leaking{t}).replay().get("e/c")
 	assert.Equal(t, "could not evaluate: broken", c.Summary)
-	assert.Equal(t, "I wrote [key]", c.Trials[0].Transcript.Reply)
+	assert.Equal(t, "I wrote [key]", c.Trials[0].Transcript.Turns[0].Reply)
 }
 
 type deafToFollowUps struct{}
