@@ -3,6 +3,7 @@ package evaltest
 import (
 	"context"
 	"path"
+	"runtime"
 	"slices"
 
 	"github.com/evals/evals/assert"
@@ -66,6 +67,10 @@ type Reporter interface {
 
 // publicResults empties cases as it goes, so that a large run never holds both forms.
 func publicResults(cases []*result.Case, variant string, place func(string) string) []Result {
+	const large = 20_000
+	if len(cases) > large {
+		runtime.GC() // so that the results go where the run's garbage was
+	}
 	results := make([]Result, len(cases))
 	parallel.Each(len(cases), func(i int) { results[i], cases[i] = publicResult(cases[i], variant, place), nil })
 	return results
