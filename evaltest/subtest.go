@@ -30,7 +30,7 @@ func (s subtest) Stage(note result.StageNote) {
 	}
 }
 
-func (s subtest) Case(_ int, c *result.Case) {
+func (s subtest) Case(c *result.Case) {
 	t, r := s.t, s.logger
 	r.count(c)
 	if r.verbose { // go test drops attributes otherwise

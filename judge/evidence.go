@@ -1,10 +1,8 @@
 package judge
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/evals/evals/internal/text/fold"
 	"github.com/evals/evals/internal/text/lazyregexp"
@@ -167,15 +165,13 @@ var (
 	signMarkup = lazyregexp.New(`\n\s*>|[-=]>|</|/>|><`)
 )
 
-var wordPattern = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		// Each character of a script with no spaces is a word.
-		unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
-		letter   = `[^\PL` + unspaced + `]`
-		name     = `(?:` + letter + `\pM*)+`
-	)
-	return regexp.MustCompile(`(-?)(\p{Sc}?)(-?\.?\pN+(?:[.,]\pN+)*)|` + name + `(?:'` + name + `)*|!=|[\pL\p{Sc}\p{So}%≠≤≥]\pM*`)
-})
+const (
+	// Each character of a script with no spaces is a word.
+	unspaced   = `\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}`
+	spacedWord = `(?:[^\PL` + unspaced + `]\pM*)+`
+)
+
+var wordPattern = lazyregexp.New(`(-?)(\p{Sc}?)(-?\.?\pN+(?:[.,]\pN+)*)|` + spacedWord + `(?:'` + spacedWord + `)*|!=|[\pL\p{Sc}\p{So}%≠≤≥]\pM*`)
 
 // wordsOf leaves out case, typography, spacing and markup.
 func wordsOf(text string) []word {
@@ -183,7 +179,7 @@ func wordsOf(text string) []word {
 	text = codedMinus.ReplaceAllString(partedMinus.ReplaceAllString(text, "-"), "$1$2 -$3")
 	var words []word
 	end := 0
-	for _, at := range wordPattern().FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range wordPattern.FindAllStringSubmatchIndex(text, -1) {
 		gap := text[end:at[0]]
 		w := word{text: text[at[0]:at[1]], opens: strings.ContainsAny(gap, ".,;:!?\n。、")}
 		if strings.ContainsAny(gap, "<>") {

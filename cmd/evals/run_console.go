@@ -75,7 +75,7 @@ func (s *console) sayUnmet(unmet []discover.Problem) {
 
 func (s *console) Sub(_ string, run func(engine.Host)) { run(s) }
 
-func (s *console) Case(_ int, c *result.Case) {
+func (s *console) Case(c *result.Case) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.done++

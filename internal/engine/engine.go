@@ -123,7 +123,7 @@ func newEngine(p *project.Project, options Options) *Engine {
 func New(p *project.Project, options Options) *Engine {
 	e := newEngine(p, options)
 	e.plan = e.makePlan()
-	e.size = e.plan.number(0)
+	e.size = e.plan.size()
 	e.distant, e.unmet = p.Distant, e.findUnmet()
 	return e
 }

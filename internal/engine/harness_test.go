@@ -77,7 +77,7 @@ func (r *rig) run(ctx context.Context, live bool, record config.Record) results 
 	if r.server != nil {
 		r.seen = len(r.server.Requests())
 	}
-	return results{e.Run(tape.WithBudget(tape.WithLive(ctx, live), &tape.Budget{}), quiet{}), r.t}
+	return results{e.Run(tape.WithBudget(tape.WithLive(ctx, live), &tape.Budget{}), engine.Silent), r.t}
 }
 
 // requests returns what the last run sent to the agent's model, and to the judge's.
@@ -108,12 +108,6 @@ func (r *rig) recordings() []string {
 	slices.Sort(names)
 	return names
 }
-
-type quiet struct{}
-
-func (q quiet) Sub(_ string, run func(engine.Host)) { run(q) }
-func (quiet) Case(int, *result.Case)                {}
-func (quiet) Stage(result.StageNote)                {}
 
 type results struct {
 	*result.Run

@@ -15,7 +15,6 @@ import (
 
 // A job is a case of the plan.
 type job struct {
-	index     int // its place among the cases of the plan
 	id, group string
 	stage     result.Stage
 	target    *discover.Target

@@ -67,17 +67,15 @@ func (n *node) prune(keep func(*job) bool) (kept bool) {
 	return len(n.children) > 0
 }
 
-// number gives the cases at and below n their places, from first on, and
-// returns the next.
-func (n *node) number(first int) (next int) {
+// size counts the cases at and below n.
+func (n *node) size() (cases int) {
 	if n.job != nil {
-		n.job.index = first
-		return first + 1
+		return 1
 	}
 	for _, child := range n.children {
-		first = child.number(first)
+		cases += child.size()
 	}
-	return first
+	return cases
 }
 
 // collect adds the results at and below n to run.

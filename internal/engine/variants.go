@@ -31,26 +31,29 @@ func FileVariants(p *project.Project) (names []string) {
 // formsOf returns the ways in which c runs. A provider that the run has replaced
 // is not paid for twice, and lends its name to no verdict.
 func (e *Engine) formsOf(c *discover.Case, recording func() *tape.Recording) []form {
-	if len(c.Variants) == 0 {
-		return []form{{"", c}}
-	}
-	written, underModel, underAgent := asWritten(c.Variants), withModelReplaced(c.Variants), withAgentReplaced(c.Variants)
 	switch {
+	case len(c.Variants) == 0:
+		return []form{{"", c}}
 	case e.replacesAgents(c.Variants):
-		return underAgent
+		return withAgentReplaced(c.Variants)
 	case e.config.Model != "":
-		return underModel
-	case e.live || len(written) == len(underAgent) && written[0].variant == underAgent[0].variant:
-		return written
+		return withModelReplaced(c.Variants)
+	case e.live || c.Variants[0].Provider == "":
+		return asWritten(c.Variants)
 	}
-	// A flag or a variable may be missing from the replay, which must have the same cases.
+	return asRecorded(c.Variants, recording())
+}
+
+// asRecorded gives a replay the cases of the run that was recorded, whose flags and variables it may lack.
+func asRecorded(variants []discover.Variant, recording *tape.Recording) []form {
+	written, underModel, underAgent := asWritten(variants), withModelReplaced(variants), withAgentReplaced(variants)
 	var names []string
 	for _, f := range slices.Concat(written, underModel, underAgent) {
 		if !hasVariant(written, f.variant) || !hasVariant(underModel, f.variant) { // a script is in both
 			names = append(names, f.variant)
 		}
 	}
-	switch last, recorded := recording().Latest(names); {
+	switch last, recorded := recording.Latest(names); {
 	case !recorded || hasVariant(written, last):
 		return written
 	case hasVariant(underModel, last):

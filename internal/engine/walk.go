@@ -17,11 +17,20 @@ import (
 type Host interface {
 	// Sub runs a child to its end, unless the host filters it out.
 	Sub(name string, run func(Host))
-	// Case ends the case at index in the plan. It need not return.
-	Case(index int, c *result.Case)
+	// Case ends a case. It need not return.
+	Case(*result.Case)
 	// Stage ends a stage that has something to say as a whole.
 	Stage(result.StageNote)
 }
+
+// Silent is a [Host] that runs everything and shows nothing.
+var Silent Host = silent{}
+
+type silent struct{}
+
+func (s silent) Sub(_ string, run func(Host)) { run(s) }
+func (silent) Case(*result.Case)              {}
+func (silent) Stage(result.StageNote)         {}
 
 // A walker runs a plan. Only cases take its slots, so groups cannot starve them.
 type walker struct {
@@ -78,10 +87,9 @@ func (w *walker) visit(ctx context.Context, n *node, parent Host) {
 		if c.Cause == result.Setup && w.refused.Swap(true) && c.Spent.Calls+c.JudgeSpent.Calls == 0 {
 			c.Ending, c.Trials = skipped(result.Setup, "the run has stopped"), nil // it is said once
 		}
-		j := n.job
-		j.bar.count(c)
+		n.job.bar.count(c)
 		n.result, n.job = c, nil // a large run lets go of what it can as it goes
-		host.Case(j.index, c)
+		host.Case(c)
 	})
 }
 

@@ -17,12 +17,6 @@ import (
 	"github.com/evals/evals/internal/result"
 )
 
-type unseen struct{}
-
-func (u unseen) Sub(_ string, run func(engine.Host)) { run(u) }
-func (unseen) Case(int, *result.Case)                {}
-func (unseen) Stage(result.StageNote)                {}
-
 // evaluate runs the one case among files.
 func (c realCLI) evaluate(t *testing.T, s *server, files map[string]string) *result.Case {
 	dir := t.TempDir()
@@ -31,7 +25,7 @@ func (c realCLI) evaluate(t *testing.T, s *server, files map[string]string) *res
 	p, err := project.Open(dir, project.Options{})
 	require.NoError(t, err)
 	require.NoError(t, p.ConfigErr)
-	cases := engine.New(p, engine.Options{Agent: c.agent(s)}).Run(live(t), unseen{}).Cases
+	cases := engine.New(p, engine.Options{Agent: c.agent(s)}).Run(live(t), engine.Silent).Cases
 	cases = slices.DeleteFunc(cases, func(c *result.Case) bool { return c.Stage == result.Budget })
 	require.Len(t, cases, 1)
 	return cases[0]

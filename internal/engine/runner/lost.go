@@ -27,14 +27,7 @@ func Lost(ctx context.Context, p *project.Project) ([]string, error) {
 	}
 	names := *p
 	names.Catalog, names.Config.Shard = &catalog, config.Shard{}
-	run := engine.New(&names, engine.Options{FromShell: true, DryRun: true}).Run(ctx, silent{})
+	run := engine.New(&names, engine.Options{FromShell: true, DryRun: true}).Run(ctx, engine.Silent)
 	ratchet.Finish(run)
 	return run.Lost, nil
 }
-
-// silent is an [engine.Host] that reports nothing.
-type silent struct{}
-
-func (s silent) Sub(_ string, run func(engine.Host)) { run(s) }
-func (silent) Case(int, *result.Case)                {}
-func (silent) Stage(result.StageNote)                {}

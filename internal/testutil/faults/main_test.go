@@ -102,7 +102,7 @@ type host struct{ ended chan *result.Case }
 func (h *host) Sub(_ string, run func(engine.Host)) { run(h) }
 func (*host) Stage(result.StageNote)                {}
 
-func (h *host) Case(_ int, c *result.Case) {
+func (h *host) Case(c *result.Case) {
 	if h.ended != nil {
 		h.ended <- c
 	}

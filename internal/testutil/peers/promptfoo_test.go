@@ -118,11 +118,5 @@ func runOurs(t *testing.T, s suite) []*result.Case {
 	require.NoError(t, err)
 	r, err := runner.New(p, runner.Options{})
 	require.NoError(t, err)
-	return r.Run(tape.WithLive(t.Context(), true), quiet{}).Cases
+	return r.Run(tape.WithLive(t.Context(), true), engine.Silent).Cases
 }
-
-type quiet struct{}
-
-func (q quiet) Sub(_ string, run func(engine.Host)) { run(q) }
-func (quiet) Case(int, *result.Case)                {}
-func (quiet) Stage(result.StageNote)                {}

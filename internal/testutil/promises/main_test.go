@@ -61,7 +61,7 @@ func (f folder) run(mode tape.Mode, model string, options engine.Options, save b
 	require.NoError(f.t, err)
 	r, err := runner.New(p, runner.Options{Options: options})
 	require.NoError(f.t, err)
-	run := r.Run(tape.WithLive(context.Background(), mode != tape.Replay), quiet{})
+	run := r.Run(tape.WithLive(context.Background(), mode != tape.Replay), engine.Silent)
 	if save {
 		_, err = r.Save(run)
 		require.NoError(f.t, err)
@@ -72,12 +72,6 @@ func (f folder) run(mode tape.Mode, model string, options engine.Options, save b
 }
 
 func describe(c *result.Case) string { return c.Describe(func(file string) string { return file }) }
-
-type quiet struct{}
-
-func (q quiet) Sub(_ string, run func(engine.Host)) { run(q) }
-func (quiet) Case(int, *result.Case)                {}
-func (quiet) Stage(result.StageNote)                {}
 
 // An endpoint is a scripted model that needs no socket.
 type endpoint func(request string) (contentType, answer string)

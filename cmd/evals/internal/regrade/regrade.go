@@ -105,7 +105,7 @@ func (t tree) evalFiles(ctx context.Context) (all []Run, _ error) {
 			varied.Config.Vary(name)
 			variants[name].Apply(&varied.Config)
 		}
-		run := engine.New(&varied, engine.Options{FromShell: true}).Run(tape.WithLive(ctx, false), silent{})
+		run := engine.New(&varied, engine.Options{FromShell: true}).Run(tape.WithLive(ctx, false), engine.Silent)
 		if name != "" || len(names) == 1 || unvaried || !result.EvaluatedNone(run.Cases) { // or only its models were ever run
 			all = append(all, Run{Run: run})
 		}
@@ -156,13 +156,6 @@ func withoutRepeats(all []Run) []Run {
 	}
 	return slices.DeleteFunc(all, func(run Run) bool { return len(run.Cases) == 0 })
 }
-
-// silent is an [engine.Host] that reports nothing.
-type silent struct{}
-
-func (s silent) Sub(_ string, run func(engine.Host)) { run(s) }
-func (silent) Case(int, *result.Case)                {}
-func (silent) Stage(result.StageNote)                {}
 
 // realPath is absolute and has no links, as the go command's paths are.
 func realPath(path string) (string, error) {

@@ -84,7 +84,7 @@ func (t *Tuner) score(ctx context.Context, description string, examples []exampl
 	if err != nil {
 		return nil, err
 	}
-	run := engine.New(p, engine.Options{FromShell: true, Stage: result.Triggers, RecordBeside: owner}).Run(ctx, silent{})
+	run := engine.New(p, engine.Options{FromShell: true, Stage: result.Triggers, RecordBeside: owner}).Run(ctx, engine.Silent)
 	byName := map[string]*result.Case{}
 	for _, c := range run.Cases {
 		byName[path.Base(c.ID)], t.report.Spent = c, t.report.Spent.Plus(c.Spent)
@@ -170,10 +170,3 @@ func (t *Tuner) cacheFolder(name string) (ignoreFile string, err error) {
 	}
 	return ignoreFile, atomicfile.Write(ignoreFile, []byte("*\n"))
 }
-
-// silent is a host that runs every case and shows none.
-type silent struct{}
-
-func (s silent) Sub(_ string, run func(engine.Host)) { run(s) }
-func (silent) Case(int, *result.Case)                {}
-func (silent) Stage(result.StageNote)                {}
