@@ -41,7 +41,7 @@ func (k *Keeper) Keep(name string, content []byte) result.File {
 		file.LeftOut = fmt.Sprintf("it is over the limit of %d MiB for a file", maxFileBytes>>20)
 		return file
 	}
-	content = []byte(secret.Mask(string(content)))
+	content = secret.MaskFile(content)
 	if !k.reserve(len(content)) {
 		file.LeftOut = fmt.Sprintf("it would pass the limit of %d MiB for a run", maxRunBytes>>20)
 		return file

@@ -70,7 +70,8 @@ func (c Change) garbled(root string) bool {
 
 // HoldsKey reports whether storing c would mask a part of it.
 func (c Change) HoldsKey() bool {
-	return slices.ContainsFunc([]string{c.Path, c.Diff, string(c.Content), c.Link}, func(s string) bool { return secret.Mask(s) != s })
+	return !bytes.Equal(secret.MaskFile(c.Content), c.Content) ||
+		slices.ContainsFunc([]string{c.Path, c.Diff, c.Link}, func(s string) bool { return secret.Mask(s) != s })
 }
 
 // storedChange is the format in recordings. Add to it, but rename and remove nothing.
@@ -93,10 +94,10 @@ func (c Change) MarshalJSON() ([]byte, error) {
 		Path: secret.Mask(c.Path), Kind: c.Kind, Diff: Text(secret.Mask(c.Diff)), Link: secret.Mask(c.Link),
 		Executable: c.Executable, Mode: c.Mode, Folder: c.Folder, RootMark: c.RootMark,
 	}
-	if content := secret.Mask(string(c.Content)); IsText(c.Content) {
+	if content := secret.MaskFile(c.Content); IsText(c.Content) {
 		s.Text = Text(content)
 	} else {
-		s.Base64 = []byte(content)
+		s.Base64 = content
 	}
 	return jsonenc.Marshal(s, "")
 }
